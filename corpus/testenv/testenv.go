@@ -1,0 +1,54 @@
+// Package testenv finds what some of this module's tests need from the machine.
+// A test skips where that is absent, except in CI, where it fails.
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// Program returns the path of the named program, such as nix-instantiate.
+func Program(tb testing.TB, name string) string {
+	tb.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		unavailable(tb, name+" is not on PATH")
+	}
+	return path
+}
+
+// Root returns the folder that holds go.mod.
+func Root(tb testing.TB) string {
+	tb.Helper()
+	dir, err := os.Getwd()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+	}
+	tb.Fatal("no go.mod above the working directory")
+	return ""
+}
+
+// Shared returns the path of name in the reference material, the folder shared beside the checkout.
+func Shared(tb testing.TB, name string) string {
+	tb.Helper()
+	path := filepath.Join(Root(tb), "..", "shared", name)
+	if _, err := os.Stat(path); err != nil {
+		unavailable(tb, "../shared/"+name+" is absent")
+	}
+	return path
+}
+
+func unavailable(tb testing.TB, cause string) {
+	tb.Helper()
+	if os.Getenv("CI") != "" {
+		tb.Fatal(cause + ", and CI must run this test")
+	}
+	tb.Skip(cause)
+}
