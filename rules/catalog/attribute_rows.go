@@ -1,0 +1,133 @@
+package catalog
+
+var attributeTables = [...][]Attribute{topLevelRows, cudaPackagesRows, pythonRows, toolkitRows, cudnnRows, libRows}
+
+func to(scope Scope, path string) Successor { return Successor{Scope: scope, Path: path} }
+
+var topLevelRows = []Attribute{
+	{Scope: TopLevel, Name: "cudaPackages", Since: CUDAPackagesBegin, Source: read(pull + "167016")},
+	{Scope: TopLevel, Name: "cudatoolkit", Source: read(treeJuly26 + allPackages)},
+	{Scope: TopLevel, Name: "cudatoolkit_11", Since: 2009, Gone: 2511, Advice: "CUDA 11 is gone; choose a cudaPackages set", Source: read(tree2505 + allPackages)},
+	{Scope: TopLevel, Name: "cudnn", Throws: 2205, Gone: 2311, Successor: to(CUDAPackages, "cudnn"), Source: read(pull + "167016")},
+	{Scope: TopLevel, Name: "nccl", Throws: 2205, Gone: 2311, Successor: to(CUDAPackages, "nccl"), Source: read(pull + "167016")},
+	{Scope: TopLevel, Name: "cutensor", Throws: 2205, Gone: 2311, Successor: to(CUDAPackages, "cutensor"), Source: read(pull + "167016")},
+	{
+		Scope: TopLevel, Name: "cudaPackagesGoogle", Since: 2405, Gone: 2405, Successor: to(TopLevel, "cudaPackages"),
+		Advice: "it pinned a CUDA version for TensorFlow and JAX; choose a cudaPackages set", Source: recalled(pull + "281576"),
+	},
+	{
+		Scope: TopLevel, Name: "nvidia_x11", Gone: 1,
+		Advice: "drop it: addDriverRunpath finds the driver of the running system", Source: read(tree2020 + allPackages),
+	},
+	{
+		Scope: TopLevel, Name: "addOpenGLRunpath", Aliased: 2411, Throws: 2505, Gone: 2605, Command: true,
+		Successor: to(TopLevel, "addDriverRunpath"), Source: read(tree2505 + aliases),
+	},
+	{Scope: TopLevel, Name: "addDriverRunpath", Since: 2405, Command: true, Source: read(treeJuly26 + allPackages)},
+	{Scope: TopLevel, Name: "autoAddDriverRunpath", Since: 2405, Source: read(tree2405 + cudaModules + "aliases.nix")},
+	{Scope: TopLevel, Name: "autoFixElfFiles", Since: 2405, Source: read(tree2405 + cudaModules + "aliases.nix")},
+	{Scope: TopLevel, Name: "bazel_5", Throws: 2511, Advice: newerBazel, Source: read(treeJuly26 + aliases)},
+	{Scope: TopLevel, Name: "bazel_6", Throws: 2511, Advice: newerBazel, Source: read(treeJuly26 + aliases)},
+	{
+		Scope: TopLevel, Name: "abseil-cpp_202301", Throws: 2511,
+		Advice: "use abseil-cpp, if the project builds with a newer Abseil", Source: read(treeJuly26 + aliases),
+	},
+}
+
+const newerBazel = "use bazel_7 or newer, if the project builds with it, and refresh the hash of its dependencies"
+
+var (
+	srcCUDASet2022   = read(tree2022 + cudaPackages)
+	srcCUDASet2024   = read(treeEarly24 + cudaPackages)
+	srcCUDAAliases24 = read(tree2405 + cudaModules + "aliases.nix")
+	srcCUDAAliases25 = read(treeFall25 + cudaModules + "aliases.nix")
+	srcCUDASet2026   = read(treeJuly26 + cudaModules + "default.nix")
+)
+
+var cudaPackagesRows = []Attribute{
+	{Scope: CUDAPackages, Name: "cudaVersion", Since: 2205, Warns: 2505, Gone: 2511, Successor: to(CUDAPackages, "cudaMajorMinorVersion"), Source: srcCUDAAliases25},
+	{Scope: CUDAPackages, Name: "cudaMajorMinorVersion", Since: 2205, Source: srcCUDASet2022},
+	{Scope: CUDAPackages, Name: "cudaMajorVersion", Since: 2205, Source: srcCUDASet2022},
+	{Scope: CUDAPackages, Name: "cudaFlags", Since: 2305, Warns: 2505, Gone: 2511, Successor: to(CUDAPackages, "flags"), Source: srcCUDAAliases25},
+	{Scope: CUDAPackages, Name: "flags", Since: 2405, Source: srcCUDASet2024},
+	{Scope: CUDAPackages, Name: "cudaAtLeast", Since: CUDAAtLeastBegins, Source: srcCUDASet2024},
+	{Scope: CUDAPackages, Name: "cudaOlder", Since: CUDAAtLeastBegins, Source: srcCUDASet2024},
+	{Scope: CUDAPackages, Name: "backendStdenv", Since: BackendStdenvBegins, Source: srcCUDASet2024},
+	{Scope: CUDAPackages, Name: "buildRedist", Since: 2511, Source: srcCUDASet2026},
+	{Scope: CUDAPackages, Name: "cudaNamePrefix", Since: 2505, Source: srcCUDASet2026},
+	{Scope: CUDAPackages, Name: "setupCudaHook", Since: 2311, Source: srcCUDASet2026},
+	{Scope: CUDAPackages, Name: "markForCudatoolkitRootHook", Since: 2311, Source: srcCUDASet2026},
+	{Scope: CUDAPackages, Name: "autoAddCudaCompatRunpath", Since: 2405, Source: srcCUDASet2026},
+	{Scope: CUDAPackages, Name: "autoAddOpenGLRunpathHook", Since: 2205, Warns: 2405, Gone: 2411, Successor: to(TopLevel, "autoAddDriverRunpath"), Source: srcCUDAAliases24},
+	{Scope: CUDAPackages, Name: "autoAddDriverRunpath", Since: 2405, Warns: 2405, Gone: 2411, Successor: to(TopLevel, "autoAddDriverRunpath"), Source: srcCUDAAliases24},
+	{Scope: CUDAPackages, Name: "autoFixElfFiles", Since: 2405, Warns: 2405, Gone: 2411, Successor: to(TopLevel, "autoFixElfFiles"), Source: srcCUDAAliases24},
+	{Scope: CUDAPackages, Name: "cudatoolkit-legacy-runfile", Since: 2405, Warns: 2511, Gone: 2605, Successor: to(CUDAPackages, "cudatoolkit"), Source: srcCUDAAliases25},
+	{Scope: CUDAPackages, Name: "cutensor", Since: 2205, Gone: 2511, Successor: to(CUDAPackages, "libcutensor"), Source: srcRedists},
+	{Scope: CUDAPackages, Name: "libcutensor", Since: 2511, Source: srcRedists},
+	{Scope: CUDAPackages, Name: "cusparselt", Since: 2505, Warns: 2511, Gone: 2605, Successor: to(CUDAPackages, "libcusparse_lt"), Source: srcCUDAAliases25},
+	{Scope: CUDAPackages, Name: "libcusparse_lt", Since: 2511, Source: srcCUDAAliases25},
+	{Scope: CUDAPackages, Name: "cuda_cccl", Since: 2205, Warns: 2611, Successor: to(CUDAPackages, "cccl"), Source: read(treeJuly26 + cudaModules + "aliases.nix")},
+	{Scope: CUDAPackages, Name: "cccl", Since: 2611, Source: srcRedists},
+}
+
+// commonArguments are names of the CUDA scope that callers elsewhere pass by hand, so that they prove nothing.
+var commonArguments = map[string]bool{"flags": true, "cudaVersion": true, "cudaFlags": true}
+
+var (
+	srcPythonAliases = read(treeJuly26 + pythonAliases)
+	srcPythonSet     = read(treeJuly26 + pythonSet)
+	srcPythonBase    = read(treeJuly26 + pythonBase)
+)
+
+const comparePython = "compare with pythonOlder or pythonAtLeast"
+
+var pythonRows = []Attribute{
+	{Scope: Python, Name: "tensorflow-tensorboard", Aliased: 2205, Throws: 2511, Successor: to(Python, "tensorboard"), Source: srcPythonAliases},
+	{Scope: Python, Name: "tensorflow-tensorboard_2", Aliased: 2205, Throws: 2511, Successor: to(Python, "tensorflow-tensorboard"), Source: srcPythonAliases},
+	{Scope: Python, Name: "tensorboard", Since: 2205, Source: srcPythonAliases},
+	{Scope: Python, Name: "tensorflow-estimator", Aliased: 2411, Throws: 2511, Successor: to(Python, "tensorflow-estimator-bin"), Source: srcPythonAliases},
+	{Scope: Python, Name: "tensorflow-estimator_2", Aliased: 2205, Throws: 2511, Successor: to(Python, "tensorflow-estimator"), Source: srcPythonAliases},
+	{Scope: Python, Name: "tensorflow-bin_2", Aliased: 2205, Throws: 2511, Successor: to(Python, "tensorflow-bin"), Source: srcPythonAliases},
+	{Scope: Python, Name: "tensorflow-build_2", Aliased: 2205, Throws: 2511, Successor: to(Python, "tensorflow-build"), Source: srcPythonAliases},
+	{Scope: Python, Name: "tensorflow_2", Gone: 2205, Successor: to(Python, "tensorflow"), Source: srcPythonSet},
+	{Scope: Python, Name: "Keras", Aliased: 2205, Throws: 2511, Successor: to(Python, "keras"), Source: srcPythonAliases},
+	{Scope: Python, Name: "libclang", Aliased: 2611, Successor: to(Python, "clang"), Source: srcPythonAliases},
+	{Scope: Python, Name: "keras-applications", Gone: 2511, Advice: "drop it: it is part of keras now", Source: srcPythonSet},
+	{Scope: Python, Name: "keras-preprocessing", Gone: 2511, Advice: "drop it: it is part of keras now", Source: srcPythonSet},
+	{Scope: Python, Name: "backports_weakref", Gone: 2405, Advice: "drop it: only Python older than 3.4 needs it", Source: srcPythonSet},
+	{Scope: Python, Name: "isPy27", Gone: 2611, Advice: comparePython, Source: srcPythonBase},
+	{Scope: Python, Name: "isPy33", Gone: 2105, Advice: comparePython, Source: srcPythonBase},
+	{Scope: Python, Name: "isPy34", Gone: 2105, Advice: comparePython, Source: srcPythonBase},
+	{Scope: Python, Name: "isPy35", Gone: 2611, Advice: comparePython, Source: srcPythonBase},
+	{Scope: Python, Name: "isPy36", Gone: 2611, Advice: comparePython, Source: srcPythonBase},
+	{Scope: Python, Name: "isPy37", Gone: 2611, Advice: comparePython, Source: srcPythonBase},
+	{Scope: Python, Name: "isPy38", Gone: 2611, Advice: comparePython, Source: srcPythonBase},
+	{Scope: Python, Name: "isPy39", Gone: 2611, Advice: comparePython, Source: srcPythonBase},
+	{Scope: Python, Name: "isPy310", Gone: 2611, Advice: comparePython, Source: srcPythonBase},
+}
+
+var srcRedistToolkit = read(treeJuly24 + cudaModules + "cudatoolkit/redist-wrapper.nix")
+
+var toolkitRows = []Attribute{
+	{Scope: Toolkit, Name: "cc", Warns: RedistToolkitBegins, Successor: to(CUDAPackages, "backendStdenv.cc"), Source: srcRedistToolkit},
+	// Despite its name, majorVersion held major.minor.
+	{Scope: Toolkit, Name: "majorVersion", Gone: RedistToolkitBegins, Successor: to(CUDAPackages, "cudaMajorMinorVersion"), Source: srcRedistToolkit},
+	{Scope: Toolkit, Name: "majorMinorVersion", Gone: RedistToolkitBegins, Successor: to(CUDAPackages, "cudaMajorMinorVersion"), Source: srcRedistToolkit},
+	{Scope: Toolkit, Name: "doc", Gone: RedistToolkitBegins, Advice: "the toolkit holds no documentation any more", Source: srcRedistToolkit},
+}
+
+var srcCuDNNBuilder = read(treeJuly24 + cudaModules + "cudnn/fixup.nix")
+
+var cudnnRows = []Attribute{
+	{Scope: CuDNN, Name: "majorVersion", Gone: 2405, Successor: Successor{CuDNN, "version", "versions.major"}, Source: srcCuDNNBuilder},
+	{Scope: CuDNN, Name: "cudatoolkit", Warns: 2205, Gone: 2405, Successor: to(CUDAPackages, "cudatoolkit"), Source: srcCuDNNBuilder},
+	{Scope: CuDNN, Name: "cudaPackages", Since: 2205, Gone: 2405, Advice: "take cudaPackages as an argument", Source: srcCuDNNBuilder},
+}
+
+var libRows = []Attribute{
+	{Scope: Lib, Name: "getInclude", Since: 2411, Source: read(libTree + "lib/attrsets.nix")},
+	{Scope: Lib, Name: "getStatic", Since: 2411, Source: read(libTree + "lib/attrsets.nix")},
+	{Scope: Lib, Name: "getFirstOutput", Since: 2411, Source: read(libTree + "lib/attrsets.nix")},
+	{Scope: Lib, Name: "getExe'", Since: 2311, Source: read(libTree + "lib/meta.nix")},
+	{Scope: Lib, Name: "makeIncludePath", Since: 2405, Source: read(libTree + "lib/strings.nix")},
+}

@@ -1,0 +1,132 @@
+package catalog
+
+import "slices"
+
+// A Layout is the way in which a release spreads a component's files over outputs.
+type Layout uint8
+
+// The layouts, oldest first.
+const (
+	SingleLayout  Layout = iota // one output holds everything
+	FatLayout                   // several outputs, all linked into the default one, which lib's getters return as it is
+	SplitLayout                 // headers in dev, libraries in lib, leftovers in the default output
+	IncludeLayout               // as before, but headers in include
+)
+
+// LayoutOn returns the layout of a release.
+func LayoutOn(release Release) Layout {
+	switch {
+	case release >= IncludeLayoutBegins:
+		return IncludeLayout
+	case release >= SplitLayoutBegins:
+		return SplitLayout
+	case release >= FatLayoutBegins:
+		return FatLayout
+	default:
+		return SingleLayout
+	}
+}
+
+// A Component is a package of cudaPackages that holds a part of the toolkit, or a library released beside it.
+type Component struct {
+	// Name is the oldest of its names: see [Component.NameOn].
+	Name string
+	// CUDA is the versions whose package sets have it.
+	CUDA VersionRange
+	// Separate is set for the libraries that never were part of the toolkit, such as cudnn.
+	Separate bool
+	Source   Source
+
+	// fromSource is set for a package that stdenv splits, and that the fat layout passed by.
+	fromSource bool
+	outputs    []outputRow
+}
+
+// An outputRow lists a component's outputs besides "out", on x86_64-linux.
+type outputRow struct {
+	releases Range
+	names    []string
+	source   Source
+}
+
+var componentIndex = func() map[string]*Component {
+	index := make(map[string]*Component, len(components))
+	for i := range components {
+		index[components[i].Name] = &components[i]
+	}
+	for _, row := range cudaPackagesRows {
+		if component, ok := index[row.Name]; ok && row.Successor.Path != "" {
+			index[row.Successor.Path] = component
+		}
+	}
+	return index
+}()
+
+// ComponentNamed returns the component that has, or once had, this name in cudaPackages.
+func ComponentNamed(name string) (*Component, bool) {
+	component, ok := componentIndex[name]
+	return component, ok
+}
+
+// NameOn returns the name that a release prefers: cuda_cccl became cccl, for one.
+func (c *Component) NameOn(release Release) string {
+	if row, ok := Lookup(CUDAPackages, c.Name); ok && row.Outdated(release) {
+		if replacement, ok := row.Replacement(release); ok {
+			return replacement.Path
+		}
+	}
+	return c.Name
+}
+
+// existsOn reports whether some package set of the release has the attribute. From the
+// include layout on all do, if only as a placeholder that refuses to build.
+func (c *Component) existsOn(release Release) bool {
+	return release >= IncludeLayoutBegins ||
+		release >= CUDAPackagesBegin && slices.ContainsFunc(CUDAOn(release).Versions, c.CUDA.Contains)
+}
+
+// Outputs returns the component's outputs besides "out", and false if they are not known for the release.
+func (c *Component) Outputs(release Release) ([]string, bool) {
+	for _, row := range c.outputs {
+		if row.releases.Contains(release) {
+			return row.names, true
+		}
+	}
+	return nil, LayoutOn(release) == SingleLayout
+}
+
+// Pick returns the output that lib.getFirstOutput gives for these candidates: the first
+// that the component has, else "out". [GetterOutputs] has the candidates of the other getters.
+func (c *Component) Pick(release Release, candidates ...string) string {
+	if c.isFat(release) {
+		return "out"
+	}
+	return c.firstOutput(release, candidates)
+}
+
+func (c *Component) isFat(release Release) bool {
+	return LayoutOn(release) == FatLayout && !c.fromSource
+}
+
+func (c *Component) firstOutput(release Release, candidates []string) string {
+	outputs, _ := c.Outputs(release)
+	for _, candidate := range candidates {
+		if slices.Contains(outputs, candidate) {
+			return candidate
+		}
+	}
+	return "out"
+}
+
+// GetterOutputs returns the outputs that a function of lib, such as "getInclude", tries
+// in turn before it falls back to "out". It returns nil for any other name.
+func GetterOutputs(getter string) []string { return getterOutputs[getter] }
+
+var getterOutputs = map[string][]string{
+	"getBin":     {"bin"},
+	"getDev":     {"dev"},
+	"getInclude": {"include", "dev"},
+	"getLib":     {"lib"},
+	"getMan":     {"man"},
+	"getStatic":  {"static", "lib"},
+}

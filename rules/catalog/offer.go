@@ -1,0 +1,68 @@
+package catalog
+
+import "slices"
+
+// An Offer is the versions of one program that a run of releases has.
+type Offer struct {
+	Releases Range
+	// Versions is never empty and runs from oldest to newest.
+	Versions []Version
+	// Default is what the unversioned attribute gives.
+	Default Version
+	Source  Source
+}
+
+// Has reports whether the offer holds version, or for a series any member of it.
+func (o Offer) Has(version Version) bool { return slices.ContainsFunc(o.Versions, version.Matches) }
+
+// Oldest returns the first version on offer.
+func (o Offer) Oldest() Version { return o.Versions[0] }
+
+// Newest returns the last version on offer.
+func (o Offer) Newest() Version { return o.Versions[len(o.Versions)-1] }
+
+// CUDAOn returns the CUDA versions of a release.
+func CUDAOn(release Release) Offer { return offerOn(cudaOffers, release) }
+
+// CuDNNOn returns the cuDNN versions of a release. Not each goes with every CUDA: see [CuDNNSupports].
+func CuDNNOn(release Release) Offer { return offerOn(cudnnOffers, release) }
+
+// BazelOn returns the Bazel series of a release.
+func BazelOn(release Release) Offer { return offerOn(bazelOffers, release) }
+
+// PythonOn returns the Python 3 versions of a release.
+func PythonOn(release Release) Offer { return offerOn(pythonOffers, release) }
+
+// LastWithCUDA returns the last release that had a CUDA version, or false if no known one did.
+func LastWithCUDA(version Version) (Release, bool) { return lastWith(cudaOffers, version) }
+
+// LastWithCuDNN is [LastWithCUDA] for cuDNN.
+func LastWithCuDNN(version Version) (Release, bool) { return lastWith(cudnnOffers, version) }
+
+// LastWithBazel is [LastWithCUDA] for Bazel.
+func LastWithBazel(version Version) (Release, bool) { return lastWith(bazelOffers, version) }
+
+// CuDNNSupports reports whether the package set of a CUDA version can hold that cuDNN.
+// It is true where the catalog knows no limit.
+func CuDNNSupports(cudnn, cuda Version) bool {
+	for _, row := range cudnnNeeds {
+		if row.cudnn == cudnn {
+			return row.cuda.Contains(cuda)
+		}
+	}
+	return true
+}
+
+// offerOn relies on the rows covering all releases, in order.
+func offerOn(offers []Offer, release Release) Offer {
+	return offers[slices.IndexFunc(offers, func(o Offer) bool { return o.Releases.Contains(release) })]
+}
+
+func lastWith(offers []Offer, version Version) (Release, bool) {
+	for _, b := range slices.Backward(branchOffs[:]) {
+		if offerOn(offers, b.release).Has(version) {
+			return b.release, true
+		}
+	}
+	return 0, false
+}

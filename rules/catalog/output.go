@@ -1,0 +1,109 @@
+package catalog
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// A Location is where a component keeps a file or folder.
+type Location struct {
+	Output string
+	// Path is the path within Output. It differs from the one asked for where the
+	// component has no such folder: "lib64" is "lib", for one.
+	Path string
+}
+
+// A fileKind is what decides the output that a file goes to.
+type fileKind uint8
+
+const (
+	otherFile fileKind = iota
+	program
+	header
+	library
+	archive
+	stub
+	buildConfig // pkg-config and CMake files
+	compilerData
+)
+
+// homes lists the outputs that take each kind, best first. Without any of them a file stays in "out".
+var homes = [...][]string{
+	program:      {"bin"},
+	header:       {"include", "dev"},
+	library:      {"lib"},
+	archive:      {"static", "lib"},
+	stub:         {"stubs", "lib"},
+	buildConfig:  {"dev"},
+	compilerData: {"bin"},
+}
+
+func kindOf(file string) fileKind {
+	switch {
+	case under(file, "bin"):
+		return program
+	case under(file, "include"):
+		return header
+	case under(file, "nvvm"):
+		return compilerData
+	case under(file, "lib/pkgconfig"), under(file, "share/pkgconfig"), under(file, "lib/cmake"):
+		return buildConfig
+	case under(file, "lib") && strings.HasSuffix(file, ".a"):
+		return archive
+	case under(file, "lib/stubs"):
+		return stub
+	case under(file, "lib"):
+		return library
+	default:
+		return otherFile
+	}
+}
+
+// under reports whether file is folder or lies in it.
+func under(file, folder string) bool {
+	rest, ok := strings.CutPrefix(file, folder)
+	return ok && (rest == "" || rest[0] == '/')
+}
+
+// OutputHolding says where the component keeps a path such as "lib", "include/cudnn.h" or
+// "lib/stubs/libcuda.so". It reports false where that is not known: for the root, for a
+// folder such as "share", and for a kind of file that the component does not have.
+func (c *Component) OutputHolding(file string, release Release) (Location, bool) {
+	file = strings.TrimPrefix(file, "/")
+	if moved, ok := MovedPath(file); ok {
+		file = moved.Path
+	}
+	kind := kindOf(path.Clean(file))
+	if _, known := c.Outputs(release); !known || !c.hasKind(kind) {
+		return Location{}, false
+	}
+	output := c.firstOutput(release, homes[kind])
+	if kind == archive && output == "out" && c.fromSource {
+		output = c.firstOutput(release, homes[buildConfig])
+	}
+	if under(file, "lib/pkgconfig") && !c.Separate {
+		file = "share" + strings.TrimPrefix(file, "lib")
+	}
+	return Location{output, file}, true
+}
+
+// Holds reports whether a path is found in that output of the component, be it through a link.
+// Ask it only of paths that [Component.OutputHolding] knows.
+func (c *Component) Holds(output, file string, release Release) bool {
+	home, ok := c.OutputHolding(file, release)
+	if !ok {
+		return false
+	}
+	linksStubs := home.Output == "stubs" && LayoutOn(release) == SplitLayout
+	return output == home.Output || output == "out" && c.isFat(release) || output == "lib" && linksStubs
+}
+
+func (c *Component) hasKind(kind fileKind) bool {
+	if kind == buildConfig {
+		kind = header
+	}
+	return kind != otherFile && slices.ContainsFunc(ownerRows, func(row ownerRow) bool {
+		return row.component == c.Name && slices.ContainsFunc(row.files(), func(file string) bool { return kindOf(file) == kind })
+	})
+}
