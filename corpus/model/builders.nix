@@ -1,0 +1,117 @@
+# The stdenvs and the builders on top of them. Phases are hashed, but only buildCommand runs.
+{
+  era,
+  lib,
+  pkgs,
+  system,
+}:
+let
+  script = ''
+    set -e
+    for output in $outputs; do eval "folders=\"\$folders \$$output\""; done
+    mkdir $folders
+    eval "$buildCommand"
+  '';
+
+  instantiate =
+    flavour: attrs:
+    let
+      outputs = attrs.outputs or [ "out" ];
+      inputs = lib.genAttrs [ "buildInputs" "nativeBuildInputs" "propagatedBuildInputs" ] (
+        list: map lib.getDev (lib.flatten (attrs.${list} or [ ]))
+      );
+      plain = derivation (
+        removeAttrs attrs [ "env" "meta" "passthru" ]
+        // attrs.env or { }
+        // inputs
+        // {
+          inherit flavour outputs system;
+          name = attrs.name or "${attrs.pname}-${attrs.version}";
+          builder = "/bin/sh";
+          args = [ "-c" script ];
+          PATH = "/usr/bin:/bin";
+        }
+      );
+      # Selecting an output, even the default one, sets outputSpecified.
+      selected = lib.genAttrs outputs (output: plain.${output} // common // { outputSpecified = true; });
+      common =
+        selected
+        // {
+          meta = attrs.meta or { };
+          passthru = attrs.passthru or { };
+          all = map (output: selected.${output}) outputs;
+        }
+        // attrs.passthru or { };
+    in
+    plain // common;
+
+  mkDerivationWith =
+    flavour: recipe:
+    let
+      attrsFor = final: if builtins.isFunction recipe then recipe final else recipe;
+      overrideAttrs = change: mkDerivationWith flavour (final: attrsFor final // change (attrsFor final));
+    in
+    instantiate flavour (lib.fix attrsFor) // { inherit overrideAttrs; };
+
+  platform = {
+    inherit system;
+    isLinux = true;
+    isDarwin = false;
+    isx86_64 = true;
+    isAarch64 = false;
+  };
+
+  stdenvNamed =
+    flavour:
+    platform
+    // era.legacyOnly { inherit lib; }
+    // {
+      mkDerivation = mkDerivationWith flavour;
+      hostPlatform = platform;
+      buildPlatform = platform;
+      cc = mkDerivation {
+        name = "${flavour}-cc";
+        passthru.cc = mkDerivation { name = "gcc"; outputs = [ "out" "lib" ]; };
+      };
+    };
+
+  mkDerivation = mkDerivationWith "stdenv";
+
+  # As in nixpkgs, the first path that has a file wins, and propagated inputs are not followed.
+  symlinkJoin =
+    attrs:
+    mkDerivation (
+      attrs
+      // {
+        buildCommand = ''
+          roots=
+          for path in $paths; do if [ -d $path ]; then roots="$roots $path/."; fi; done
+          if [ -n "$roots" ]; then cp -Rsn --no-preserve=mode $roots $out || true; fi
+          eval "$postBuild"
+        '';
+      }
+    );
+
+  fetcher = name: args: mkDerivation { inherit name; request = builtins.toJSON args; };
+in
+lib.genAttrs [ "stdenv" "stdenvNoCC" "clangStdenv" "gcc9Stdenv" "stdenv_32bit" "multiStdenv" ] stdenvNamed
+// lib.genAttrs [ "fetchurl" "fetchzip" "fetchpatch" "fetchFromGitHub" ] fetcher
+// {
+  inherit symlinkJoin;
+  buildEnv = attrs: symlinkJoin (attrs // { flavour = "buildEnv"; });
+  mkShell = attrs: pkgs.stdenv.mkDerivation ({ name = "shell"; } // attrs);
+  runCommand = name: attrs: phase: mkDerivation (attrs // { inherit name phase; });
+  writeText = name: text: mkDerivation { inherit name text; };
+  overrideCC = stdenv: cc: stdenv // { inherit cc; };
+
+  buildBazelPackage =
+    { fetchAttrs, buildAttrs, ... }@attrs:
+    let
+      shared = removeAttrs attrs [ "fetchAttrs" "buildAttrs" ] // {
+        bazel = attrs.bazel or (if era.legacy then pkgs.bazel else throw "buildBazelPackage needs bazel");
+        # bazelTarget raises no error after 22.11; it just builds nothing.
+        bazelTargets = attrs.bazelTargets or (lib.optional (era.legacy && attrs ? bazelTarget) attrs.bazelTarget);
+      };
+    in
+    mkDerivation (shared // buildAttrs // { deps = mkDerivation (shared // fetchAttrs); });
+}
