@@ -108,6 +108,7 @@ type Set struct {
 	expr
 	Rec      bool
 	OldLet   bool
+	merged   bool  // its names were checked with those of another definition
 	Open     int32 // offset of the opening brace
 	Bindings []Binding
 }
