@@ -1,0 +1,155 @@
+// Package target finds out which nixpkgs release the files in a folder are meant for.
+package target
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+
+	"tflint/cmd/tflint/internal/walk"
+	"tflint/rules/catalog"
+)
+
+// Found is a release and how it was found.
+type Found struct {
+	Release catalog.Release
+	// Assumed is set when nothing names the release.
+	Assumed bool
+	// Source is a phrase for the summary, such as "from flake.lock" or "assumed".
+	Source string
+}
+
+// Finder finds targets, and remembers them by folder. It is safe for concurrent use.
+type Finder struct {
+	// Walker should be the one that found the files: what it has listed is not read again.
+	// It may be nil.
+	Walker *walk.Walker
+
+	mu      sync.Mutex
+	answers map[string]answer
+}
+
+type answer struct {
+	found Found
+	err   error
+}
+
+// Find gives the target of dir, an absolute path: the version of the nixpkgs around it, else the
+// nearest pin of nixpkgs up to the git root, else the newest release.
+func (f *Finder) Find(dir string) (Found, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.answers == nil {
+		f.answers = map[string]answer{}
+	}
+	if f.Walker == nil {
+		f.Walker = walk.New()
+	}
+	a := f.find(dir)
+	return a.found, a.err
+}
+
+func (f *Finder) find(dir string) answer {
+	a, known := f.answers[dir]
+	if !known {
+		a.found, a.err = f.look(dir)
+		f.answers[dir] = a
+	}
+	return a
+}
+
+// pinFiles are in order of precedence.
+var pinFiles = [...]struct {
+	mark walk.Marks
+	name string
+	read func(text []byte) ([]pin, error)
+}{
+	{walk.FlakeLock, "flake.lock", flakePins},
+	{walk.Npins, "npins/sources.json", npinsPins},
+	{walk.NixFolder, "nix/sources.json", nivPins},
+}
+
+func (f *Finder) look(dir string) (Found, error) {
+	switch root := f.Walker.Nixpkgs(dir); root {
+	case "":
+	case dir:
+		return nixpkgsVersion(root)
+	default:
+		a := f.find(root)
+		return a.found, a.err
+	}
+	marks := f.Walker.Marks(dir)
+	assumed := Found{catalog.Newest, true, "assumed"}
+	pinned := false
+	for _, file := range pinFiles {
+		if marks&file.mark == 0 {
+			continue
+		}
+		pins, err := readPins(filepath.Join(dir, file.name), file.read)
+		if err != nil {
+			return Found{}, err
+		}
+		pins = nixpkgsAmong(pins)
+		if release, ok := oldest(pins); ok {
+			return Found{Release: release, Source: "from " + file.name}, nil
+		}
+		if len(pins) > 0 {
+			assumed.Source, pinned = "assumed, as "+file.name+" gives no release or date", true
+		}
+	}
+	parent := filepath.Dir(dir)
+	if pinned || marks&walk.Git != 0 || parent == dir {
+		return assumed, nil
+	}
+	a := f.find(parent)
+	return a.found, a.err
+}
+
+func readPins(path string, read func([]byte) ([]pin, error)) ([]pin, error) {
+	text, err := readText(path)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return nil, nil
+	}
+	var pins []pin
+	if err == nil {
+		pins, err = read([]byte(text))
+	}
+	if err != nil {
+		return nil, unusable(path, err)
+	}
+	return pins, nil
+}
+
+func nixpkgsVersion(root string) (Found, error) {
+	path := filepath.Join(root, ".version")
+	text, err := readText(path)
+	// The file is a link since 24.05, which a checkout without links holds as its text.
+	if text == "lib/.version" {
+		path = filepath.Join(root, text)
+		text, err = readText(path)
+	}
+	var release catalog.Release
+	if err == nil {
+		release, err = catalog.ParseRelease(strings.TrimSpace(text))
+	}
+	if err != nil {
+		return Found{}, unusable(path, err)
+	}
+	return Found{Release: release, Source: "from .version"}, nil
+}
+
+func readText(path string) (string, error) {
+	text, err := walk.ReadSmall(path)
+	return strings.TrimPrefix(string(text), "\ufeff"), err
+}
+
+func unusable(path string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("cannot tell the nixpkgs release from %s: %w; mend the file or pass --nixpkgs", path, err)
+}

@@ -1,0 +1,135 @@
+package walk
+
+import (
+	"errors"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"syscall"
+)
+
+// Marks is a set of the names in a folder that say something about the tree around it.
+type Marks uint8
+
+// The marks, each for the name given in markNames.
+const (
+	Git Marks = 1 << iota
+	FlakeLock
+	Npins
+	NixFolder
+	flake
+	gitignore
+	version
+)
+
+var markNames = map[string]Marks{
+	".git":       Git,
+	"flake.lock": FlakeLock,
+	"npins":      Npins,
+	"nix":        NixFolder,
+	"flake.nix":  flake,
+	".gitignore": gitignore,
+	".version":   version,
+}
+
+// Marks gives the marks in dir. It costs no system call for a folder that was walked.
+func (w *Walker) Marks(dir string) Marks {
+	if list, ok := w.listings.lookup(dir); ok && list.err == nil {
+		return list.marks
+	}
+	return w.marks.get(dir, func() (marks Marks) {
+		for name, mark := range markNames {
+			if exists(join(dir, name)) {
+				marks |= mark
+			}
+		}
+		return marks
+	})
+}
+
+// listing is what matters in one folder. Its paths are absolute.
+type listing struct {
+	files, folders []string
+	marks          Marks
+	err            error
+}
+
+// list reads a folder. It passes over links, which may lead out of the tree or into the Nix
+// store (one that stays inside leads to a file with a name of its own), and over FIFOs and
+// devices, which would block a reader.
+func (w *Walker) list(dir string) listing {
+	return w.listings.get(dir, func() (list listing) {
+		entries, err := os.ReadDir(dir)
+		list.err = err
+		for _, entry := range entries {
+			name := entry.Name()
+			list.marks |= markNames[name]
+			switch kind := entry.Type(); {
+			case kind.IsDir() && name[0] != '.':
+				list.folders = append(list.folders, join(dir, name))
+			case kind.IsRegular() && strings.HasSuffix(name, ".nix"):
+				list.files = append(list.files, join(dir, name))
+			}
+		}
+		return list
+	})
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// maxSmallFile is far above any real ignore file or lock file.
+const maxSmallFile = 64 << 20
+
+// ReadSmall reads a file that describes a tree, such as a lock file. Unlike os.ReadFile,
+// it refuses a FIFO, a device or a huge file that goes by that name.
+func ReadSmall(path string) ([]byte, error) {
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	switch info, err := f.Stat(); {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, &os.PathError{Op: "read", Path: path, Err: errors.New("not a regular file")}
+	case info.Size() > maxSmallFile:
+		return nil, &os.PathError{Op: "read", Path: path, Err: syscall.EFBIG}
+	}
+	return io.ReadAll(f)
+}
+
+// memo caches a value for each path. Goroutines that race may each compute the value,
+// but all get the same one.
+type memo[V any] struct {
+	mu     sync.Mutex
+	values map[string]V
+}
+
+func (m *memo[V]) lookup(key string) (V, bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	value, ok := m.values[key]
+	return value, ok
+}
+
+func (m *memo[V]) get(key string, compute func() V) V {
+	if value, ok := m.lookup(key); ok {
+		return value
+	}
+	value := compute()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if first, ok := m.values[key]; ok {
+		return first
+	}
+	if m.values == nil {
+		m.values = map[string]V{}
+	}
+	m.values[key] = value
+	return value
+}

@@ -1,0 +1,76 @@
+package walk
+
+import (
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// pattern is one line of an ignore file, as gitignore(5) defines it.
+type pattern struct {
+	glob string
+	// prefix and suffix are the glob's literal ends, which turn most names away cheaply.
+	prefix, suffix string
+	negated        bool
+	foldersOnly    bool
+	// anchored patterns match the path from the ignore file's folder, the others a base name.
+	anchored bool
+}
+
+func parsePatterns(text string) []pattern {
+	var patterns []pattern
+	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+		line = trimSpaces(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
+		if strings.HasPrefix(line, "#") {
+			continue
+		}
+		var p pattern
+		line, p.negated = strings.CutPrefix(line, "!")
+		line, p.foldersOnly = strings.CutSuffix(line, "/")
+		p.anchored = strings.Contains(line, "/")
+		p.glob = toDoublestar(strings.TrimPrefix(line, "/"))
+		if p.glob == "" || !doublestar.ValidatePattern(p.glob) {
+			continue // git too lets a malformed pattern match nothing
+		}
+		p.prefix = p.glob[:strings.IndexAny(p.glob+"*", `*?[\`)]
+		p.suffix = p.glob[strings.LastIndexAny(p.glob, `*?]\/`)+1:]
+		patterns = append(patterns, p)
+	}
+	return patterns
+}
+
+// trimSpaces drops the spaces at the end of a line, but for one that is escaped.
+func trimSpaces(line string) string {
+	trimmed := strings.TrimRight(line, " ")
+	backslashes := len(trimmed) - len(strings.TrimRight(trimmed, `\`))
+	if backslashes%2 == 1 && trimmed != line {
+		return trimmed + " "
+	}
+	return trimmed
+}
+
+// dialect respells what doublestar reads otherwise than git: it has alternatives in braces,
+// and lacks named classes. Escaped characters map to themselves so that they are passed over.
+var dialect = strings.NewReplacer(
+	`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, `\[`, `\[`,
+	"{", `\{`, "}", `\}`, "[]", `[\]`, "[!]", `[!\]`, "[^]", `[^\]`,
+	"[:alnum:]", "a-zA-Z0-9", "[:alpha:]", "a-zA-Z", "[:digit:]", "0-9", "[:xdigit:]", "0-9a-fA-F",
+	"[:lower:]", "a-z", "[:upper:]", "A-Z", "[:blank:]", " \t", "[:space:]", " \t\n\r",
+)
+
+func toDoublestar(glob string) string {
+	glob = dialect.Replace(glob)
+	if strings.HasSuffix(glob, "/**") {
+		return glob + "/*" // what is in the folder, and not the folder itself
+	}
+	return glob
+}
+
+func (p *pattern) matches(relative, name string, isDir bool) bool {
+	if p.anchored {
+		name = relative
+	}
+	return (isDir || !p.foldersOnly) &&
+		strings.HasPrefix(name, p.prefix) && strings.HasSuffix(name, p.suffix) &&
+		doublestar.MatchUnvalidated(p.glob, name)
+}

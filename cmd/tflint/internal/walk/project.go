@@ -1,0 +1,149 @@
+package walk
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"tflint/cmd/tflint/internal/engine"
+)
+
+// place holds the nearest roots at or above a folder. Nothing above a git root counts.
+type place struct{ git, nixpkgs, flake string }
+
+func (p place) outermost() string { return cmp.Or(p.git, p.nixpkgs, p.flake) }
+
+func (w *Walker) place(dir string) place {
+	return w.places.get(dir, func() (p place) {
+		marks := w.Marks(dir)
+		if marks&Git != 0 {
+			p.git = dir
+		} else if parent := filepath.Dir(dir); parent != dir {
+			p = w.place(parent)
+		}
+		if marks&flake != 0 {
+			p.flake = dir
+		}
+		// Other projects have a .version too.
+		if marks&version != 0 && (exists(join(dir, "pkgs/top-level")) || exists(join(dir, "lib/minver.nix"))) {
+			p.nixpkgs = dir
+		}
+		return p
+	})
+}
+
+// Nixpkgs gives the root of the nixpkgs checkout that holds dir, or "" if there is none.
+func (w *Walker) Nixpkgs(dir string) string { return w.place(dir).nixpkgs }
+
+// Project gives the tree in which to look for the callers of the file at path, which is absolute
+// and resolved, in a run on the named paths. That is the nixpkgs or else the git work tree around
+// the file. A flake in a subfolder does not end the search, since the files around it can import
+// its files, and a caller that is missed gets broken. Outside git it is the flake, unless a named
+// folder holds that; else the named paths, where a file stands for its folder.
+func (w *Walker) Project(path string, named []string) engine.Project {
+	names, dir := w.resolveNamed(named), filepath.Dir(path)
+	p := w.place(dir)
+	root := cmp.Or(p.nixpkgs, p.git)
+	if root == "" && anyAbove(names.loose, cmp.Or(p.flake, dir)) {
+		return engine.Project{Root: names.looseRoot, Files: names.looseFiles}
+	}
+	root = cmp.Or(root, p.flake, dir)
+	files := names.projects.get(root, func() func() []string {
+		return sync.OnceValue(func() []string { return w.gather([]string{root}, names.paths) })
+	})
+	return engine.Project{Root: root, Nixpkgs: p.nixpkgs, Files: files}
+}
+
+// namedPaths is what Project derives from the named paths, once for all files.
+type namedPaths struct {
+	given []string
+	paths []namedPath
+	// loose are the named folders that lie under no root. Together they make one project.
+	loose      map[string]bool
+	looseRoot  string
+	looseFiles func() []string
+	projects   memo[func() []string]
+}
+
+// namedPath is a resolved path, and the folder that it is or is in.
+type namedPath struct{ path, dir string }
+
+func (w *Walker) resolveNamed(given []string) *namedPaths {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.named != nil && slices.Equal(w.named.given, given) {
+		return w.named
+	}
+	names := &namedPaths{given: slices.Clone(given), loose: map[string]bool{}}
+	var loose []string
+	for _, name := range given {
+		path, isDir, err := resolve(name)
+		if err != nil {
+			continue // Find reports it
+		}
+		dir := path
+		if !isDir {
+			dir = filepath.Dir(path)
+		}
+		names.paths = append(names.paths, namedPath{path, dir})
+		if w.place(dir).outermost() == "" && !names.loose[dir] {
+			names.loose[dir] = true
+			loose = append(loose, dir)
+			names.looseRoot = commonFolder(cmp.Or(names.looseRoot, dir), dir)
+		}
+	}
+	names.looseFiles = sync.OnceValue(func() []string { return w.gather(loose, names.paths) })
+	w.named = names
+	return names
+}
+
+// anyAbove says whether dirs has dir or a folder above it.
+func anyAbove(dirs map[string]bool, dir string) bool {
+	for !dirs[dir] {
+		if dir == filepath.Dir(dir) {
+			return false
+		}
+		dir = filepath.Dir(dir)
+	}
+	return true
+}
+
+func commonFolder(dir, other string) string {
+	for !holds(dir, other) {
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}
+
+// gather lists the Nix files below the roots, and the named ones there. A named path that is
+// hidden or ignored brings its surroundings along, since its callers are likely to be there.
+func (w *Walker) gather(roots []string, named []namedPath) []string {
+	files, searched, isRoot := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	add := func(dir string) {
+		if !searched[dir] {
+			searched[dir] = true
+			for _, file := range w.search(dir, nil).found {
+				files[file] = true
+			}
+		}
+	}
+	for _, root := range roots {
+		isRoot[root] = true
+		add(root)
+	}
+	for _, n := range named {
+		if files[n.path] || !anyAbove(isRoot, n.dir) {
+			continue
+		}
+		add(n.dir)
+		if flake := w.place(n.dir).flake; flake != "" && anyAbove(isRoot, flake) {
+			add(flake)
+		}
+		if n.path != n.dir {
+			files[n.path] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(files))
+}

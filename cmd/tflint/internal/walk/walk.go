@@ -1,0 +1,202 @@
+// Package walk finds the Nix files below some paths, and the project around a file.
+package walk
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Walker remembers the folders it has read, so it serves one run and sees no later change.
+// It is safe for concurrent use.
+type Walker struct {
+	listings     memo[listing]
+	marks        memo[Marks]
+	places       memo[place]
+	repositories memo[*repository]
+
+	mu    sync.Mutex
+	named *namedPaths
+}
+
+// File is a file to work on.
+type File struct {
+	// Path is absolute, with symbolic links resolved.
+	Path string
+	// Shown is the path as the user would name it.
+	Shown string
+}
+
+// New returns a Walker that has read nothing yet.
+func New() *Walker { return &Walker{} }
+
+// Find returns the files among paths and the Nix files below the folders among them, each once,
+// sorted by Shown. A path that is named is taken even if it is hidden, ignored by git or a link.
+// Only skip, which may be nil and is called from several goroutines, can leave it out.
+func (w *Walker) Find(paths []string, skip func(abs string, isDir bool) bool) (files []File, errs []error) {
+	for _, path := range paths {
+		abs, isDir, err := resolve(path)
+		switch {
+		case err != nil:
+			errs = append(errs, pathError(path, err))
+		case skip != nil && skip(abs, isDir):
+		case isDir:
+			s := w.search(abs, skip)
+			shown := respell(abs, filepath.Clean(path))
+			files = slices.Grow(files, len(s.found))
+			for _, found := range s.found {
+				files = append(files, File{found, shown(found)})
+			}
+			for _, f := range s.unreadable {
+				errs = append(errs, pathError(shown(f.path), f.err))
+			}
+		default:
+			files = append(files, File{abs, filepath.Clean(path)})
+		}
+	}
+	if len(paths) > 1 {
+		files = firstOfEach(files, func(f File) string { return f.Path })
+		errs = firstOfEach(errs, error.Error)
+	}
+	slices.SortFunc(files, func(a, b File) int { return cmp.Compare(a.Shown, b.Shown) })
+	slices.SortFunc(errs, func(a, b error) int { return cmp.Compare(a.Error(), b.Error()) })
+	return files, errs
+}
+
+var errNotRegular = errors.New("not a regular file or a folder")
+
+// resolve gives the real path of a file or folder.
+func resolve(path string) (abs string, isDir bool, err error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", false, err
+	}
+	if !info.IsDir() && !info.Mode().IsRegular() {
+		return "", false, errNotRegular
+	}
+	if !filepath.IsAbs(path) {
+		cwd, err := os.Getwd()
+		if err != nil {
+			return "", false, err
+		}
+		// filepath.Abs would fold ".." into a link before it, and so name another folder.
+		path = join(cwd, path)
+	}
+	abs, err = filepath.EvalSymlinks(path)
+	return abs, info.IsDir(), err
+}
+
+// respell returns a function that spells a path in dir as a path in name.
+func respell(dir, name string) func(string) string {
+	return func(path string) string {
+		switch {
+		case path == dir:
+			return name
+		case name == ".":
+			return below(dir, path)
+		}
+		return join(name, below(dir, path))
+	}
+}
+
+// pathError names the path as the user knows it, and leaves out the system call.
+func pathError(shown string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("%s: %w", shown, err)
+}
+
+func firstOfEach[T any](items []T, key func(T) string) []T {
+	seen := make(map[string]bool, len(items))
+	return slices.DeleteFunc(items, func(item T) bool {
+		k := key(item)
+		again := seen[k]
+		seen[k] = true
+		return again
+	})
+}
+
+// search is one descent from a folder. Its results are in no order.
+type search struct {
+	walker *Walker
+	skip   func(abs string, isDir bool) bool
+	// helpers holds a token for each goroutine beside the caller's.
+	helpers chan struct{}
+	wg      sync.WaitGroup
+
+	mu         sync.Mutex
+	found      []string
+	unreadable []failure
+}
+
+type failure struct {
+	path string
+	err  error
+}
+
+func (w *Walker) search(dir string, skip func(abs string, isDir bool) bool) *search {
+	// More goroutines than processors, so that one is always ready when another runs dry.
+	s := &search{walker: w, skip: skip, helpers: make(chan struct{}, 4*runtime.GOMAXPROCS(0))}
+	s.visit(dir, w.ignoresAbove(dir))
+	s.wg.Wait()
+	return s
+}
+
+func (s *search) visit(dir string, outer ignores) {
+	list := s.walker.list(dir)
+	if list.err != nil {
+		s.mu.Lock()
+		s.unreadable = append(s.unreadable, failure{dir, list.err})
+		s.mu.Unlock()
+	}
+	rules := s.walker.enter(outer, dir, list.marks)
+	for _, file := range list.files {
+		if _, ignored := rules.judge(file, false); !ignored && !s.leavesOut(file, false) {
+			s.mu.Lock()
+			s.found = append(s.found, file)
+			s.mu.Unlock()
+		}
+	}
+	for _, folder := range list.folders {
+		inner, ignored := rules.judge(folder, true)
+		if ignored || s.leavesOut(folder, true) {
+			continue
+		}
+		select {
+		case s.helpers <- struct{}{}:
+			s.wg.Go(func() {
+				s.visit(folder, inner)
+				<-s.helpers
+			})
+		default:
+			s.visit(folder, inner)
+		}
+	}
+}
+
+func (s *search) leavesOut(path string, isDir bool) bool {
+	return s.skip != nil && s.skip(path, isDir)
+}
+
+// join is filepath.Join without the cleaning.
+func join(dir, name string) string {
+	return strings.TrimSuffix(dir, "/") + "/" + name
+}
+
+// below gives the part of path after dir, which must hold it.
+func below(dir, path string) string {
+	return strings.TrimPrefix(path[len(dir):], "/")
+}
+
+// holds says whether path is dir or lies below it.
+func holds(dir, path string) bool {
+	return strings.HasPrefix(path, dir) && (len(path) == len(dir) || dir == "/" || path[len(dir)] == '/')
+}
