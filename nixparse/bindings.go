@@ -71,7 +71,8 @@ func (p *parser) assign(parent Node) Binding {
 	n.Value = adopt(n, p.expr())
 	p.depth -= implied
 	if p.kind != tokSemicolon {
-		p.unexpected("';' after the value of " + p.describe(Span{int32(start), n.Path[implied].span.End}))
+		path := Span{int32(start), n.Path[implied].span.End}
+		p.unexpected("';' after the value of " + p.describe(path))
 	}
 	p.next()
 	p.finish(&n.node, start)

@@ -33,7 +33,7 @@ func (e *Error) Error() string { return e.Message }
 // Unwrap returns ErrLimit or nil.
 func (e *Error) Unwrap() error { return e.cause }
 
-// fail ends the parse; Parser.Parse recovers the error.
+// fail ends the parse; parser.parse recovers the error.
 func fail(at Span, format string, args ...any) {
 	panic(&Error{Span: at, Message: fmt.Sprintf(format, args...)})
 }
@@ -84,7 +84,7 @@ func (p *parser) unexpected(wanted string) {
 		found = "keyword " + found
 	}
 	if p.kind == tokEOF && p.opener != (Span{}) {
-		fail(at, "unexpected %s: %s is never closed", found, p.describe(p.opener))
+		fail(at, "unexpected %s: the %s is never closed", found, p.describe(p.opener))
 	}
 	fail(at, "unexpected %s, expected %s", found, wanted)
 }
@@ -98,7 +98,7 @@ func (p *parser) failEmpty() {
 
 // describe names a token and its place, for a message about another place.
 func (p *parser) describe(token Span) string {
-	return fmt.Sprintf("the %s at %s", quote(p.src[token.Start:token.End]), p.place(token))
+	return fmt.Sprintf("%s at %s", quote(p.src[token.Start:token.End]), p.place(token))
 }
 
 func (p *parser) place(s Span) string {

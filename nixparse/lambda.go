@@ -15,8 +15,10 @@ func (p *parser) opensFormals() bool {
 	case c == '}':
 		return p.endsArgument(i + 1)
 	case identifierStart.has(c):
-		c = p.peekByte(identifierChar.skip(p.src, i))
-		return c == ',' || c == '?' || c == '}'
+		end := identifierChar.skip(p.src, i)
+		c = p.peekByte(end)
+		// Two names in a row are an error either way, and most likely lack a comma.
+		return c == ',' || c == '?' || c == '}' || identifierStart.has(c) && p.src[i:end] != "inherit"
 	default:
 		return strings.HasPrefix(p.src[i:], "...")
 	}

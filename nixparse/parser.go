@@ -8,19 +8,9 @@ type Parser struct{ state parser }
 
 // Parse is like the function Parse, but it invalidates the File that it returned before,
 // with all its nodes.
-func (r *Parser) Parse(src string) (file *File, err error) {
-	p := &r.state
-	p.reset(src)
-	defer func() {
-		if cause := recover(); cause != nil {
-			failure, ok := cause.(*Error)
-			if !ok {
-				panic(cause)
-			}
-			err = rootCause(src, p.start, failure)
-		}
-	}()
-	return p.file(), nil
+func (p *Parser) Parse(src string) (*File, error) {
+	p.state.reset(src)
+	return p.state.parse()
 }
 
 // parser is a recursive descent. Each method starts at the first token of what it parses and
@@ -52,7 +42,15 @@ func (p *parser) reset(src string) {
 	p.names.reset()
 }
 
-func (p *parser) file() *File {
+func (p *parser) parse() (file *File, err error) {
+	defer func() {
+		cause := recover()
+		if failure, ok := cause.(*Error); ok {
+			err = rootCause(p.src, p.start, failure)
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
 	if len(p.src) > MaxSize {
 		failLimit(Span{}, "the file is larger than %d MiB, which is the limit", MaxSize>>20)
 	}
@@ -62,7 +60,7 @@ func (p *parser) file() *File {
 		p.unexpected("the end of the file")
 	}
 	p.checkAttributes()
-	return &File{Source: p.src, Root: root, Comments: p.comments, Vars: p.vars, Attrs: p.attrs, Merges: p.names.merges}
+	return &File{Source: p.src, Root: root, Comments: p.comments, Vars: p.vars, Attrs: p.attrs, Merges: p.names.merges}, nil
 }
 
 // finish gives a node its span, from start to the end of the last token taken.
@@ -113,7 +111,7 @@ func (p *parser) open() (outer Span) {
 // what follows is no token.
 func (p *parser) close(outer Span, kind tokenKind, wanted string) {
 	if p.kind != kind {
-		p.unexpected(wanted + " to close " + p.describe(p.opener))
+		p.unexpected(wanted + " to close the " + p.describe(p.opener))
 	}
 	p.opener = outer
 	p.depth--
@@ -166,7 +164,7 @@ func (p *parser) conditional() Expr {
 	n, start, keyword := p.new.ifs.one(), p.start, p.span()
 	branch := func(kind tokenKind, wanted string) Expr {
 		if p.kind != kind {
-			p.unexpected(wanted + " for " + p.describe(keyword))
+			p.unexpected(wanted + " for the " + p.describe(keyword))
 		}
 		p.next()
 		return adopt(n, p.expr())

@@ -1,6 +1,10 @@
 package scope
 
-import "tflint/nixparse"
+import (
+	"slices"
+
+	"tflint/nixparse"
+)
 
 // smallScope is the most names that are searched one by one. Most scopes are that small, and
 // most are asked too seldom to repay an index.
@@ -25,16 +29,17 @@ func (t *Table) Declared(owner nixparse.Node, name string) *Binding {
 }
 
 func (t *Table) argument(function *nixparse.Lambda, name string) *Binding {
+	var formals []*nixparse.Formal
+	if function.Formals != nil {
+		formals = function.Formals.Items
+	}
+	if len(formals) > smallScope {
+		return t.index(function)[name]
+	}
 	if param := function.Param; param != nil && param.Name == name {
 		return t.binding(function, param, name, 1)
 	}
-	if function.Formals == nil {
-		return nil
-	}
-	if len(function.Formals.Items) > smallScope {
-		return t.index(function)[name]
-	}
-	for _, formal := range function.Formals.Items {
+	for _, formal := range formals {
 		if formal.Name == name {
 			return t.binding(function, formal, name, 1)
 		}
@@ -89,35 +94,20 @@ func (t *Table) binding(owner, decl nixparse.Node, name string, definitions int)
 	return binding
 }
 
-// index returns the bindings of a large or merged scope, but for a function's Param.
+// index returns the bindings of a large or merged scope.
 func (t *Table) index(owner nixparse.Node) map[string]*Binding {
 	if index, ok := t.indexes[owner]; ok {
 		return index
 	}
-	var names []*nixparse.Attr
-	var formals []*nixparse.Formal
-	switch owner := owner.(type) {
-	case *nixparse.Lambda:
-		formals = owner.Formals.Items
-	case *nixparse.Let:
-		names = appendDeclared(nil, owner.Bindings)
-	case *nixparse.Set:
-		names = append(appendDeclared(nil, owner.Bindings), t.recMerges().added[owner]...)
-	}
-
-	index := make(map[string]*Binding, len(names)+len(formals))
-	for _, formal := range formals {
-		index[formal.Name] = &Binding{Name: formal.Name, Owner: owner, Decl: formal, Definitions: 1}
-	}
-	for _, attr := range names {
-		if attr.Dynamic {
-			continue
+	names := append(declarations(owner), t.recMerges().added[owner]...)
+	index, bindings := make(map[string]*Binding, len(names)), make([]Binding, len(names))
+	for i, decl := range names {
+		binding := index[decl.name]
+		if binding == nil {
+			bindings[i] = Binding{Name: decl.name, Owner: owner, Decl: decl.node}
+			binding, index[decl.name] = &bindings[i], &bindings[i]
 		}
-		if earlier := index[attr.Name]; earlier != nil {
-			earlier.Definitions++
-		} else {
-			index[attr.Name] = &Binding{Name: attr.Name, Owner: owner, Decl: attr, Definitions: 1}
-		}
+		binding.Definitions++
 	}
 	if t.indexes == nil {
 		t.indexes = map[nixparse.Node]map[string]*Binding{}
@@ -126,9 +116,46 @@ func (t *Table) index(owner nixparse.Node) map[string]*Binding {
 	return index
 }
 
-func appendDeclared(names []*nixparse.Attr, bindings []nixparse.Binding) []*nixparse.Attr {
-	for _, binding := range bindings {
-		names = append(names, declaredBy(binding)...)
+type declaration struct {
+	name string
+	node nixparse.Node
+}
+
+// declarations returns the variables that n declares by itself, merges aside.
+func declarations(n nixparse.Node) (list []declaration) {
+	switch n := n.(type) {
+	case *nixparse.Lambda:
+		if n.Param != nil {
+			list = append(list, declaration{n.Param.Name, n.Param})
+		}
+		if n.Formals != nil {
+			for _, formal := range n.Formals.Items {
+				list = append(list, declaration{formal.Name, formal})
+			}
+		}
+	case *nixparse.Let:
+		list = appendBindings(nil, n.Bindings)
+	case *nixparse.Set:
+		if n.Rec {
+			list = appendBindings(nil, n.Bindings)
+		}
 	}
-	return names
+	return list
+}
+
+func appendBindings(list []declaration, bindings []nixparse.Binding) []declaration {
+	list = slices.Grow(list, len(bindings))
+	for _, binding := range bindings {
+		list = appendNames(list, declaredBy(binding)...)
+	}
+	return list
+}
+
+func appendNames(list []declaration, names ...*nixparse.Attr) []declaration {
+	for _, attr := range names {
+		if !attr.Dynamic {
+			list = append(list, declaration{attr.Name, attr})
+		}
+	}
+	return list
 }

@@ -17,7 +17,7 @@ type recMerges struct {
 	// entered maps a name within an attribute path to the rec set that the rest of the path lies in.
 	entered map[*nixparse.Attr]*nixparse.Set
 	// added holds the names that later definitions add to a rec set.
-	added map[*nixparse.Set][]*nixparse.Attr
+	added map[nixparse.Node][]declaration
 }
 
 var noRecMerges recMerges
@@ -39,7 +39,7 @@ func findRecMerges(file *nixparse.File) *recMerges {
 			m = &recMerges{
 				first:   map[*nixparse.Set]*nixparse.Set{},
 				entered: map[*nixparse.Attr]*nixparse.Set{},
-				added:   map[*nixparse.Set][]*nixparse.Attr{},
+				added:   map[nixparse.Node][]declaration{},
 			}
 		}
 		m.add(names)
@@ -60,26 +60,26 @@ func (m *recMerges) add(names []*nixparse.Attr) {
 		switch {
 		case first == nil || set == first:
 		case set != nil:
-			m.added[first] = appendDeclared(m.added[first], set.Bindings)
+			m.added[first] = appendBindings(m.added[first], set.Bindings)
 		default:
-			path := pathOf(name)
 			m.entered[name] = first
-			m.added[first] = append(m.added[first], path[slices.Index(path, name)+1])
+			m.added[first] = appendNames(m.added[first], nextInPath(name))
 		}
 	}
 }
 
-func pathOf(name *nixparse.Attr) []*nixparse.Attr {
-	if assign, ok := name.Parent().(*nixparse.Assign); ok {
-		return assign.Path
-	}
-	return nil
+// Only assignments merge, so each name in a merge has an *Assign for its parent.
+func assignOf(name *nixparse.Attr) *nixparse.Assign { return name.Parent().(*nixparse.Assign) }
+
+func nextInPath(name *nixparse.Attr) *nixparse.Attr {
+	path := assignOf(name).Path
+	return path[slices.Index(path, name)+1]
 }
 
 // literal returns the set that is assigned to name, or nil if its attribute path goes on.
 func literal(name *nixparse.Attr) *nixparse.Set {
-	assign, ok := name.Parent().(*nixparse.Assign)
-	if !ok || assign.Path[len(assign.Path)-1] != name {
+	assign := assignOf(name)
+	if assign.Path[len(assign.Path)-1] != name {
 		return nil
 	}
 	set, _ := nixparse.Unparen(assign.Value).(*nixparse.Set)

@@ -56,13 +56,29 @@ func (t *Table) Uses(b *Binding) []nixparse.Node {
 	return t.uses[b]
 }
 
+// fewNames is how many names Named searches for one by one before it indexes them all.
+const fewNames = 12
+
 // Named returns the references with that name, whatever they resolve to, in source order.
 func (t *Table) Named(name string) []nixparse.Node {
-	if t.named == nil {
+	if refs, ok := t.named[name]; ok || t.allNamed {
+		return refs
+	}
+	if t.allNamed = len(t.named) == fewNames; t.allNamed || t.named == nil {
 		t.named = map[string][]nixparse.Node{}
+	}
+	if t.allNamed {
 		for _, ref := range t.References() {
 			t.named[Name(ref)] = append(t.named[Name(ref)], ref)
 		}
+		return t.named[name]
 	}
-	return t.named[name]
+	var refs []nixparse.Node
+	for _, ref := range t.References() {
+		if Name(ref) == name {
+			refs = append(refs, ref)
+		}
+	}
+	t.named[name] = refs
+	return refs
 }

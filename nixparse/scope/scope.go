@@ -11,10 +11,12 @@ type Table struct {
 	bindings map[int32]*Binding                    // those of small scopes, by where they are declared
 	indexes  map[nixparse.Node]map[string]*Binding // those of large scopes, by owner
 	merged   *recMerges
+	byOffset *regions
 
 	references []nixparse.Node
 	uses       map[*Binding][]nixparse.Node
 	named      map[string][]nixparse.Node
+	allNamed   bool
 }
 
 // New returns the table of a file.
@@ -51,45 +53,58 @@ func (t *Table) Resolve(ref nixparse.Node) Resolution { return t.Lookup(ref, Nam
 // A name of a plain inherit sees the scope around its let or set; an *Assign or an *Inherit
 // as a whole sees the scope inside.
 func (t *Table) Lookup(at nixparse.Node, name string) Resolution {
-	merged := t.recMerges()
 	if attr, ok := at.(*nixparse.Attr); ok && isInherited(attr) {
 		at = attr.Parent().Parent()
 	} else if assign, ok := at.(*nixparse.Assign); ok {
 		at = assign.Value
 	}
-
-	var with *nixparse.With
-	for child, parent := at, at.Parent(); parent != nil; child, parent = parent, parent.Parent() {
-		var binding *Binding
-		switch parent := parent.(type) {
-		case *nixparse.Lambda, *nixparse.Let, *nixparse.Set:
-			binding = t.Declared(parent, name)
-		case *nixparse.Assign:
-			if len(merged.entered) > 0 {
-				binding = t.declaredAlong(parent.Path, child, name)
-			}
-		case *nixparse.With:
-			if with == nil && child == parent.Body {
-				with = parent
-			}
-		}
-		if binding != nil {
-			return Resolution{Binding: binding}
-		}
+	if binding := t.bindingAround(at, name); binding != nil {
+		return Resolution{Binding: binding}
 	}
 	if isGlobal(name) {
 		return Resolution{Global: true}
 	}
-	return Resolution{With: with}
+	return Resolution{With: t.EnclosingWith(at)}
+}
+
+func (t *Table) bindingAround(at nixparse.Node, name string) *Binding {
+	merges := t.recMerges() != &noRecMerges
+	for climbed, parent := 0, at.Parent(); parent != nil; climbed, at, parent = climbed+1, parent, parent.Parent() {
+		// The scope of a merged set is not one region.
+		if climbed > longClimb && !merges {
+			if _, ok := at.(nixparse.Expr); ok {
+				return t.Declared(t.regions().owners[name].at(at.Span().Start), name)
+			}
+		}
+		var binding *Binding
+		switch n := parent.(type) {
+		case *nixparse.Lambda, *nixparse.Let, *nixparse.Set:
+			binding = t.Declared(parent, name)
+		case *nixparse.Assign:
+			if merges {
+				binding = t.declaredAlong(n.Path, at, name)
+			}
+		}
+		if binding != nil {
+			return binding
+		}
+	}
+	return nil
 }
 
 // EnclosingWith returns the innermost with whose body holds at, or nil.
 // For a *With, that is the next one out.
 func (t *Table) EnclosingWith(at nixparse.Node) *nixparse.With {
-	for child, parent := at, at.Parent(); parent != nil; child, parent = parent, parent.Parent() {
-		if with, ok := parent.(*nixparse.With); ok && child == with.Body {
+	for range longClimb {
+		parent := at.Parent()
+		if parent == nil {
+			return nil
+		}
+		if with, ok := parent.(*nixparse.With); ok && at == with.Body {
 			return with
 		}
+		at = parent
 	}
-	return nil
+	with, _ := t.regions().withs.at(at.Span().Start).(*nixparse.With)
+	return with
 }
