@@ -2,6 +2,7 @@ package walk
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -35,7 +36,7 @@ func (f *ignoreFile) ignores(path string, isDir bool) bool {
 	name := path[strings.LastIndexByte(path, '/')+1:]
 	for ; f != nil; f = f.outer {
 		relative := below(f.dir, path)
-		for i := len(f.patterns) - 1; i >= 0; i-- {
+		for i := range slices.Backward(f.patterns) {
 			if p := &f.patterns[i]; p.matches(relative, name, isDir) {
 				return !p.negated
 			}

@@ -2,6 +2,7 @@ package walk
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -52,7 +53,7 @@ func trimSpaces(line string) string {
 // dialect respells what doublestar reads otherwise than git: it has alternatives in braces,
 // and lacks named classes. Escaped characters map to themselves so that they are passed over.
 var dialect = strings.NewReplacer(
-	`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, `\[`, `\[`,
+	`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, `\[`, `\[`, `\/`, "/",
 	"{", `\{`, "}", `\}`, "[]", `[\]`, "[!]", `[!\]`, "[^]", `[^\]`,
 	"[:alnum:]", "a-zA-Z0-9", "[:alpha:]", "a-zA-Z", "[:digit:]", "0-9", "[:xdigit:]", "0-9a-fA-F",
 	"[:lower:]", "a-z", "[:upper:]", "A-Z", "[:blank:]", " \t", "[:space:]", " \t\n\r",
@@ -60,6 +61,9 @@ var dialect = strings.NewReplacer(
 
 func toDoublestar(glob string) string {
 	glob = dialect.Replace(glob)
+	for strings.Contains(glob, "***") {
+		glob = strings.ReplaceAll(glob, "***", "**")
+	}
 	if strings.HasSuffix(glob, "/**") {
 		return glob + "/*" // what is in the folder, and not the folder itself
 	}
@@ -72,5 +76,17 @@ func (p *pattern) matches(relative, name string, isDir bool) bool {
 	}
 	return (isDir || !p.foldersOnly) &&
 		strings.HasPrefix(name, p.prefix) && strings.HasSuffix(name, p.suffix) &&
-		doublestar.MatchUnvalidated(p.glob, name)
+		doublestar.MatchUnvalidated(bytewise(p.glob), bytewise(name))
+}
+
+// bytewise makes each byte a character, since to git a ? is one byte.
+func bytewise(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return text
+	}
+	runes := make([]rune, len(text))
+	for i := range runes {
+		runes[i] = rune(text[i])
+	}
+	return string(runes)
 }
