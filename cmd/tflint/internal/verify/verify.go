@@ -5,25 +5,125 @@ package verify
 import (
 	"context"
 	"errors"
-	"io"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
 
 	"tflint/cmd/tflint/internal/engine"
+	"tflint/cmd/tflint/internal/verify/nix"
+	"tflint/cmd/tflint/internal/verify/scratch"
+	"tflint/rules"
 )
 
 // Run evaluates both sides of the plan. It writes nothing to the project and builds nothing.
 // When ctx ends, so does Nix, and the scratch files are gone before Run returns.
-func Run(ctx context.Context, opts Options, plan engine.Plan) (Report, error) {
-	return Report{}, errors.Join(opts.Validate(), errors.ErrUnsupported)
+func Run(ctx context.Context, opts Options, plan engine.Plan) (report Report, err error) {
+	if err := opts.Validate(); err != nil {
+		return Report{}, err
+	}
+	if opts.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, opts.Timeout, fmt.Errorf("timed out after %s (--timeout)", opts.Timeout))
+		defer cancel()
+	}
+	dir, err := os.MkdirTemp("", "tflint-nix-")
+	if err != nil {
+		return Report{}, fmt.Errorf("making a scratch folder: %w", err)
+	}
+	defer func() {
+		if removal := scratch.Remove(dir); removal != nil {
+			err = errors.Join(err, fmt.Errorf("removing the scratch folder: %w", removal))
+		}
+	}()
+
+	v := &verification{opts: opts, changes: slices.Concat(plan.Units...)}
+	report, err = v.run(ctx, dir)
+	// Whatever went wrong with a Nix that was being killed is beside the point.
+	if cause := context.Cause(ctx); err != nil && cause != nil && !errors.Is(err, cause) {
+		err = cause
+	}
+	return report, err
 }
 
-// Report is the outcome of Run.
-type Report struct{}
+// verification is the state of one Run.
+type verification struct {
+	opts    Options
+	changes []engine.Change
+	// workDir is the working directory, and dir the scratch folder, with links resolved.
+	workDir, dir string
 
-// Passed reports whether the changes are safe to write.
-func (r Report) Passed() bool { return false }
+	nix     *nix.Nix
+	copy    *scratch.Copy
+	entry   nix.Entry
+	targets []nix.Job
+	// done and total count evaluations, for Options.Progress, which was last called at told.
+	done, total int
+	told        time.Time
+}
 
-// WriteText prints the results and a summary that ends with the verdict.
-func (r Report) WriteText(w io.Writer, colored bool) error { return errors.ErrUnsupported }
+func (v *verification) run(ctx context.Context, dir string) (Report, error) {
+	if err := v.prepare(ctx, dir); err != nil {
+		return Report{}, err
+	}
+	before, after, err := v.evaluateBoth(ctx)
+	if err != nil {
+		return Report{}, err
+	}
+	results, err := v.compare(ctx, before, after)
+	if err != nil {
+		return Report{}, err
+	}
+	report := Report{Results: results, ChangedFiles: len(v.changes), EquivalentOnly: true}
+	for _, change := range v.changes {
+		for rule := range change.Fixed {
+			report.EquivalentOnly = report.EquivalentOnly && rule.Class == rules.Equivalent
+		}
+		if path := v.copy.Path(change.Path); !before.read[path] && !after.read[path] {
+			report.Unread = append(report.Unread, v.display(change.Path))
+		}
+	}
+	slices.Sort(report.Unread)
+	return report, nil
+}
 
-// WriteJSON prints the report as one object.
-func (r Report) WriteJSON(w io.Writer) error { return errors.ErrUnsupported }
+// prepare starts Nix's store and makes the copy.
+func (v *verification) prepare(ctx context.Context, dir string) (err error) {
+	if v.workDir, err = resolve("."); err != nil {
+		return err
+	}
+	if v.dir, err = resolve(dir); err != nil {
+		return err
+	}
+	config := nix.Config{
+		Scratch: filepath.Join(v.dir, "nix"), Store: v.store(), AllowIFD: v.opts.AllowIFD, Env: scratch.Environ(),
+	}
+	if err := os.Mkdir(config.Scratch, 0o700); err != nil {
+		return err
+	}
+	if v.nix, err = nix.Open(ctx, config); err != nil {
+		return err
+	}
+	if len(v.opts.Flakes) > 0 {
+		return v.prepareFlake(ctx)
+	}
+	return v.prepareFiles(ctx)
+}
+
+// resolve makes a path absolute and follows its links.
+func resolve(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+// display spells a path of the user's for a message.
+func (v *verification) display(path string) string {
+	if short, err := filepath.Rel(v.workDir, path); err == nil && filepath.IsLocal(short) {
+		return short
+	}
+	return path
+}

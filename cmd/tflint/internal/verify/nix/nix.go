@@ -1,0 +1,116 @@
+// Package nix runs the user's Nix to instantiate many values at once, and finds the files it wrote.
+package nix
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+//go:embed driver.nix
+var driver []byte
+
+// driverPath names the driver through the search path, so that no path is spliced into Nix code.
+const driverPath = "<tflint-nix/driver.nix>"
+
+// Config says how to run Nix.
+type Config struct {
+	// Scratch is an empty folder for Nix's files. The caller removes it.
+	Scratch string
+	// Store is a store's URI or folder. Without one, Open chooses.
+	Store    string
+	AllowIFD bool
+	// Env is the user's environment.
+	Env []string
+}
+
+// Nix is an installation of Nix with a store that works.
+type Nix struct {
+	instantiate string
+	repl        string // empty if there is no nix command
+	config      Config
+	store       Store
+}
+
+// Open finds Nix and settles on a store.
+func Open(ctx context.Context, config Config) (*Nix, error) {
+	instantiate, err := exec.LookPath("nix-instantiate")
+	if err != nil {
+		return nil, errors.New("verification needs Nix, but nix-instantiate is not on PATH: " +
+			"install it from https://nixos.org/download, or with your package manager (Debian: apt install nix-bin)")
+	}
+	n := &Nix{instantiate: instantiate, config: config}
+	// The nix command beside it is of the same version; one further along PATH may not be.
+	n.repl, _ = exec.LookPath(filepath.Join(filepath.Dir(instantiate), "nix"))
+	if err := os.WriteFile(filepath.Join(config.Scratch, "driver.nix"), driver, 0o600); err != nil {
+		return nil, err
+	}
+	if err := n.chooseStore(ctx); err != nil {
+		return nil, err
+	}
+	return n, nil
+}
+
+// Store returns the store that holds the derivations.
+func (n *Nix) Store() Store { return n.store }
+
+// FindFile looks a name up in Nix's search path, as <name> does.
+func (n *Nix) FindFile(ctx context.Context, name string) (string, error) {
+	return n.askForPath(ctx, "--find-file", name)
+}
+
+// askForPath runs nix-instantiate for the one path that it prints.
+func (n *Nix) askForPath(ctx context.Context, args ...string) (string, error) {
+	cmd := n.command(ctx, n.instantiate, args...)
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	path := strings.TrimSpace(string(out))
+	if err != nil || !filepath.IsAbs(path) {
+		return "", failure(strings.Split(stripColor(stderr.String()), "\n"), err)
+	}
+	return path, nil
+}
+
+// command prepares a run of Nix that ends with ctx, children and all.
+func (n *Nix) command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, program, slices.Concat(args, n.store.flags, []string{
+		"-I", "tflint-nix=" + n.config.Scratch,
+		"--option", "allow-import-from-derivation", strconv.FormatBool(n.config.AllowIFD),
+		"--option", "extra-experimental-features", "nix-command flakes",
+		"--option", "show-trace", "false",
+	})...)
+	// Nothing is built, so nixpkgs' refusals protect nobody, and CUDA is unfree. Of two values of
+	// a variable the later holds, which leaves the last word to the user.
+	cmd.Env = slices.Concat(
+		[]string{"NIXPKGS_ALLOW_UNFREE=1", "NIXPKGS_ALLOW_BROKEN=1", "NIXPKGS_ALLOW_INSECURE=1"},
+		n.config.Env,
+		[]string{"NO_COLOR=1", "TMPDIR=" + n.config.Scratch},
+	)
+	if n.store.throwaway {
+		// Nix's caches describe the contents of a store, and the home folder may be read-only.
+		cmd.Env = append(cmd.Env, "XDG_CACHE_HOME="+filepath.Join(n.config.Scratch, "cache"))
+	}
+	cmd.WaitDelay = time.Second
+	endWithChildren(cmd)
+	return cmd
+}
+
+// failure explains why a run of Nix gave nothing.
+func failure(output []string, exit error) error {
+	if text := errorText(output); text != "" {
+		return errors.New(text)
+	}
+	if exit == nil {
+		return errors.New("nix ended without an answer")
+	}
+	return fmt.Errorf("nix ended without an answer: %w", exit)
+}

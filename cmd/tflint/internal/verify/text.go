@@ -1,0 +1,267 @@
+package verify
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/fatih/color"
+
+	"tflint/cmd/tflint/internal/verify/drvdiff"
+)
+
+// Limits that keep the text readable. The JSON has everything.
+const (
+	width = 80
+	// maxListed is the number of results up to which identical ones are named, and errors are whole.
+	maxListed     = 40
+	maxErrorLines = 8
+	maxChanges    = 6 // in one variable
+	maxChangeLen  = 400
+	maxNames      = 5
+)
+
+// The worst come last, next to the summary.
+var textOrder = []Outcome{Identical, Failing, Repaired, Changed, Broken}
+
+var outcomeColor = map[Outcome]color.Attribute{
+	Identical: color.FgGreen, Failing: color.FgMagenta, Repaired: color.FgGreen, Changed: color.FgYellow, Broken: color.FgRed,
+}
+
+// textWriter builds the text of a report.
+type textWriter struct {
+	text    strings.Builder
+	colored bool
+	brief   bool
+	// shown holds the causes printed so far, for each is printed once.
+	shown map[*drvdiff.Cause]bool
+}
+
+// WriteText prints the results and a summary that ends with the verdict.
+func (r Report) WriteText(w io.Writer, colored bool) error {
+	t := textWriter{colored: colored, brief: len(r.Results) > maxListed, shown: map[*drvdiff.Cause]bool{}}
+	for _, outcome := range textOrder {
+		for _, result := range r.Results {
+			if result.Outcome == outcome && (outcome != Identical || !t.brief) {
+				t.result(result)
+			}
+		}
+	}
+	if t.text.Len() > 0 {
+		t.text.WriteByte('\n')
+	}
+	t.summary(r)
+	_, err := io.WriteString(w, t.text.String())
+	return err
+}
+
+func (t *textWriter) result(r Result) {
+	fmt.Fprintf(&t.text, "%s %s\n", t.paint(outcomeColor[r.Outcome], fmt.Sprintf("%-9s", r.Outcome)), printable(r.Attr))
+	switch {
+	case r.SelfHash:
+		t.wrap(2, "only because it hashes its own expression, or an input does")
+	case r.Outcome == Changed:
+		t.causes(r.Causes)
+	case r.Error != "":
+		t.nixError(r)
+	}
+}
+
+func (t *textWriter) nixError(r Result) {
+	label, limit := "error: ", maxErrorLines
+	if r.Outcome == Repaired {
+		label = "was: "
+	}
+	if t.brief && r.Outcome != Broken {
+		limit = 1
+	}
+	lines := strings.Split(label+r.Error, "\n")
+	t.wrap(2, clip(lines[0]))
+	for _, line := range lines[1:min(len(lines), limit)] {
+		t.wrap(4, clip(line))
+	}
+}
+
+func (t *textWriter) causes(causes []*drvdiff.Cause) {
+	var earlier []string
+	// A derivation and the one that fetches for it often have the same variables.
+	printed := map[string]bool{}
+	for _, cause := range causes {
+		if t.shown[cause] {
+			earlier = append(earlier, cause.Name)
+			continue
+		}
+		t.shown[cause] = true
+		if cause.SameOutputHash {
+			t.wrap(2, cause.Name+" (fixed output; its hash is unchanged)")
+		} else {
+			t.wrap(2, cause.Name)
+		}
+		var repeated []string
+		for _, part := range describe(cause) {
+			key := part.name + "\x00" + strings.Join(part.changes, "\x00")
+			if printed[key] {
+				repeated = append(repeated, part.name)
+				continue
+			}
+			printed[key] = true
+			t.part(part)
+		}
+		if len(repeated) > 0 {
+			t.wrap(4, strings.Join(repeated, ", ")+": as above")
+		}
+	}
+	if len(earlier) > 0 {
+		t.wrap(2, "through "+someOf(earlier)+", shown above")
+	}
+}
+
+// part is a variable, or the inputs, of a derivation.
+type part struct {
+	name    string
+	changes []string
+}
+
+func describe(cause *drvdiff.Cause) []part {
+	var parts []part
+	for _, v := range cause.Variables {
+		p := part{name: v.Name}
+		switch {
+		case v.Before == nil:
+			p.changes = []string{"(unset) -> " + strconv.Quote(*v.After)}
+		case v.After == nil:
+			p.changes = []string{strconv.Quote(*v.Before) + " -> (unset)"}
+		default:
+			p.changes = wordChanges(*v.Before, *v.After)
+		}
+		parts = append(parts, p)
+	}
+	inputs := part{name: "inputs"}
+	if len(cause.InputsRemoved) > 0 {
+		inputs.changes = append(inputs.changes, "- "+strings.Join(cause.InputsRemoved, " "))
+	}
+	if len(cause.InputsAdded) > 0 {
+		inputs.changes = append(inputs.changes, "+ "+strings.Join(cause.InputsAdded, " "))
+	}
+	if len(inputs.changes) > 0 {
+		parts = append(parts, inputs)
+	}
+	return parts
+}
+
+func (t *textWriter) part(p part) {
+	if len(p.changes) == 1 {
+		t.wrap(4, p.name+": "+clip(p.changes[0]))
+		return
+	}
+	t.wrap(4, p.name+":")
+	for _, change := range p.changes[:min(len(p.changes), maxChanges)] {
+		t.wrap(6, clip(change))
+	}
+	if more := len(p.changes) - maxChanges; more > 0 {
+		t.wrap(6, fmt.Sprintf("and %d more; --format json has the whole values", more))
+	}
+}
+
+func (t *textWriter) summary(r Report) {
+	c := r.count()
+	var parts []string
+	for _, outcome := range []Outcome{Identical, Changed, Repaired, Broken, Failing} {
+		if c.of[outcome] == 0 {
+			continue
+		}
+		parts = append(parts, fmt.Sprintf("%d %s", c.of[outcome], outcome))
+		if outcome == Changed && c.selfHash > 0 {
+			parts[len(parts)-1] += fmt.Sprintf(" (%d only by hashing a fixed file)", c.selfHash)
+		}
+	}
+	if len(parts) > 0 {
+		t.wrap(0, plural(len(r.Results), "attribute")+": "+strings.Join(parts, ", ")+".")
+	}
+	if len(r.Unread) > 0 {
+		t.wrap(0, fmt.Sprintf("No attribute evaluates %d of %s: %s.", len(r.Unread), plural(r.ChangedFiles, "fixed file"), someOf(r.Unread)))
+	}
+	verdict, attribute := "Passed:", color.FgGreen
+	if !r.Passed() {
+		verdict, attribute = "Failed:", color.FgRed
+	}
+	fmt.Fprintf(&t.text, "%s %s.\n", t.paint(attribute, verdict), r.reason(c))
+}
+
+func (r Report) reason(c counts) string {
+	switch {
+	case c.of[Broken] > 0:
+		return "the fixes break " + plural(c.of[Broken], "attribute")
+	case !r.Passed():
+		return "the fixes should be equivalent, but they change " + plural(c.of[Changed]-c.selfHash, "attribute")
+	case r.ChangedFiles == 0:
+		return "there is nothing to fix"
+	case c.of[Failing] == len(r.Results) || len(r.Unread) == r.ChangedFiles:
+		return "but no fixed file was evaluated to a derivation, so this proves nothing"
+	}
+	return "the fixes break nothing that was evaluated"
+}
+
+// wrap prints text at an indent, and goes on two columns further in. It is the way out for all that
+// comes from Nix or a file.
+func (t *textWriter) wrap(indent int, text string) {
+	line := strings.Repeat(" ", indent)
+	for i, word := range strings.Split(printable(text), " ") {
+		if i > 0 && utf8.RuneCountInString(line)+1+utf8.RuneCountInString(word) > width {
+			t.text.WriteString(line + "\n")
+			line = strings.Repeat(" ", indent+2)
+		} else if i > 0 {
+			line += " "
+		}
+		line += word
+	}
+	t.text.WriteString(line + "\n")
+}
+
+func (t *textWriter) paint(attribute color.Attribute, text string) string {
+	if !t.colored {
+		return text
+	}
+	style := color.New(attribute, color.Bold)
+	style.EnableColor() // the library would ask about stdout
+	return style.Sprint(text)
+}
+
+// printable escapes control characters, and replaces what is not UTF-8.
+func printable(text string) string {
+	var safe strings.Builder
+	for _, char := range text {
+		if unicode.IsGraphic(char) {
+			safe.WriteRune(char)
+		} else {
+			safe.WriteString(strings.Trim(strconv.QuoteRune(char), "'"))
+		}
+	}
+	return safe.String()
+}
+
+// clip keeps both ends of a long text.
+func clip(text string) string {
+	if len(text) <= maxChangeLen {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxChangeLen/2]+" … "+text[len(text)-maxChangeLen/2:], "")
+}
+
+func someOf(names []string) string {
+	if len(names) > maxNames {
+		names = append(slices.Clone(names[:maxNames]), fmt.Sprintf("and %d more", len(names)-maxNames))
+	}
+	return strings.Join(names, ", ")
+}
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
