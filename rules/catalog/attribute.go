@@ -83,8 +83,8 @@ func StatusOf(scope Scope, name string, release Release) Status {
 	if row, ok := Lookup(scope, name); ok {
 		return row.On(release)
 	}
-	if versioned, ok := ParseVersioned(name); ok {
-		return versioned.statusOn(scope, release)
+	if versioned, ok := ParseVersioned(name); ok && (scope == TopLevel || scope == CUDAPackages) {
+		return versioned.statusOn(scope, name, release)
 	}
 	if component, ok := ComponentNamed(name); ok && scope == CUDAPackages {
 		if component.existsOn(release) {
@@ -133,8 +133,11 @@ type Replacement struct {
 }
 
 // Replacement follows the renames that had happened by release. It reports false
-// if the name has no successor there.
+// if the name is not outdated there, or has no successor.
 func (a *Attribute) Replacement(release Release) (Replacement, bool) {
+	if !a.Outdated(release) {
+		return Replacement{}, false
+	}
 	end := Replacement{Verified: true}
 	for link := a; link.Successor.Path != ""; {
 		end.Successor, end.Since = link.Successor, 0

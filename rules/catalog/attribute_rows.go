@@ -5,9 +5,10 @@ var attributeTables = [...][]Attribute{topLevelRows, cudaPackagesRows, pythonRow
 func to(scope Scope, path string) Successor { return Successor{Scope: scope, Path: path} }
 
 var topLevelRows = []Attribute{
+	// Before that, a set of this name held only the versions of cudatoolkit.
 	{Scope: TopLevel, Name: "cudaPackages", Since: CUDAPackagesBegin, Source: read(pull + "167016")},
 	{Scope: TopLevel, Name: "cudatoolkit", Source: read(treeJuly26 + allPackages)},
-	{Scope: TopLevel, Name: "cudatoolkit_11", Since: 2009, Gone: 2511, Advice: "CUDA 11 is gone; choose a cudaPackages set", Source: read(tree2505 + allPackages)},
+	{Scope: TopLevel, Name: "cudatoolkit_11", Since: 2009, Gone: 2511, Advice: "CUDA 11 is gone; choose a cudaPackages set", Source: read(pull + "434827")},
 	{Scope: TopLevel, Name: "cudnn", Throws: 2205, Gone: 2311, Successor: to(CUDAPackages, "cudnn"), Source: read(pull + "167016")},
 	{Scope: TopLevel, Name: "nccl", Throws: 2205, Gone: 2311, Successor: to(CUDAPackages, "nccl"), Source: read(pull + "167016")},
 	{Scope: TopLevel, Name: "cutensor", Throws: 2205, Gone: 2311, Successor: to(CUDAPackages, "cutensor"), Source: read(pull + "167016")},
@@ -15,13 +16,14 @@ var topLevelRows = []Attribute{
 		Scope: TopLevel, Name: "cudaPackagesGoogle", Since: 2405, Gone: 2405, Successor: to(TopLevel, "cudaPackages"),
 		Advice: "it pinned a CUDA version for TensorFlow and JAX; choose a cudaPackages set", Source: recalled(pull + "281576"),
 	},
+	// It never was at the top level: callers passed linuxPackages.nvidia_x11.
 	{
-		Scope: TopLevel, Name: "nvidia_x11", Gone: 1,
+		Scope: TopLevel, Name: "nvidia_x11", Gone: branchOffs[0].release,
 		Advice: "drop it: addDriverRunpath finds the driver of the running system", Source: read(tree2020 + allPackages),
 	},
 	{
 		Scope: TopLevel, Name: "addOpenGLRunpath", Aliased: 2411, Throws: 2505, Gone: 2605, Command: true,
-		Successor: to(TopLevel, "addDriverRunpath"), Source: read(tree2505 + aliases),
+		Successor: to(TopLevel, "addDriverRunpath"), Source: read(anyTree + aliases + ", entry of 2024-11-17"),
 	},
 	{Scope: TopLevel, Name: "addDriverRunpath", Since: 2405, Command: true, Source: read(treeJuly26 + allPackages)},
 	{Scope: TopLevel, Name: "autoAddDriverRunpath", Since: 2405, Source: read(tree2405 + cudaModules + "aliases.nix")},
@@ -45,6 +47,7 @@ var (
 )
 
 var cudaPackagesRows = []Attribute{
+	// The aliases of srcCUDAAliases25 went between October 2025 and July 2026, so 25.11 cannot count on them.
 	{Scope: CUDAPackages, Name: "cudaVersion", Since: 2205, Warns: 2505, Gone: 2511, Successor: to(CUDAPackages, "cudaMajorMinorVersion"), Source: srcCUDAAliases25},
 	{Scope: CUDAPackages, Name: "cudaMajorMinorVersion", Since: 2205, Source: srcCUDASet2022},
 	{Scope: CUDAPackages, Name: "cudaMajorVersion", Since: 2205, Source: srcCUDASet2022},
@@ -52,7 +55,7 @@ var cudaPackagesRows = []Attribute{
 	{Scope: CUDAPackages, Name: "flags", Since: 2405, Source: srcCUDASet2024},
 	{Scope: CUDAPackages, Name: "cudaAtLeast", Since: CUDAAtLeastBegins, Source: srcCUDASet2024},
 	{Scope: CUDAPackages, Name: "cudaOlder", Since: CUDAAtLeastBegins, Source: srcCUDASet2024},
-	{Scope: CUDAPackages, Name: "backendStdenv", Since: BackendStdenvBegins, Source: srcCUDASet2024},
+	{Scope: CUDAPackages, Name: "backendStdenv", Since: BackendStdenvBegins, Source: read("piegamesde/nixpkgs 0535df3a pkgs/development/compilers/cudatoolkit/extension.nix")},
 	{Scope: CUDAPackages, Name: "buildRedist", Since: 2511, Source: srcCUDASet2026},
 	{Scope: CUDAPackages, Name: "cudaNamePrefix", Since: 2505, Source: srcCUDASet2026},
 	{Scope: CUDAPackages, Name: "setupCudaHook", Since: 2311, Source: srcCUDASet2026},
@@ -61,17 +64,19 @@ var cudaPackagesRows = []Attribute{
 	{Scope: CUDAPackages, Name: "autoAddOpenGLRunpathHook", Since: 2205, Warns: 2405, Gone: 2411, Successor: to(TopLevel, "autoAddDriverRunpath"), Source: srcCUDAAliases24},
 	{Scope: CUDAPackages, Name: "autoAddDriverRunpath", Since: 2405, Warns: 2405, Gone: 2411, Successor: to(TopLevel, "autoAddDriverRunpath"), Source: srcCUDAAliases24},
 	{Scope: CUDAPackages, Name: "autoFixElfFiles", Since: 2405, Warns: 2405, Gone: 2411, Successor: to(TopLevel, "autoFixElfFiles"), Source: srcCUDAAliases24},
-	{Scope: CUDAPackages, Name: "cudatoolkit-legacy-runfile", Since: 2405, Warns: 2511, Gone: 2605, Successor: to(CUDAPackages, "cudatoolkit"), Source: srcCUDAAliases25},
+	{Scope: CUDAPackages, Name: "cudatoolkit-legacy-runfile", Since: 2405, Gone: 2511, Successor: to(CUDAPackages, "cudatoolkit"), Source: srcCUDAAliases25},
 	{Scope: CUDAPackages, Name: "cutensor", Since: 2205, Gone: 2511, Successor: to(CUDAPackages, "libcutensor"), Source: srcRedists},
 	{Scope: CUDAPackages, Name: "libcutensor", Since: 2511, Source: srcRedists},
-	{Scope: CUDAPackages, Name: "cusparselt", Since: 2505, Warns: 2511, Gone: 2605, Successor: to(CUDAPackages, "libcusparse_lt"), Source: srcCUDAAliases25},
+	{Scope: CUDAPackages, Name: "cusparselt", Since: 2505, Gone: 2511, Successor: to(CUDAPackages, "libcusparse_lt"), Source: srcCUDAAliases25},
 	{Scope: CUDAPackages, Name: "libcusparse_lt", Since: 2511, Source: srcCUDAAliases25},
 	{Scope: CUDAPackages, Name: "cuda_cccl", Since: 2205, Warns: 2611, Successor: to(CUDAPackages, "cccl"), Source: read(treeJuly26 + cudaModules + "aliases.nix")},
 	{Scope: CUDAPackages, Name: "cccl", Since: 2611, Source: srcRedists},
 }
 
 // commonArguments are names of the CUDA scope that callers elsewhere pass by hand, so that they prove nothing.
-var commonArguments = map[string]bool{"flags": true, "cudaVersion": true, "cudaFlags": true}
+var commonArguments = map[string]bool{
+	"flags": true, "cudaFlags": true, "cudaVersion": true, "cudaMajorVersion": true, "cudaMajorMinorVersion": true,
+}
 
 var (
 	srcPythonAliases = read(treeJuly26 + pythonAliases)
@@ -79,31 +84,36 @@ var (
 	srcPythonBase    = read(treeJuly26 + pythonBase)
 )
 
-const comparePython = "compare with pythonOlder or pythonAtLeast"
+const (
+	comparePython = "compare with pythonOlder or pythonAtLeast"
+	abandoned     = "its authors have abandoned it: drop it, or package it yourself if this version needs it"
+)
 
 var pythonRows = []Attribute{
 	{Scope: Python, Name: "tensorflow-tensorboard", Aliased: 2205, Throws: 2511, Successor: to(Python, "tensorboard"), Source: srcPythonAliases},
 	{Scope: Python, Name: "tensorflow-tensorboard_2", Aliased: 2205, Throws: 2511, Successor: to(Python, "tensorflow-tensorboard"), Source: srcPythonAliases},
 	{Scope: Python, Name: "tensorboard", Since: 2205, Source: srcPythonAliases},
-	{Scope: Python, Name: "tensorflow-estimator", Aliased: 2411, Throws: 2511, Successor: to(Python, "tensorflow-estimator-bin"), Source: srcPythonAliases},
+	{Scope: Python, Name: "tensorflow-estimator", Aliased: 2305, Throws: 2511, Successor: to(Python, "tensorflow-estimator-bin"), Source: srcPythonAliases},
+	{Scope: Python, Name: "tensorflow-estimator-bin", Since: 2305, Source: read(pull + "213275")},
 	{Scope: Python, Name: "tensorflow-estimator_2", Aliased: 2205, Throws: 2511, Successor: to(Python, "tensorflow-estimator"), Source: srcPythonAliases},
 	{Scope: Python, Name: "tensorflow-bin_2", Aliased: 2205, Throws: 2511, Successor: to(Python, "tensorflow-bin"), Source: srcPythonAliases},
 	{Scope: Python, Name: "tensorflow-build_2", Aliased: 2205, Throws: 2511, Successor: to(Python, "tensorflow-build"), Source: srcPythonAliases},
 	{Scope: Python, Name: "tensorflow_2", Gone: 2205, Successor: to(Python, "tensorflow"), Source: srcPythonSet},
 	{Scope: Python, Name: "Keras", Aliased: 2205, Throws: 2511, Successor: to(Python, "keras"), Source: srcPythonAliases},
 	{Scope: Python, Name: "libclang", Aliased: 2611, Successor: to(Python, "clang"), Source: srcPythonAliases},
-	{Scope: Python, Name: "keras-applications", Gone: 2511, Advice: "drop it: it is part of keras now", Source: srcPythonSet},
-	{Scope: Python, Name: "keras-preprocessing", Gone: 2511, Advice: "drop it: it is part of keras now", Source: srcPythonSet},
-	{Scope: Python, Name: "backports_weakref", Gone: 2405, Advice: "drop it: only Python older than 3.4 needs it", Source: srcPythonSet},
+	{Scope: Python, Name: "keras-applications", Gone: 2505, Advice: abandoned, Source: read(pull + "373129")},
+	{Scope: Python, Name: "keras-preprocessing", Gone: 2505, Advice: abandoned, Source: read(pull + "373129")},
+	{Scope: Python, Name: "backports_weakref", Gone: 2311, Advice: "drop it: only Python older than 3.4 needs it", Source: read(pull + "245894")},
 	{Scope: Python, Name: "isPy27", Gone: 2611, Advice: comparePython, Source: srcPythonBase},
-	{Scope: Python, Name: "isPy33", Gone: 2105, Advice: comparePython, Source: srcPythonBase},
-	{Scope: Python, Name: "isPy34", Gone: 2105, Advice: comparePython, Source: srcPythonBase},
-	{Scope: Python, Name: "isPy35", Gone: 2611, Advice: comparePython, Source: srcPythonBase},
-	{Scope: Python, Name: "isPy36", Gone: 2611, Advice: comparePython, Source: srcPythonBase},
-	{Scope: Python, Name: "isPy37", Gone: 2611, Advice: comparePython, Source: srcPythonBase},
-	{Scope: Python, Name: "isPy38", Gone: 2611, Advice: comparePython, Source: srcPythonBase},
-	{Scope: Python, Name: "isPy39", Gone: 2611, Advice: comparePython, Source: srcPythonBase},
-	{Scope: Python, Name: "isPy310", Gone: 2611, Advice: comparePython, Source: srcPythonBase},
+	{Scope: Python, Name: "isPy33", Gone: 2009, Advice: comparePython, Source: read(pull + "86816")},
+	{Scope: Python, Name: "isPy34", Gone: 2009, Advice: comparePython, Source: read(pull + "86816")},
+	{Scope: Python, Name: "isPy35", Gone: 2305, Advice: comparePython, Source: read(pull + "203385")},
+	{Scope: Python, Name: "isPy36", Gone: 2305, Advice: comparePython, Source: read(pull + "203385")},
+	// These four were there in January 2026 and gone by July. They are taken to have left with Python 3.10, in February.
+	{Scope: Python, Name: "isPy37", Gone: 2605, Advice: comparePython, Source: srcPythonBase},
+	{Scope: Python, Name: "isPy38", Gone: 2605, Advice: comparePython, Source: srcPythonBase},
+	{Scope: Python, Name: "isPy39", Gone: 2605, Advice: comparePython, Source: srcPythonBase},
+	{Scope: Python, Name: "isPy310", Gone: 2605, Advice: comparePython, Source: srcPythonBase},
 }
 
 var srcRedistToolkit = read(treeJuly24 + cudaModules + "cudatoolkit/redist-wrapper.nix")
@@ -116,12 +126,11 @@ var toolkitRows = []Attribute{
 	{Scope: Toolkit, Name: "doc", Gone: RedistToolkitBegins, Advice: "the toolkit holds no documentation any more", Source: srcRedistToolkit},
 }
 
-var srcCuDNNBuilder = read(treeJuly24 + cudaModules + "cudnn/fixup.nix")
+var srcCuDNNBuilder = read("nixos-cuda/cuda-legacy d328bcd1 " + cudaModules + "cudnn/fixup.nix")
 
 var cudnnRows = []Attribute{
 	{Scope: CuDNN, Name: "majorVersion", Gone: 2405, Successor: Successor{CuDNN, "version", "versions.major"}, Source: srcCuDNNBuilder},
 	{Scope: CuDNN, Name: "cudatoolkit", Warns: 2205, Gone: 2405, Successor: to(CUDAPackages, "cudatoolkit"), Source: srcCuDNNBuilder},
-	{Scope: CuDNN, Name: "cudaPackages", Since: 2205, Gone: 2405, Advice: "take cudaPackages as an argument", Source: srcCuDNNBuilder},
 }
 
 var libRows = []Attribute{

@@ -70,7 +70,7 @@ func ComponentNamed(name string) (*Component, bool) {
 
 // NameOn returns the name that a release prefers: cuda_cccl became cccl, for one.
 func (c *Component) NameOn(release Release) string {
-	if row, ok := Lookup(CUDAPackages, c.Name); ok && row.Outdated(release) {
+	if row, ok := Lookup(CUDAPackages, c.Name); ok {
 		if replacement, ok := row.Replacement(release); ok {
 			return replacement.Path
 		}

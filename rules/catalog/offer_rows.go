@@ -31,13 +31,13 @@ var cudaOffers = []Offer{
 	{Range{2009, 2105}, run(everyCUDA, v(6, 0), v(11, 0)), v(10, 2), recalled(tree2020 + allPackages)},
 	{Range{2105, 2111}, run(everyCUDA, v(10, 0), v(11, 2)), v(10, 2), recalled(anyTree + allPackages)},
 	{Range{2111, 2205}, run(everyCUDA, v(10, 0), v(11, 4)), v(10, 2), recalled(anyTree + allPackages)},
-	{Range{2205, 2211}, run(everyCUDA, v(10, 0), v(11, 6)), v(11, 6), recalled(pull + "167016")},
-	{Range{2211, 2305}, run(everyCUDA, v(10, 0), v(11, 8)), v(11, 7), recalled(anyTree + allPackages)},
+	{Range{2205, 2211}, run(everyCUDA, v(10, 0), v(11, 6)), v(11, 6), read(pull + "167016")},
+	{Range{2211, 2305}, run(everyCUDA, v(10, 0), v(11, 8)), v(11, 7), read(pull + "200426")},
 	{Range{2305, 2311}, run(everyCUDA, v(10, 0), v(12, 1)), v(11, 7), recalled(anyTree + allPackages)},
 	{Range{2311, 2405}, run(everyCUDA, v(10, 0), v(12, 2)), v(11, 8), recalled(pull + "238622")},
-	{Range{2405, 2411}, run(everyCUDA, v(10, 0), v(12, 3)), v(12, 2), recalled(pull + "269639")},
-	{Range{2411, 2505}, run(everyCUDA, v(10, 0), v(12, 4)), v(12, 4), recalled(pull + "386983")},
-	{Range{2505, 2511}, run(everyCUDA, v(11, 0), v(12, 8)), v(12, 8), read(tree2505 + allPackages)},
+	{Range{2405, 2411}, run(everyCUDA, v(10, 0), v(12, 3)), v(12, 2), read(treeMay24 + cudaModules + "cuda/manifests")},
+	{Range{2411, 2505}, run(everyCUDA, v(10, 0), v(12, 4)), v(12, 4), read(treeNov24 + cudaModules + "cuda/manifests")},
+	{Range{2505, 2511}, run(everyCUDA, v(11, 0), v(12, 8)), v(12, 8), read(treeApril25 + cudaModules + "cudatoolkit/releases.nix")},
 	{Range{2511, 2605}, run(everyCUDA, v(12, 6), v(13, 0)), v(12, 8), read(tree2511 + cudaPackages)},
 	{Range{2605, 2611}, run(everyCUDA, v(12, 6), v(13, 2)), v(12, 9), recalled(pull + "498861")},
 	{Range{2611, 0}, run(everyCUDA, v(12, 6), v(13, 4)), v(12, 9), read(treeJuly26 + cudaPackages + "; 13.4: nixos-cuda/nixpkgs 2268c4f6")},
@@ -46,15 +46,17 @@ var cudaOffers = []Offer{
 var srcCuDNNReleases = read(treeApril25 + cudaModules + "cudnn/releases.nix")
 
 var cudnnOffers = []Offer{
-	{Range{0, 2105}, []Version{v(5, 1), v(6, 0), v(7, 0), v(7, 3), v(7, 4), v(7, 6)}, v(7, 6), recalled(anyTree + allPackages)},
+	{Range{0, 2105}, []Version{v(5, 1), v(6, 0), v(7, 0), v(7, 1), v(7, 2), v(7, 3), v(7, 4), v(7, 6)}, v(7, 6), recalled(anyTree + allPackages)},
 	{Range{2105, 2205}, []Version{v(7, 4), v(7, 6), v(8, 1)}, v(7, 6), recalled(anyTree + allPackages)},
 	{Range{2205, 2211}, []Version{v(7, 4), v(7, 6), v(8, 1), v(8, 3)}, v(8, 3), recalled(pull + "167016")},
 	{Range{2211, 2305}, run(everyCuDNN, v(7, 4), v(8, 6)), v(8, 6), recalled(anyTree + allPackages)},
-	{Range{2305, 2411}, run(everyCuDNN, v(7, 4), v(8, 9)), v(8, 9), recalled(anyTree + allPackages)},
-	{Range{2411, 2505}, run(everyCuDNN, v(7, 4), v(9, 3)), v(9, 3), recalled(anyTree + allPackages)},
+	{Range{2305, 2405}, run(everyCuDNN, v(7, 4), v(8, 9)), v(8, 9), recalled(anyTree + allPackages)},
+	{Range{2405, 2411}, run(everyCuDNN, v(7, 4), v(8, 9)), v(8, 9), read(treeMay24 + cudaModules + "cudnn/releases.nix")},
+	{Range{2411, 2505}, run(everyCuDNN, v(7, 4), v(9, 3)), v(9, 3), read(treeNov24 + cudaModules + "cudnn/releases.nix")},
 	{Range{2505, 2511}, run(everyCuDNN, v(8, 0), v(9, 8)), v(9, 8), srcCuDNNReleases},
 	{Range{2511, 2605}, []Version{v(9, 13)}, v(9, 13), read(tree2511 + cudaPackages)},
-	{Range{2605, 0}, []Version{v(9, 22)}, v(9, 22), read(treeJuly26 + cudaPackages)},
+	{Range{2605, 2611}, []Version{v(9, 22)}, v(9, 22), recalled(anyTree + cudaPackages)},
+	{Range{2611, 0}, []Version{v(9, 22)}, v(9, 22), read(treeJuly26 + cudaPackages)},
 }
 
 var cudnnNeeds = []struct {
@@ -92,7 +94,8 @@ var bazelOffers = []Offer{
 	{Range{2205, 2305}, []Version{series(3), series(4), series(5)}, series(3), recalled(anyTree + allPackages)},
 	{Range{2305, 2405}, []Version{series(4), series(5), series(6)}, series(6), recalled(anyTree + allPackages)},
 	{Range{2405, 2511}, []Version{series(5), series(6), series(7)}, series(6), recalled(anyTree + allPackages)},
-	{Range{2511, 0}, []Version{series(7), series(8)}, series(7), read(treeJuly26 + allPackages)},
+	{Range{2511, 2605}, []Version{series(7), series(8)}, series(7), read(pull + "400941")},
+	{Range{2605, 0}, []Version{series(7), series(8), series(9)}, series(7), read(pull + "476183")},
 }
 
 var pythonOffers = []Offer{
@@ -102,11 +105,12 @@ var pythonOffers = []Offer{
 	{Range{2105, 2111}, run(everyPython, v(3, 6), v(3, 10)), v(3, 8), recalled(anyTree + allPackages)},
 	{Range{2111, 2211}, run(everyPython, v(3, 7), v(3, 11)), v(3, 9), recalled(anyTree + allPackages)},
 	{Range{2211, 2305}, run(everyPython, v(3, 7), v(3, 12)), v(3, 10), recalled(anyTree + allPackages)},
-	{Range{2305, 2311}, run(everyPython, v(3, 8), v(3, 12)), v(3, 10), recalled(anyTree + allPackages)},
+	{Range{2305, 2311}, run(everyPython, v(3, 8), v(3, 12)), v(3, 10), read(tree2305 + interpreters)},
 	{Range{2311, 2405}, run(everyPython, v(3, 8), v(3, 13)), v(3, 11), recalled(anyTree + allPackages)},
-	{Range{2405, 2411}, run(everyPython, v(3, 9), v(3, 13)), v(3, 11), recalled(anyTree + allPackages)},
-	{Range{2411, 2505}, run(everyPython, v(3, 9), v(3, 14)), v(3, 12), recalled(anyTree + allPackages)},
-	{Range{2505, 2511}, run(everyPython, v(3, 10), v(3, 14)), v(3, 12), recalled(anyTree + allPackages)},
-	{Range{2511, 2605}, run(everyPython, v(3, 10), v(3, 15)), v(3, 13), recalled(anyTree + allPackages)},
-	{Range{2605, 0}, run(everyPython, v(3, 11), v(3, 15)), v(3, 13), recalled(anyTree + allPackages)},
+	{Range{2405, 2411}, run(everyPython, v(3, 9), v(3, 13)), v(3, 11), read("infinixbot/nixpkgs 005c0eef " + interpreters)},
+	{Range{2411, 2505}, run(everyPython, v(3, 9), v(3, 14)), v(3, 12), read("KittenConnect/nixpkgs 53ba623f " + interpreters)},
+	{Range{2505, 2511}, run(everyPython, v(3, 10), v(3, 14)), v(3, 12), read(tree2505 + interpreters)},
+	{Range{2511, 2605}, run(everyPython, v(3, 10), v(3, 15)), v(3, 13), read(tree2511 + interpreters)},
+	{Range{2605, 2611}, run(everyPython, v(3, 11), v(3, 15)), v(3, 13), read(pull + "490538")},
+	{Range{2611, 0}, run(everyPython, v(3, 11), v(3, 15)), v(3, 14), read(treeJuly26 + interpreters)},
 }

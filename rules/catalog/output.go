@@ -71,7 +71,7 @@ func under(file, folder string) bool {
 // folder such as "share", and for a kind of file that the component does not have.
 func (c *Component) OutputHolding(file string, release Release) (Location, bool) {
 	file = strings.TrimPrefix(file, "/")
-	if moved, ok := MovedPath(file); ok {
+	if moved, ok := MovedPath(file); ok && (moved.Component == nil || moved.Component == c) {
 		file = moved.Path
 	}
 	kind := kindOf(path.Clean(file))
@@ -79,9 +79,11 @@ func (c *Component) OutputHolding(file string, release Release) (Location, bool)
 		return Location{}, false
 	}
 	output := c.firstOutput(release, homes[kind])
+	// Before it had a static output, nccl moved its archive to dev by hand.
 	if kind == archive && output == "out" && c.fromSource {
 		output = c.firstOutput(release, homes[buildConfig])
 	}
+	// The builder of the toolkit's components puts their pkg-config files under share.
 	if under(file, "lib/pkgconfig") && !c.Separate {
 		file = "share" + strings.TrimPrefix(file, "lib")
 	}
@@ -95,11 +97,12 @@ func (c *Component) Holds(output, file string, release Release) bool {
 	if !ok {
 		return false
 	}
-	linksStubs := home.Output == "stubs" && LayoutOn(release) == SplitLayout
+	linksStubs := home.Output == "stubs" && LayoutOn(release) < IncludeLayout
 	return output == home.Output || output == "out" && c.isFat(release) || output == "lib" && linksStubs
 }
 
 func (c *Component) hasKind(kind fileKind) bool {
+	// No row lists build files; whatever has headers may have them.
 	if kind == buildConfig {
 		kind = header
 	}

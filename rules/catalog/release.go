@@ -21,20 +21,20 @@ type Release uint16
 // Newest is the latest release that the catalog describes.
 const Newest Release = 2611
 
-// The releases from which something differs.
+// The releases from which something differs. A number is that of a pull request to NixOS/nixpkgs.
 const (
-	StdenvLibWarns       Release = 2105 // stdenv.lib prints a warning
-	StdenvLibRemoved     Release = 2111 // stdenv.lib is gone
-	CUDAPackagesBegin    Release = 2205 // cudaPackages and the redist components exist
-	BackendStdenvBegins  Release = 2305 // cudaPackages.backendStdenv exists
-	BazelTargetsBegin    Release = 2305 // buildBazelPackage reads bazelTargets and ignores bazelTarget
-	BazelRequired        Release = 2305 // buildBazelPackage has no default for bazel
-	FatLayoutBegins      Release = 2311 // components have several outputs, all linked into the default one
-	RedistToolkitBegins  Release = 2405 // cudatoolkit is a join of components
-	CUDAAtLeastBegins    Release = 2405 // cudaPackages.cudaAtLeast and cudaOlder exist
-	SplitLayoutBegins    Release = 2411 // a component's default output holds only leftovers
-	IncludeLayoutBegins  Release = 2511 // headers move from dev to include
-	PythonFormatRequired Release = 2511 // buildPythonPackage needs format or pyproject
+	StdenvLibWarns       Release = 2105 // stdenv.lib prints a warning (#111284)
+	StdenvLibRemoved     Release = 2111 // stdenv.lib is gone (#125494)
+	CUDAPackagesBegin    Release = 2205 // cudaPackages and the redist components exist (#167016)
+	BackendStdenvBegins  Release = 2305 // cudaPackages.backendStdenv exists (#218265)
+	BazelTargetsBegin    Release = 2305 // buildBazelPackage reads bazelTargets and ignores bazelTarget (#224756)
+	BazelRequired        Release = 2305 // buildBazelPackage has no default for bazel (#210269)
+	FatLayoutBegins      Release = 2311 // components have several outputs, all linked into the default one (#240498)
+	RedistToolkitBegins  Release = 2405 // cudatoolkit is a join of components (nixos-cuda/cuda-legacy 7456af6)
+	CUDAAtLeastBegins    Release = 2405 // cudaPackages.cudaAtLeast and cudaOlder exist (nixos-cuda/cuda-legacy dac75ed)
+	SplitLayoutBegins    Release = 2411 // a component's default output holds only leftovers (#323056)
+	IncludeLayoutBegins  Release = 2511 // headers move from dev to include (#437723)
+	PythonFormatRequired Release = 2511 // buildPythonPackage needs format or pyproject; format was "setuptools" by default
 )
 
 // String returns the release as nixpkgs writes it, such as "24.11".
@@ -80,22 +80,22 @@ var branchOffs = [...]branchOff{
 	{1709, 20170830, srcDotVersion},
 	{1803, 20180305, srcDotVersion},
 	{1809, 20180902, srcDotVersion},
-	{1903, 20190225, srcDotVersion},
-	{1909, 20190909, srcDotVersion},
-	{2003, 20200210, srcDotVersion},
-	{2009, 20200907, srcDotVersion},
-	{2105, 20210522, srcDotVersion},
-	{2111, 20211122, srcDotVersion},
-	{2205, 20220523, srcDotVersion},
-	{2211, 20221121, srcDotVersion},
-	{2305, 20230522, srcDotVersion},
-	{2311, 20231121, srcDotVersion},
-	{2405, 20240522, srcLibVersion},
-	{2411, 20241114, srcLibVersion},
-	{2505, 20250516, srcLibVersion},
-	{2511, 20251124, srcLibVersion},
-	{2605, 20260524, srcLibVersion},
-	{2611, 0, srcLibVersion},
+	{1903, 20190225, srcCodeName},
+	{1909, 20190909, srcCodeName},
+	{2003, 20200210, srcCodeName},
+	{2009, 20200907, srcCodeName},
+	{2105, 20210522, srcCodeName},
+	{2111, 20211122, srcCodeName},
+	{2205, 20220523, srcCodeName},
+	{2211, 20221121, srcCodeName},
+	{2305, 20230522, srcCodeName},
+	{2311, 20231121, srcCodeName},
+	{2405, 20240522, srcCodeName},
+	{2411, 20241114, srcCodeName},
+	{2505, 20250516, srcCodeName},
+	{2511, 20251124, srcCodeName},
+	{2605, 20260524, srcCodeName},
+	{2611, 0, srcCodeName},
 }
 
 // Releases returns the real releases that the catalog knows, oldest first.

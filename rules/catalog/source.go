@@ -5,7 +5,8 @@ package catalog
 type Source struct {
 	Place string
 	// Verified is false for a fact that was recalled and not read: Place then says
-	// where to check it. No automatic fix may rest on such a fact.
+	// where to check it. No automatic fix may rest on such a fact. A verified row may
+	// still have a date that is only bounded; docs/releases.md lists those.
 	Verified bool
 }
 
@@ -16,10 +17,12 @@ func recalled(place string) Source { return Source{place, false} }
 const (
 	tree2020    = "nixcon/nixcon-video-infra 13b5fc1e nixpkgs/"
 	tree2022    = "NixOS/nixpkgs 01f31c2e "
-	tree2305    = "piegamesde/nixpkgs bfb85d41 "
+	tree2305    = "piegamesde/nixpkgs 3bf2065f "
 	treeEarly24 = "Nervosys/Botnix 9cd896f2 "
 	tree2405    = "NixOS/nixpkgs 035aa04c "
+	treeMay24   = "nixos-cuda/cuda-legacy 05d2b029 "
 	treeJuly24  = "nixos-cuda/cuda-legacy 532d8c22 "
+	treeNov24   = "nixos-cuda/cuda-legacy 8950cefb "
 	treeApril25 = "nixos-cuda/cuda-legacy d668b71b "
 	tree2505    = "faukah/nixpkgs 3b20077c "
 	treeFall25  = "NixOS/nixpkgs 64367825 "
@@ -38,12 +41,13 @@ const (
 	pythonAliases = "pkgs/top-level/python-aliases.nix"
 	pythonSet     = "pkgs/top-level/python-packages.nix"
 	pythonBase    = "pkgs/development/interpreters/python/python-packages-base.nix"
+	interpreters  = "pkgs/development/interpreters/python/default.nix"
 	cudaModules   = "pkgs/development/cuda-modules/"
 )
 
 var (
 	srcDotVersion = recalled(anyTree + "history of .version")
-	srcLibVersion = read(libTree + "history of lib/.version")
+	srcCodeName   = read(libTree + "history of codeName in lib/trivial.nix")
 	srcManifests  = read("nixos-cuda/cuda-legacy 9856d70a " + cudaModules + "_cuda/manifests")
 	srcFeatures   = read(treeApril25 + cudaModules + "cuda/manifests")
 	srcRedists    = read(treeJuly26 + cudaModules + "packages")

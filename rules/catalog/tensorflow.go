@@ -5,7 +5,15 @@ type Tested struct {
 	TensorFlow, CUDA, CuDNN, Bazel Version
 }
 
-var testedSource = read("tensorflow/docs 7c365021 site/en/install/source.md")
+var tensorFlow = struct {
+	builds         []Tested
+	buildsSource   Source
+	firstHermetic  Version
+	hermeticSource Source
+}{
+	testedBuilds, read("tensorflow/docs 7c365021 site/en/install/source.md"),
+	v(2, 18), read("tensorflow/tensorflow, notes of release 2.18.0"),
+}
 
 var testedBuilds = []Tested{
 	{v(1, 0), series(8), v(5, 1), v(0, 4)},
@@ -50,7 +58,7 @@ var testedBuilds = []Tested{
 
 // TestedWith returns the tested build of a TensorFlow version.
 func TestedWith(tensorflow Version) (Tested, bool) {
-	for _, build := range testedBuilds {
+	for _, build := range tensorFlow.builds {
 		if build.TensorFlow == tensorflow {
 			return build, true
 		}
@@ -74,7 +82,7 @@ func (o Offer) Serves(tested Version) bool {
 // A build from source needs its Bazel too.
 func OldestTensorFlow(release Release, fromSource bool) (Version, bool) {
 	cuda, cudnn, bazel := CUDAOn(release), CuDNNOn(release), BazelOn(release)
-	for _, build := range testedBuilds {
+	for _, build := range tensorFlow.builds {
 		if cuda.Serves(build.CUDA) && cudnn.Serves(build.CuDNN) && (!fromSource || bazel.Serves(build.Bazel)) {
 			return build.TensorFlow, true
 		}
@@ -83,7 +91,7 @@ func OldestTensorFlow(release Release, fromSource bool) (Version, bool) {
 }
 
 // FirstHermeticTensorFlow returns the version from which the build fetches a CUDA of its own and ignores TF_CUDA_PATHS.
-func FirstHermeticTensorFlow() Version { return v(2, 18) }
+func FirstHermeticTensorFlow() Version { return tensorFlow.firstHermetic }
 
 // Each row holds from its CUDA or its cuDNN version on.
 var capabilityRows = []struct {

@@ -84,14 +84,17 @@ type Moved struct {
 	Source    Source
 }
 
+// This pull request lists the top of the toolkit for CUDA 12.4.
+var srcToolkitListing = read("shader-slang/slang-rhi#342")
+
 // In folder, a last "*" stands for any one name.
 var movedRows = []struct {
 	folder, now, component string
 	source                 Source
 }{
-	{"lib64", "lib", "", srcArchives},
-	{"targets/*", "", "", srcArchives},
-	{"extras/CUPTI", "", "cuda_cupti", srcArchives},
+	{"lib64", "lib", "", srcToolkitListing},
+	{"targets/*", "", "", srcToolkitListing},
+	{"extras/CUPTI", "", "cuda_cupti", srcBuildTemplates},
 }
 
 // MovedPath reports whether the toolkit lacks a path from [RedistToolkitBegins] on, and where its files went.

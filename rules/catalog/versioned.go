@@ -76,26 +76,48 @@ type versionedRow struct {
 	source    Source
 }
 
+var srcOverhaul = read(pull + "167016")
+
 // The first row that matches decides, and a name with none is missing. A row that
 // evaluates holds only for the CUDA and cuDNN versions that the release offers.
 var versionedRows = []versionedRow{
-	{TopLevel, "cudaPackages", VersionRange{v(11, 0), v(12, 0)}, VersionRange{}, Range{2505, 2511}, Warns, read(tree2505 + cudaPackages)},
-	{TopLevel, "cudaPackages", VersionRange{}, VersionRange{}, Range{2205, 0}, Present, read(pull + "167016")},
-	{TopLevel, "cudaPackages", VersionRange{v(10, 0), v(11, 0)}, VersionRange{}, Range{2505, 2605}, Throws, read(tree2505 + aliases)},
-	{TopLevel, "cudaPackages", VersionRange{v(11, 0), v(12, 6)}, VersionRange{}, Range{2511, 0}, Throws, read(treeJuly26 + aliases)},
-	{TopLevel, "cudatoolkit", VersionRange{}, VersionRange{}, Range{0, 2205}, Present, read(tree2020 + allPackages)},
-	{TopLevel, "cudatoolkit", VersionRange{v(9, 0), v(11, 7)}, VersionRange{}, Range{2105, 2311}, Throws, read(pull + "167016")},
-	{TopLevel, "cudnn", VersionRange{}, VersionRange{}, Range{0, 2205}, Present, read(tree2020 + allPackages)},
-	{TopLevel, "nccl", VersionRange{}, VersionRange{}, Range{0, 2205}, Present, read(tree2020 + allPackages)},
-	{TopLevel, "cutensor", VersionRange{}, VersionRange{}, Range{0, 2205}, Present, read(pull + "167016")},
-	{CUDAPackages, "cudnn", VersionRange{}, VersionRange{}, Range{2205, 2511}, Present, srcCuDNNReleases},
-	{CUDAPackages, "cutensor", VersionRange{}, VersionRange{v(1, 3), v(2, 2)}, Range{2405, 2511}, Present, read(treeApril25 + cudaModules + "cutensor/extension.nix")},
-	{CUDAPackages, "tensorrt", VersionRange{}, VersionRange{v(8, 0), v(10, 10)}, Range{2211, 2511}, Present, read(treeApril25 + cudaModules + "tensorrt/releases.nix")},
+	{TopLevel, "cudaPackages", VersionRange{Until: v(12, 0)}, always, Range{2411, 2511}, Warns, read(pull + "342112")},
+	{TopLevel, "cudaPackages", always, always, Range{2205, 0}, Present, srcOverhaul},
+	{TopLevel, "cudaPackages", VersionRange{v(10, 0), v(11, 0)}, always, Range{2505, 2605}, Throws, read(anyTree + aliases + ", entry of 2024-11-20")},
+	{TopLevel, "cudaPackages", VersionRange{v(11, 0), v(12, 6)}, always, Range{2511, 0}, Throws, read(treeJuly26 + aliases)},
+	{TopLevel, "cudatoolkit", always, always, Range{0, 2205}, Present, read(tree2020 + allPackages)},
+	{TopLevel, "cudatoolkit", VersionRange{v(9, 0), v(10, 0)}, always, Range{2105, 2311}, Throws, read(anyTree + aliases + ", entry of 2021-04-18")},
+	{TopLevel, "cudatoolkit", VersionRange{v(10, 0), v(11, 7)}, always, Range{2205, 2311}, Throws, srcOverhaul},
+	{TopLevel, "cudnn", always, always, Range{0, 2205}, Present, read(tree2020 + allPackages)},
+	{TopLevel, "cudnn", always, VersionRange{v(7, 4), v(8, 4)}, Range{2205, 2311}, Throws, srcOverhaul},
+	{TopLevel, "nccl", always, always, Range{0, 2205}, Present, read(tree2020 + allPackages)},
+	{TopLevel, "nccl", VersionRange{v(10, 0), v(12, 0)}, always, Range{2205, 2311}, Throws, srcOverhaul},
+	{TopLevel, "cutensor", always, always, Range{0, 2205}, Present, srcOverhaul},
+	{TopLevel, "cutensor", VersionRange{v(10, 0), v(12, 0)}, always, Range{2205, 2311}, Throws, srcOverhaul},
+	{CUDAPackages, "cudatoolkit", always, always, Range{0, 2205}, Present, read(tree2020 + allPackages)},
+	{CUDAPackages, "cudnn", always, always, Range{2205, 2511}, Present, srcCuDNNReleases},
+	{CUDAPackages, "cutensor", always, VersionRange{v(1, 3), v(1, 8)}, Range{2405, 2511}, Present, read(treeMay24 + cudaModules + "cutensor/manifests")},
+	{CUDAPackages, "cutensor", always, VersionRange{v(2, 0), v(2, 1)}, Range{2411, 2511}, Present, read(treeNov24 + cudaModules + "cutensor/manifests")},
+	{CUDAPackages, "cutensor", always, VersionRange{v(2, 1), v(2, 2)}, Range{2505, 2511}, Present, read(treeApril25 + cudaModules + "cutensor/manifests")},
+	{CUDAPackages, "tensorrt", always, VersionRange{v(8, 0), v(8, 7)}, Range{2211, 2511}, Present, read(treeMay24 + cudaModules + "tensorrt/releases.nix")},
+	{CUDAPackages, "tensorrt", always, VersionRange{v(10, 3), v(10, 4)}, Range{2411, 2511}, Present, read(treeNov24 + cudaModules + "tensorrt/releases.nix")},
+	{CUDAPackages, "tensorrt", always, VersionRange{v(10, 8), v(10, 10)}, Range{2505, 2511}, Present, read(treeApril25 + cudaModules + "tensorrt/releases.nix")},
 }
 
-func (n Versioned) statusOn(scope Scope, release Release) Status {
-	// Only top-level names carry a CUDA version; within a set it goes without saying.
-	if n.CUDA.IsZero() == (scope == TopLevel) {
+// twoPlaceNamesOnly is the release by which names such as cudnn_8_6_0 had given way to cudnn_8_6 (nixos-cuda/cuda-legacy d328bcd1).
+const twoPlaceNamesOnly Release = 2405
+
+// spelledFor reports whether name, which n was read from, has the form of the names in scope.
+func (n Versioned) spelledFor(scope Scope, name string, release Release) bool {
+	if scope == TopLevel || release < CUDAPackagesBegin {
+		return !n.CUDA.IsZero()
+	}
+	// Within a package set the CUDA version goes without saying.
+	return n.CUDA.IsZero() && n.Own.HasMinor && (release < twoPlaceNamesOnly || strings.Count(name, "_") == 2)
+}
+
+func (n Versioned) statusOn(scope Scope, name string, release Release) Status {
+	if !n.spelledFor(scope, name, release) {
 		return Missing
 	}
 	offered := (n.CUDA.IsZero() || CUDAOn(release).Has(n.CUDA)) &&
