@@ -1,0 +1,180 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"tflint/cmd/tflint/internal/engine"
+	"tflint/rules"
+)
+
+// Diff prints a unified diff: byte for byte, unless it goes to a terminal or is coloured.
+func (p *Printer) Diff(diff string) {
+	if !p.screen.Terminal && !p.screen.Color {
+		p.write(diff)
+		return
+	}
+	inHunk := false
+	for line := range strings.Lines(diff) {
+		line = safeCode(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
+		switch {
+		case strings.HasPrefix(line, "@@"):
+			line, inHunk = p.paint(cyan, line), true
+		case !inHunk:
+			line = p.paint(bold, line)
+		case strings.HasPrefix(line, "+"):
+			line = p.paint(added, line)
+		case strings.HasPrefix(line, "-"):
+			line = p.paint(gone, line)
+		}
+		p.line(line)
+	}
+}
+
+// Source prints the text of a file: byte for byte, unless it goes to a terminal.
+func (p *Printer) Source(text string) {
+	if !p.screen.Terminal {
+		p.write(text)
+		return
+	}
+	for line := range strings.Lines(text) {
+		p.line(safeCode(strings.TrimRight(line, "\r\n")))
+	}
+}
+
+// Fixes is what became of a plan.
+type Fixes struct {
+	// Units were applied, if Applied is set, and else only shown.
+	Units   []engine.Unit
+	Applied bool
+	// Unwritten holds the units that were to be written and were not.
+	Unwritten []engine.Unit
+	// ApplyIn is the folder for git apply, if that is not the working folder.
+	ApplyIn string
+}
+
+// FixSummary says what was fixed, and what is left for a person: the findings of the run.
+func (p *Printer) FixSummary(run *Run, fixes Fixes) {
+	changes := slices.Concat(fixes.Units...)
+	p.fixed(changes, fixes.Applied)
+	p.grouped("Changed argument lists:", run, changes, argumentChanges)
+	p.grouped("Notes:", run, changes, func(change engine.Change) []string { return change.Notes })
+	p.grouped("Not written:", run, slices.Concat(fixes.Unwritten...),
+		func(engine.Change) []string { return []string{"unchanged, with the old text whole"} })
+	left := p.left(run, len(changes) > 0 && !fixes.Applied)
+	switch {
+	case run.Files == 0:
+		p.Say("No Nix files to fix.")
+	case len(changes) > 0 && !fixes.Applied && fixes.ApplyIn != "":
+		p.Say("Nothing was written. Add `--write`, or give the diff to `git apply` in %s.", fixes.ApplyIn)
+	case len(changes) > 0 && !fixes.Applied:
+		p.Say("Nothing was written. Add `--write`, or give the diff to `git apply`.")
+	case left > 0 || run.Failed > 0 || len(fixes.Unwritten) > 0:
+	case len(changes) == 0:
+		p.Say("Nothing to fix in %s.", count(run.Files, "file"))
+	default:
+		p.Say("No findings are left.")
+	}
+	p.closing(run)
+}
+
+func (p *Printer) fixed(changes []engine.Change, applied bool) {
+	if len(changes) == 0 {
+		return
+	}
+	byRule, total := map[*rules.Rule]int{}, 0
+	for _, change := range changes {
+		for rule, n := range change.Fixed {
+			byRule[rule] += n
+			total += n
+		}
+	}
+	verb := "Would fix"
+	if applied {
+		verb = "Fixed"
+	}
+	p.line(p.paint(bold, fmt.Sprintf("%s %s in %s:", verb, count(total, "finding"), count(len(changes), "file"))))
+	digits := len(fmt.Sprint(total))
+	for _, rule := range rules.All() {
+		if n := byRule[rule]; n > 0 {
+			p.line(fmt.Sprintf("  %*d %s (%s)", digits, n, rule.Name, rule.Class))
+		}
+	}
+	p.line()
+}
+
+func argumentChanges(change engine.Change) []string {
+	var parts []string
+	if len(change.Added) > 0 {
+		parts = append(parts, "added "+strings.Join(change.Added, ", "))
+	}
+	if len(change.Dropped) > 0 {
+		parts = append(parts, "dropped "+strings.Join(change.Dropped, ", "))
+	}
+	if parts == nil {
+		return nil
+	}
+	return []string{strings.Join(parts, "; ")}
+}
+
+// grouped prints a section of remarks on files. Files with the same remark stand together, and
+// a crowd of them is abridged, so that the rare remarks of a large run are still seen.
+func (p *Printer) grouped(title string, run *Run, changes []engine.Change, remarksOn func(engine.Change) []string) {
+	const crowd, sample = 200, 5
+	var remarks []string
+	paths := map[string][]string{}
+	for _, change := range changes {
+		for _, remark := range remarksOn(change) {
+			if paths[remark] == nil {
+				remarks = append(remarks, remark)
+			}
+			paths[remark] = append(paths[remark], run.Display(change.Path))
+		}
+	}
+	if remarks == nil {
+		return
+	}
+	p.line(p.paint(bold, title))
+	for _, remark := range remarks {
+		group := paths[remark]
+		if len(group) == 1 {
+			p.wrap(nil, "  ", "    ", group[0]+": "+remark)
+			continue
+		}
+		p.wrap(nil, "  ", "    ", "In "+count(len(group), "file")+": "+remark)
+		if len(group) > crowd {
+			group = append(group[:sample], fmt.Sprintf("and %d more", len(group)-sample))
+		}
+		for _, path := range group {
+			p.line("    ", safe(path))
+		}
+	}
+	p.line()
+}
+
+// left lists the findings that remain, each with its reason, and returns their number.
+func (p *Printer) left(run *Run, afterDiff bool) int {
+	total := run.total().Count
+	if total == 0 {
+		return 0
+	}
+	title := "Left for a person: " + count(total, "finding") + " in " + count(len(run.Reports), "file")
+	if afterDiff {
+		title += " (lines as after the diff)"
+	}
+	p.line(p.paint(bold, title))
+	const indent = "          "
+	for path, finding := range run.findings() {
+		p.heading("  ", path, finding)
+		p.wrap(nil, "    ", "    ", finding.Message)
+		if finding.Declined != "" {
+			p.wrap(cyan, "    not fixed: ", indent, finding.Declined)
+		}
+		if finding.Help != "" && finding.Declined == "" {
+			p.wrap(cyan, "    help: ", indent, finding.Help)
+		}
+	}
+	p.line()
+	return total
+}
