@@ -10,7 +10,7 @@ import (
 )
 
 // Marks is a set of the names in a folder that say something about the tree around it.
-type Marks uint8
+type Marks uint16
 
 // The marks, each for the name given in markNames.
 const (
@@ -18,19 +18,21 @@ const (
 	FlakeLock
 	Npins
 	NixFolder
+	Config
 	flake
 	gitignore
 	version
 )
 
 var markNames = map[string]Marks{
-	".git":       Git,
-	"flake.lock": FlakeLock,
-	"npins":      Npins,
-	"nix":        NixFolder,
-	"flake.nix":  flake,
-	".gitignore": gitignore,
-	".version":   version,
+	".git":             Git,
+	"flake.lock":       FlakeLock,
+	"npins":            Npins,
+	"nix":              NixFolder,
+	".tflint-nix.toml": Config,
+	"flake.nix":        flake,
+	".gitignore":       gitignore,
+	".version":         version,
 }
 
 // Marks gives the marks in dir. It costs no system call for a folder that was walked.
