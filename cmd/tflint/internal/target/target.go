@@ -49,17 +49,16 @@ func (f *Finder) Find(dir string) (Found, error) {
 	if f.Walker == nil {
 		f.Walker = walk.New()
 	}
-	a := f.find(dir)
-	return a.found, a.err
+	return f.find(dir)
 }
 
-func (f *Finder) find(dir string) answer {
+func (f *Finder) find(dir string) (Found, error) {
 	a, known := f.answers[dir]
 	if !known {
 		a.found, a.err = f.look(dir)
 		f.answers[dir] = a
 	}
-	return a
+	return a.found, a.err
 }
 
 // pinFiles are in order of precedence.
@@ -74,15 +73,15 @@ var pinFiles = [...]struct {
 }
 
 func (f *Finder) look(dir string) (Found, error) {
-	switch root := f.Walker.Nixpkgs(dir); root {
-	case "":
-	case dir:
-		return nixpkgsVersion(root)
-	default:
-		a := f.find(root)
-		return a.found, a.err
+	marks, parent := f.Walker.Marks(dir), filepath.Dir(dir)
+	if marks == 0 && parent != dir {
+		return f.find(parent)
 	}
-	marks := f.Walker.Marks(dir)
+	if root := f.Walker.Nixpkgs(dir); root == dir {
+		return nixpkgsVersion(root)
+	} else if root != "" {
+		return f.find(root)
+	}
 	assumed := Found{catalog.Newest, true, "assumed"}
 	pinned := false
 	for _, file := range pinFiles {
@@ -101,12 +100,10 @@ func (f *Finder) look(dir string) (Found, error) {
 			assumed.Source, pinned = "assumed, as "+file.name+" gives no release or date", true
 		}
 	}
-	parent := filepath.Dir(dir)
 	if pinned || marks&walk.Git != 0 || parent == dir {
 		return assumed, nil
 	}
-	a := f.find(parent)
-	return a.found, a.err
+	return f.find(parent)
 }
 
 func readPins(path string, read func([]byte) ([]pin, error)) ([]pin, error) {
