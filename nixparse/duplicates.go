@@ -12,12 +12,12 @@ import (
 	"strings"
 )
 
-// A definition is one mention of a name that binds it: path[0].
+// A definition is a static name in an attribute path or an inherit.
 type definition struct {
-	path  []*Attr // from the name to the end of its attribute path
-	value Expr    // of the whole path; nil if inherited
-	next  int32   // how far on the next definition of this name is, or 0
-	again bool    // an earlier definition has this name
+	name  *Attr
+	next  int32 // how far on the next definition of this name is, or 0
+	index int16 // of name in its attribute path
+	again bool  // an earlier definition has this name
 }
 
 type nameChecker struct {
@@ -46,18 +46,18 @@ func (c *nameChecker) add(bindings []Binding) {
 	for _, binding := range bindings {
 		switch binding := binding.(type) {
 		case *Assign:
-			c.addPath(binding.Path, binding.Value)
+			c.addName(binding.Path[0], 0)
 		case *Inherit:
-			for i := range binding.Names {
-				c.addPath(binding.Names[i:i+1], nil)
+			for _, name := range binding.Names {
+				c.addName(name, 0)
 			}
 		}
 	}
 }
 
-func (c *nameChecker) addPath(path []*Attr, value Expr) {
-	if !path[0].Dynamic {
-		c.definitions = append(c.definitions, definition{path: path, value: value})
+func (c *nameChecker) addName(name *Attr, index int16) {
+	if !name.Dynamic {
+		c.definitions = push(c.definitions, definition{name: name, index: index})
 	}
 }
 
@@ -65,12 +65,12 @@ func (c *nameChecker) addPath(path []*Attr, value Expr) {
 func (p *parser) checkDefinitions(base int, within []string) {
 	c := &p.names
 	own := c.definitions[base:]
-	c.findRepeats(len(own), func(i int) string { return own[i].path[0].Name }, func(earlier, later int) {
+	c.findRepeats(len(own), func(i int) string { return own[i].name.Name }, func(earlier, later int) {
 		own[earlier].next, own[later].again = int32(later-earlier), true
 	})
 	for i := range own {
 		if own[i].next != 0 && !own[i].again {
-			within = append(within, own[i].path[0].Name)
+			within = append(within, own[i].name.Name)
 			p.merge(own[i:], within)
 			within = within[:len(within)-1]
 		}
@@ -85,19 +85,33 @@ func (p *parser) merge(own []definition, path []string) {
 	for i, step := 0, 1; step != 0; i += step {
 		d := own[i]
 		step = int(d.next)
-		p.new.attrLists.add(d.path[0])
-		if len(d.path) > 1 {
-			c.addPath(d.path[1:], d.value)
-		} else if set, ok := Unparen(d.value).(*Set); ok && !set.OldLet {
-			set.merged = true
-			c.add(set.Bindings)
-		} else {
-			first, second := own[0].path[0].span, own[max(i, int(own[0].next))].path[0].span
+		p.new.attrLists.add(d.name)
+		if !c.addMembers(d) {
+			first, second := own[0].name.span, own[max(i, int(own[0].next))].name.span
 			fail(second, "the attribute %s is already defined at %s", quote(strings.Join(path, ".")), p.place(first))
 		}
 	}
 	c.merges = append(c.merges, p.new.attrLists.end(list))
 	p.checkDefinitions(base, path)
+}
+
+// addMembers adds the definitions within d, or reports that d is no set.
+func (c *nameChecker) addMembers(d definition) (isSet bool) {
+	assign, ok := d.name.parent.(*Assign)
+	if !ok {
+		return false
+	}
+	if next := d.index + 1; int(next) < len(assign.Path) {
+		c.addName(assign.Path[next], next)
+		return true
+	}
+	set, ok := Unparen(assign.Value).(*Set)
+	if !ok || set.OldLet {
+		return false
+	}
+	set.merged = true
+	c.add(set.Bindings)
+	return true
 }
 
 func (p *parser) checkFormals(function *Lambda) {

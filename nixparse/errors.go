@@ -14,8 +14,8 @@ const (
 	MaxSize = 128 << 20
 	// MaxDepth is the most levels of nesting, and the most names in an attribute path.
 	MaxDepth = 10_000
-	// MaxNodes is the most nodes and comments.
-	MaxNodes = 16_000_000
+	// MaxNodes is the most nodes and comments: about as many as 100 MB of typical code has.
+	MaxNodes = 10_000_000
 )
 
 // ErrLimit is wrapped by the Error for a file that is past a limit, and so may well be valid Nix.

@@ -55,6 +55,8 @@ func (l *lexer) next() {
 			l.kind, l.end = punctuation[c], i+1
 		case c == '=' && byteAt(src, i+1) != '=':
 			l.kind, l.end = tokAssign, i+1
+		case c == '.' && i < l.runEnd && identifierStart.has(byteAt(src, i+1)): // this run is known to be no path
+			l.kind, l.end = tokDot, i+1
 		case startsComment(src, i):
 			i = l.comment()
 			continue

@@ -1,5 +1,7 @@
 package nixparse
 
+import "slices"
+
 // A slab hands out zeroed values from chunks that double in size. It keeps only the latest chunk,
 // which after a few files is big enough for most.
 type slab[T any] struct {
@@ -39,7 +41,7 @@ type listSlab[T any] struct {
 // begin starts a list; its result is for end.
 func (s *listSlab[T]) begin() int { return len(s.stack) }
 
-func (s *listSlab[T]) add(item T) { s.stack = append(s.stack, item) }
+func (s *listSlab[T]) add(item T) { s.stack = push(s.stack, item) }
 
 func (s *listSlab[T]) end(begin int) []T {
 	items := s.stack[begin:]
@@ -50,7 +52,11 @@ func (s *listSlab[T]) end(begin int) []T {
 		s.grow(len(items))
 	}
 	list := s.chunk[s.used:][:len(items):len(items)]
-	copy(list, items)
+	if len(items) == 1 { // most lists, for which copy is slow
+		list[0] = items[0]
+	} else {
+		copy(list, items)
+	}
 	s.used += len(items)
 	s.stack = s.stack[:begin]
 	return list
@@ -59,6 +65,15 @@ func (s *listSlab[T]) end(begin int) []T {
 func (s *listSlab[T]) reset() {
 	s.slab.reset()
 	s.stack = s.stack[:0]
+}
+
+// push is append for a slice that may get huge. It doubles, where append would add a quarter at a
+// time and leave four times the final size as garbage.
+func push[T any](list []T, item T) []T {
+	if len(list) == cap(list) {
+		list = slices.Grow(list, len(list)+firstChunk)
+	}
+	return append(list, item)
 }
 
 // slabs is the memory of a tree.

@@ -1,13 +1,14 @@
 package conformance
 
 import (
-	"bytes"
+	"encoding/json"
 	"errors"
 	"flag"
+	"fmt"
+	"maps"
 	"math/rand/v2"
-	"os"
 	"os/exec"
-	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,7 +17,7 @@ import (
 )
 
 var (
-	mutants = flag.Int("mutants", 150, "how many mutated files to compare with Nix")
+	mutants = flag.Int("mutants", 100, "how many mutated files to compare with Nix")
 	seed    = flag.Uint64("seed", 1, "the seed of the mutations")
 	tree    = flag.String("tree", "", "the folder of Nix files to mutate (default: the conformance files)")
 )
@@ -41,21 +42,18 @@ func ourVerdict(source string) (verdict, *nixparse.File) {
 	return accepted, file
 }
 
-// nixVerdict returns what nix-instantiate --parse makes of source, with its message.
-func nixVerdict(t *testing.T, dir, source string) (verdict, string) {
+// askNix runs nix-instantiate on source. The text is its output or, if it fails, its message.
+func askNix(t *testing.T, source string, flags ...string) (verdict, string) {
 	t.Helper()
-	path := filepath.Join(dir, "input.nix")
-	if err := os.WriteFile(path, []byte(source), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	var stderr bytes.Buffer
-	nix := exec.CommandContext(t.Context(), testenv.Program(t, "nix-instantiate"), "--store", "dummy://", "--parse", path)
-	nix.Stderr = &stderr
+	var stdout, stderr strings.Builder
+	args := append([]string{"--store", "dummy://", "-"}, flags...)
+	nix := exec.CommandContext(t.Context(), testenv.Program(t, "nix-instantiate"), args...)
+	nix.Stdin, nix.Stdout, nix.Stderr = strings.NewReader(source), &stdout, &stderr
 	err := nix.Run()
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case err == nil:
-		return accepted, ""
+		return accepted, stdout.String()
 	case !exited:
 		t.Fatal(err)
 	case !exit.Exited():
@@ -66,27 +64,102 @@ func nixVerdict(t *testing.T, dir, source string) (verdict, string) {
 	return refused, stderr.String()
 }
 
+// compare holds the parser and the resolver to Nix on one input, and says how that went.
+func compare(t *testing.T, name, source string) (outcome string) {
+	t.Helper()
+	ours, file := ourVerdict(source)
+	theirs, text := askNix(t, source, "--parse")
+	if ours != theirs {
+		if reason := versionDifference(source, file, theirs, text); reason != "" {
+			return "older Nix " + reason
+		}
+		t.Errorf("%s: %s here, %s in Nix: %.300s\n%.3000q", name, ours, theirs, text, source)
+		return "other verdict"
+	}
+	if ours == accepted {
+		if _, grouped := askNix(t, parenthesised(file), "--parse"); !slices.Equal(words(grouped), words(text)) {
+			t.Errorf("%s: Nix reads %.3000q as\n%.3000s\nbut with our grouping as\n%.3000s", name, source, text, grouped)
+			return "other tree"
+		}
+	}
+	return string(ours)
+}
+
+// words sorts the words of a tree as Nix prints it, since Nix 2.8 orders bindings and formals by
+// their address in memory. The parentheses cling to the words, so the grouping still shows.
+func words(printed string) []string {
+	return slices.Sorted(strings.FieldsSeq(strings.ReplaceAll(printed, ",", " ")))
+}
+
+// parenthesised puts parentheses around each expression. If the tree is right, they change nothing.
+func parenthesised(file *nixparse.File) string {
+	marks := map[int32]string{}
+	nixparse.Walk(file.Root, func(n nixparse.Node) bool {
+		attr, inAttr := n.Parent().(*nixparse.Attr)
+		isName := inAttr && attr.Span() == n.Span() || file.Text(n) == "or"
+		if _, isExpr := n.(nixparse.Expr); isExpr && !isName {
+			marks[n.Span().Start] += "("
+			marks[n.Span().End] = ")" + marks[n.Span().End]
+		}
+		return true
+	})
+	var out strings.Builder
+	var done int32
+	for _, offset := range slices.Sorted(maps.Keys(marks)) {
+		out.WriteString(file.Source[done:offset] + marks[offset])
+		done = offset
+	}
+	return out.String() + file.Source[done:]
+}
+
 func TestMutantsAgainstNix(t *testing.T) {
+	var sources []string
 	root := *tree
 	if root == "" {
 		root = testenv.Shared(t, "conformance/nix-lang/accept")
-	}
-	paths, dir, random := nixFiles(t, root), t.TempDir(), rand.New(rand.NewPCG(*seed, 0))
-	tally := map[string]int{}
-	for range *mutants {
-		path := paths[random.IntN(len(paths))]
-		source := mutate(random, read(t, path))
-		ours, file := ourVerdict(source)
-		theirs, message := nixVerdict(t, dir, source)
-		if ours == theirs {
-			tally["both: "+string(ours)]++
-		} else if reason := versionDifference(source, file, theirs, message); reason != "" {
-			tally["older Nix: "+reason]++
-		} else {
-			t.Errorf("a mutant of %s is %s here and %s in Nix: %s\n%q", path, ours, theirs, message, source)
+		for _, c := range syntaxCases(t) {
+			sources = append(sources, c.Source)
 		}
 	}
+	for _, path := range nixFiles(t, root) {
+		sources = append(sources, read(t, path))
+	}
+	random, tally := rand.New(rand.NewPCG(*seed, 0)), map[string]int{}
+	for i := range *mutants {
+		tally[compare(t, fmt.Sprint("mutant ", i), mutate(random, sources[random.IntN(len(sources))]))]++
+	}
 	t.Log(tally)
+}
+
+// Random strings are made of the bytes that matter to escapes and indentation.
+func TestStringValuesAgainstNix(t *testing.T) {
+	bits := []string{" ", " ", "  ", "\n", "\n ", "\r", "\t", "'", "''", "$", "{", `\`, `''\`, `"`, "n", "x"}
+	random := rand.New(rand.NewPCG(*seed, 0))
+	var sources, ours, theirs []string
+	for len(sources) < 5000 {
+		quotes := []string{`"`, "''", "''"}[random.IntN(3)]
+		body := make([]string, random.IntN(14))
+		for i := range body {
+			body[i] = bits[random.IntN(len(bits))]
+		}
+		source := quotes + strings.Join(body, "") + quotes
+		if file, err := nixparse.Parse(source); err != nil {
+			continue
+		} else if literal, ok := file.Root.(*nixparse.String); ok {
+			if value, constant := literal.Constant(); constant {
+				sources, ours = append(sources, source), append(ours, value)
+			}
+		}
+	}
+	_, text := askNix(t, "[ "+strings.Join(sources, " ")+" ]", "--eval", "--strict", "--json")
+	if err := json.Unmarshal([]byte(text), &theirs); err != nil || len(theirs) != len(ours) {
+		t.Fatalf("%v: %.300s", err, text)
+	}
+	for i, source := range sources {
+		if ours[i] != theirs[i] {
+			t.Errorf("%q is %q here and %q in Nix", source, ours[i], theirs[i])
+		}
+	}
 }
 
 // versionDifference names the known way in which a Nix before 2.26 differs on this input, if there is one.
