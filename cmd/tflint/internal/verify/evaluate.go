@@ -86,7 +86,7 @@ func (v *verification) mirrorRead(s side) (grown bool, err error) {
 
 // evaluate instantiates the targets, and then the members of those that are sets.
 func (v *verification) evaluate(ctx context.Context, sidesLeft int) (side, error) {
-	v.total = v.done + (1+sidesLeft)*len(v.targets)
+	v.total = max(v.total, v.done+(1+sidesLeft)*len(v.targets))
 	session := v.nix.NewSession(v.entry, v.progress)
 	targets, err := session.Evaluate(ctx, v.targets)
 	if err != nil {
@@ -100,7 +100,8 @@ func (v *verification) evaluate(ctx context.Context, sidesLeft int) (side, error
 			jobs = append(jobs, job)
 		}
 	}
-	v.total += (1 + sidesLeft) * len(jobs)
+	// Until the other side is listed, it is taken to be as long as this one.
+	v.total = v.done + len(jobs) + sidesLeft*(len(v.targets)+len(jobs))
 	answers, err := session.Evaluate(ctx, jobs)
 	if err != nil {
 		return side{}, err

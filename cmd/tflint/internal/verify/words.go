@@ -39,7 +39,7 @@ func wordChanges(before, after string) []string {
 	flush := func() {
 		switch {
 		case removed != "" && added != "":
-			changes = append(changes, removed+" -> "+added)
+			changes = append(changes, replacements(removed, added)...)
 		case removed != "":
 			changes = append(changes, "- "+removed)
 		case added != "":
@@ -64,6 +64,18 @@ func wordChanges(before, after string) []string {
 		return []string{punctuationChange(before, after)}
 	}
 	return changes
+}
+
+// replacements pairs the members of two search paths of one length. Other text reads better whole.
+func replacements(removed, added string) []string {
+	olds, news := word.FindAllString(removed, -1), word.FindAllString(added, -1)
+	if len(olds) != len(news) || strings.Contains(removed+added, " ") {
+		return []string{removed + " -> " + added}
+	}
+	for i := range olds {
+		olds[i] += " -> " + news[i]
+	}
+	return olds
 }
 
 // punctuationChange shows the first place at which two values with the same words differ.

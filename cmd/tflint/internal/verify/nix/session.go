@@ -17,7 +17,7 @@ import (
 
 const (
 	// Nix frees nothing that an attribute has evaluated, so a batch bounds a process's memory.
-	maxBatch = 2000
+	maxBatch = 3000
 	// Below this, a second process would mostly repeat the first one's work on shared dependencies.
 	minBatch   = 200
 	maxWorkers = 4

@@ -201,15 +201,3 @@ func unlessUnreadable(err error) error {
 	}
 	return err
 }
-
-// Remove deletes dir, though a Nix store in it has read-only folders.
-func Remove(dir string) error {
-	// Whatever this fails to open up, RemoveAll reports.
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
-}
