@@ -16,6 +16,7 @@ var errorCases = []struct{ source, want string }{
 	{"\xff\xfe{\x00}\x00", "1:1 the file is encoded as UTF-16"},
 	{"\xfe\xff\x00{\x00}", "1:1 the file is encoded as UTF-16"},
 	{"{\x00}\x00", "1:1 the file is encoded as UTF-16"},
+	{"l\x00e\x00t\x00", "1:1 the file is encoded as UTF-16"},
 	{"\x00{\x00}", "1:1 the file is encoded as UTF-16"},
 	{"{\n<<<<<<< ours\nx = 1;\n=======\nx = 2;\n>>>>>>> theirs\n}", "2:1 the file has a merge conflict marker"},
 	{"x\r\n=======\r\ny", "2:1 the file has a merge conflict marker"},

@@ -56,7 +56,8 @@ func (p *parser) parse() (file *File, err error) {
 	}
 	p.next()
 	root := p.expr()
-	if p.kind != tokEOF {
+	// In UTF-16, `let …` would pass for the variable l and a NUL that ends the file.
+	if _, isVar := root.(*Var); p.kind != tokEOF || isVar && isUTF16(p.src) {
 		p.unexpected("the end of the file")
 	}
 	p.checkAttributes()
