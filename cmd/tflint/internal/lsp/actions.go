@@ -9,6 +9,7 @@ import (
 
 	"tflint/cmd/tflint/internal/engine"
 	"tflint/nixparse"
+	"tflint/rewrite"
 )
 
 // codeActions offers nothing where the engine fails, which the diagnostics have told already.
@@ -19,10 +20,11 @@ func (s *server) codeActions(ctx context.Context, params codeActionParams) []cod
 		return actions
 	}
 	// Editors ask whenever the cursor moves, so the last findings decide whether to plan anything.
-	if asked := doc.askedFor(params); wants(params, kindQuickFix) && doc.hasFixable(asked) {
+	asked := doc.askedFor(params)
+	if wants(params, kindQuickFix) && slices.ContainsFunc(doc.findings, func(f engine.Finding) bool { return asked(f.Span) }) {
 		actions = append(actions, s.quickFixes(ctx, doc, asked)...)
 	}
-	if wants(params, kindFixAll) && doc.hasFixable(func(nixparse.Span) bool { return true }) {
+	if wants(params, kindFixAll) && slices.ContainsFunc(doc.findings, func(f engine.Finding) bool { return f.Fixable }) {
 		actions = append(actions, s.fixAll(ctx, doc)...)
 	}
 	return actions
@@ -48,10 +50,6 @@ func (d *document) askedFor(params codeActionParams) func(nixparse.Span) bool {
 	}
 }
 
-func (d *document) hasFixable(where func(nixparse.Span) bool) bool {
-	return slices.ContainsFunc(d.findings, func(f engine.Finding) bool { return f.Fixable && where(f.Span) })
-}
-
 func (s *server) quickFixes(ctx context.Context, doc *document, asked func(nixparse.Span) bool) []codeAction {
 	job, err := s.job(doc)
 	if err != nil {
@@ -70,18 +68,21 @@ func (s *server) quickFixes(ctx context.Context, doc *document, asked func(nixpa
 	}
 	var actions []codeAction
 	for _, f := range findings {
-		action := codeAction{Title: "Fix " + f.Rule.Name, Kind: kindQuickFix}
-		switch {
-		case len(f.QuickFix) > 0:
-			action.Title += alsoIn(job, doc, f.QuickFix)
-			action.IsPreferred, action.Edit = true, s.quickFixEdit(doc, f.QuickFix)
-		case declined(f) && f.Declined != "" && s.client.TextDocument.CodeAction.DisabledSupport:
-			action.Disabled = &disabled{f.Declined}
-		default:
+		if !asked(f.Span) {
 			continue
 		}
-		action.Diagnostics = []diagnostic{doc.diagnostic(f)}
-		actions = append(actions, action)
+		action := codeAction{Title: "Fix " + f.Rule.Name, Kind: kindQuickFix, Diagnostics: []diagnostic{doc.diagnostic(f)}}
+		if len(f.QuickFix) > 0 {
+			action.Title += alsoIn(job, doc, f.QuickFix)
+			action.IsPreferred, action.Edit = true, s.workspaceEdit(doc, f.QuickFix...)
+			actions = append(actions, action)
+			continue
+		}
+		if f.Declined != "" && s.client.TextDocument.CodeAction.DisabledSupport {
+			action.Disabled = &disabled{f.Declined}
+			actions = append(actions, action)
+		}
+		actions = append(actions, s.ignoreAction(ctx, doc, f)...)
 	}
 	return actions
 }
@@ -112,18 +113,6 @@ func alsoIn(job *engine.Job, doc *document, fix []engine.FileEdits) string {
 	return fmt.Sprintf(" (also changes %d other files)", len(others))
 }
 
-func (s *server) quickFixEdit(doc *document, fix []engine.FileEdits) *workspaceEdit {
-	var files []documentEdit
-	for _, file := range fix {
-		source, edits := newText(file.Source), make([]textEdit, len(file.Edits))
-		for i, edit := range file.Edits {
-			edits[i] = source.edit(edit.Span, edit.Text)
-		}
-		files = append(files, documentEdit{s.identify(file.Path, doc), edits})
-	}
-	return s.workspaceEdit(files)
-}
-
 // fixAll runs on saving, unseen, so it changes this file alone. The engine then declines
 // a fix that has to change a caller, and the quick fix remains for it.
 func (s *server) fixAll(ctx context.Context, doc *document) []codeAction {
@@ -135,11 +124,12 @@ func (s *server) fixAll(ctx context.Context, doc *document) []codeAction {
 	if err != nil || len(plan.Units) == 0 {
 		return nil
 	}
-	edits := []textEdit{doc.text.editTo(plan.Units[0][0].After)}
+	change := plan.Units[0][0]
+	edits := rewrite.LineEdits(change.Before, change.After)
 	return []codeAction{{
 		Title: "Fix all " + serverName + " findings in this file",
 		Kind:  kindFixAll,
-		Edit:  s.workspaceEdit([]documentEdit{{s.identify(doc.path, doc), edits}}),
+		Edit:  s.workspaceEdit(doc, engine.FileEdits{Path: change.Path, Source: change.Before, Edits: edits}),
 	}}
 }
 
@@ -157,7 +147,15 @@ func (s *server) identify(path string, current *document) versionedDocument {
 }
 
 // workspaceEdit uses versions where it can, so that the editor refuses an edit to a changed buffer.
-func (s *server) workspaceEdit(files []documentEdit) *workspaceEdit {
+func (s *server) workspaceEdit(doc *document, fix ...engine.FileEdits) *workspaceEdit {
+	var files []documentEdit
+	for _, file := range fix {
+		source, edits := newText(file.Source), make([]textEdit, len(file.Edits))
+		for i, edit := range file.Edits {
+			edits[i] = textEdit{source.rangeOf(edit.Span), edit.Text}
+		}
+		files = append(files, documentEdit{s.identify(file.Path, doc), edits})
+	}
 	if s.client.Workspace.WorkspaceEdit.DocumentChanges {
 		return &workspaceEdit{DocumentChanges: files}
 	}

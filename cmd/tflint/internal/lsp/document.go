@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"tflint/cmd/tflint/internal/engine"
+	"tflint/cmd/tflint/internal/walk"
 	"tflint/rules"
 )
 
@@ -55,18 +56,7 @@ func pathOf(uri string) (string, bool) {
 	if err != nil || u.Scheme != "file" || !filepath.IsAbs(u.Path) {
 		return "", false
 	}
-	return resolve(filepath.Clean(u.Path)), true
-}
-
-// resolve follows the links in as much of path as exists.
-func resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if dir := filepath.Dir(path); dir != path {
-		return filepath.Join(resolve(dir), filepath.Base(path))
-	}
-	return path
+	return walk.ResolveLinks(filepath.Clean(u.Path)), true
 }
 
 // job makes a job on doc in which the open buffers stand in for their files.

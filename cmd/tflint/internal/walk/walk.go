@@ -93,6 +93,18 @@ func resolve(path string) (abs string, isDir bool, err error) {
 	return abs, info.IsDir(), err
 }
 
+// ResolveLinks follows the links in as much of an absolute path as exists.
+// It is for a buffer, whose file may not have been saved yet.
+func ResolveLinks(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if dir := filepath.Dir(path); dir != path {
+		return filepath.Join(ResolveLinks(dir), filepath.Base(path))
+	}
+	return path
+}
+
 // respell returns a function that spells a path in dir as a path in name.
 func respell(dir, name string) func(string) string {
 	return func(path string) string {
