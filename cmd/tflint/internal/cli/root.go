@@ -62,7 +62,7 @@ func builtVersion() string {
 }
 
 func (a *app) rootCommand() *cobra.Command {
-	cobra.EnableCommandSorting = false //nolint:reassign // cobra's only switch for it
+	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use: "tflint",
 		Long: `tflint finds what breaks in TensorFlow and CUDA expressions when nixpkgs moves
@@ -78,7 +78,7 @@ on, and migrates them. It is no relation of the Terraform linter.`,
 	}
 	root.SetVersionTemplate("tflint {{.Version}}\n")
 	root.SetFlagErrorFunc(flagError)
-	root.PersistentFlags().Var(a.color, "color", "`WHEN` to use colour: auto, always or never")
+	root.PersistentFlags().Var(a.color, "color", "use colour: `WHEN` is auto, always or never")
 	completeWith(root, "color", a.color.complete)
 	root.AddCommand(a.checkCommand(), a.fixCommand(), a.verifyCommand(), a.rulesCommand(), a.explainCommand(), a.lspCommand())
 	return root

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"tflint/cmd/tflint/internal/config"
 	"tflint/cmd/tflint/internal/engine"
@@ -69,7 +70,7 @@ func newWork(s *selection) (*work, error) {
 		return nil, fmt.Errorf("cannot find the working folder: %w", err)
 	}
 	w := &work{dir: dir, walker: walk.New()}
-	configs, err := config.NewFinder(s.configFile, dir, w.display)
+	configs, err := config.NewFinder(s.configFile, dir, w.walker, w.display)
 	if err != nil {
 		return nil, err
 	}
@@ -138,17 +139,27 @@ func (w *work) display(path string) string {
 // run notes the failures, and gives what the printers need.
 func (w *work) run(reports []engine.Report, failures []engine.Failure) *report.Run {
 	for _, failure := range failures {
-		err := failure.Err
-		if pathErr, ok := err.(*fs.PathError); ok && pathErr.Path == failure.Path { //nolint:errorlint // a wrapper's words must stay
-			err = pathErr.Err
-		}
-		w.errs = append(w.errs, fmt.Errorf("%s: %w", w.display(failure.Path), err))
+		w.errs = append(w.errs, w.describe(failure))
 	}
 	return &report.Run{
 		Reports: reports, Files: len(w.job.Files) - len(failures), Failed: len(w.errs),
 		Targets: w.targets, Display: w.display,
 		ReleaseOf: func(path string) catalog.Release { return w.resolve.folderOf(path).found.Release },
 	}
+}
+
+// describe names the file once. The report of a bug holds a stack, whose lines stay lines.
+func (w *work) describe(failure engine.Failure) error {
+	cause := failure.Err
+	if pathErr, ok := cause.(*fs.PathError); ok && pathErr.Path == failure.Path { //nolint:errorlint // a wrapper's words must stay
+		cause = pathErr.Err
+	}
+	first, stack, _ := strings.Cut(cause.Error(), "\n")
+	lines := []error{fmt.Errorf("%s: %s", w.display(failure.Path), first)}
+	for line := range strings.Lines(stack) {
+		lines = append(lines, errors.New("  "+strings.TrimSpace(line)))
+	}
+	return errors.Join(lines...)
 }
 
 // resolveLinks makes a path absolute, and resolves the links in as much of it as exists.

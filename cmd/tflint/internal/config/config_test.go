@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"tflint/cmd/tflint/internal/walk"
 	"tflint/rules"
 	"tflint/rules/catalog"
 )
@@ -145,7 +146,7 @@ func TestExcludedFolderStaysExcludedUnderItsOwnFile(t *testing.T) {
 		{".", "a/old.nix", true},
 		{".", "own/old.nix", false},
 	} {
-		finder, _ := NewFinder("", filepath.Join(root, c.workDir), filepath.Base)
+		finder, _ := NewFinder("", filepath.Join(root, c.workDir), walk.New(), filepath.Base)
 		if got := finder.Excluded(filepath.Join(root, c.path), false); got != c.want {
 			t.Errorf("in %s, %s is excluded: %v", c.workDir, c.path, got)
 		}

@@ -3,20 +3,17 @@ package config
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 
+	"tflint/cmd/tflint/internal/walk"
 	"tflint/rules"
 )
 
 // FileName is the name of the file that is looked for upward from each Nix file.
 const FileName = ".tflint-nix.toml"
-
-const maxFileSize = 16 << 20
 
 // File is a configuration file.
 type File struct {
@@ -54,15 +51,18 @@ func (f *File) RulesFor(path string, selected []*rules.Rule) []*rules.Rule {
 type Finder struct {
 	workDir string
 	display func(path string) string
+	walker  *walk.Walker
 	named   *File
 	none    File
-	byDir   sync.Map // folder to func() *File
+
+	mu    sync.Mutex
+	byDir map[string]*File
 }
 
 // NewFinder returns a Finder that searches upward or, if named is not empty, takes that file for
-// every folder.
-func NewFinder(named, workDir string, display func(path string) string) (*Finder, error) {
-	f := &Finder{workDir: workDir, display: display}
+// every folder. It asks the walker, which knows of a walked folder without a system call.
+func NewFinder(named, workDir string, walker *walk.Walker, display func(path string) string) (*Finder, error) {
+	f := &Finder{workDir: workDir, display: display, walker: walker, byDir: map[string]*File{}}
 	if named == "" {
 		return f, nil
 	}
@@ -83,26 +83,24 @@ func (f *Finder) Find(dir string) *File {
 	if f.named != nil {
 		return f.named
 	}
-	find, ok := f.byDir.Load(dir)
-	if !ok {
-		find, _ = f.byDir.LoadOrStore(dir, sync.OnceValue(func() *File { return f.search(dir) }))
-	}
-	return find.(func() *File)() //nolint:forcetypeassert // the map holds nothing else
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.search(dir)
 }
 
 func (f *Finder) search(dir string) *File {
-	path := filepath.Join(dir, FileName)
-	if _, err := os.Lstat(path); err == nil {
-		// Opening a FIFO that nobody named would wait for ever.
-		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-			return &File{Err: fmt.Errorf("%s: not a regular file", f.display(path))}
-		}
-		return load(path, f.display(path), dir)
+	if file, ok := f.byDir[dir]; ok {
+		return file
 	}
-	if parent := filepath.Dir(dir); parent != dir {
-		return f.Find(parent)
+	file := &f.none
+	if f.walker.Marks(dir)&walk.Config != 0 {
+		path := filepath.Join(dir, FileName)
+		file = load(path, f.display(path), dir)
+	} else if parent := filepath.Dir(dir); parent != dir {
+		file = f.search(parent)
 	}
-	return &f.none
+	f.byDir[dir] = file
+	return file
 }
 
 // Excluded reports whether the configuration leaves out a file or folder.
@@ -126,7 +124,7 @@ func (f *Finder) Excluded(path string, isDir bool) bool {
 
 func load(path, name string, bases ...string) *File {
 	file := &File{Name: name, bases: bases}
-	text, err := readFile(path)
+	text, err := walk.ReadSmall(path)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
@@ -137,17 +135,4 @@ func load(path, name string, bases ...string) *File {
 		return &File{Err: err}
 	}
 	return file
-}
-
-func readFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
-	if len(text) > maxFileSize {
-		return nil, fmt.Errorf("larger than %d MiB, the limit for a configuration file", maxFileSize>>20)
-	}
-	return text, err
 }

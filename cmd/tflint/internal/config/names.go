@@ -41,7 +41,7 @@ func ParseRule(name string) (*rules.Rule, error) {
 // ParseRules reads rule names that commas or spaces separate.
 func ParseRules(list string) ([]*rules.Rule, error) {
 	var parsed []*rules.Rule
-	for _, name := range strings.Fields(strings.ReplaceAll(list, ",", " ")) {
+	for name := range strings.FieldsSeq(strings.ReplaceAll(list, ",", " ")) {
 		rule, err := ParseRule(name)
 		if err != nil {
 			return nil, err

@@ -43,7 +43,7 @@ func clip(source string, start, end, room int) (before, marked, after string) {
 	if !cutBefore {
 		before = strings.TrimLeft(before, " ")
 	}
-	forBefore := max(room/4, room-columns(marked)-min(columns(after), room/3)-len(ellipsis))
+	forBefore := max(room/4, room-columns(marked)-min(columns(after), room/3+len(ellipsis)))
 	if cutBefore || columns(before) > forBefore {
 		before = ellipsis + lastColumns(before, forBefore-len(ellipsis))
 	}

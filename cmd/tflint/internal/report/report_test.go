@@ -51,7 +51,7 @@ func TestFrame(t *testing.T) {
 		"e\u0301 \xe9 MARK":   "    1 | e\u0301 \\xe9 MARK\n      |        ^^^^\n",
 		"\x1b\u202e MARK":     "    1 | \\x1b\\u202e MARK\n      |            ^^^^\n",
 		"    a MARK " + long:  "    1 | a MARK " + long[:21] + "...\n      |   ^^^^\n",
-		long + " MARK":        "    1 | ..." + long[:20] + " MARK\n      | " + strings.Repeat(" ", 24) + "^^^^\n",
+		long + " MARK":        "    1 | ..." + long[:23] + " MARK\n      | " + strings.Repeat(" ", 27) + "^^^^\n",
 		long + "MARK" + long:  "    1 | ..." + long[:11] + "MARK" + long[:10] + "...\n      | " + strings.Repeat(" ", 14) + "^^^^\n",
 		"\n\n  MARK\n" + long: "    3 |   MARK\n      |   ^^^^\n",
 	} {

@@ -82,14 +82,17 @@ func (p *Printer) CheckSummary(run *Run) {
 	case total.Count == 0:
 		p.Say("No %ss in %s.", noun, count(run.Files, "file"))
 	default:
-		p.Say("%s (%s, %s) in %d of %s.", count(total.Count, noun),
-			count(total.Errors, "error"), count(total.Warnings, "warning"), len(run.Reports), count(run.Files, "file"))
+		files := count(run.Files, "file")
+		if len(run.Reports) < run.Files {
+			files = fmt.Sprintf("%d of %s", len(run.Reports), files)
+		}
+		p.Say("%s (%s, %s) in %s.", count(total.Count, noun), count(total.Errors, "error"), count(total.Warnings, "warning"), files)
 	}
 	if run.Known > 0 {
 		p.Say("Not shown: %s that %s has too.", count(run.Known, "finding"), run.Since)
 	}
 	if total.Fixable > 0 {
-		p.Say("`tflint fix` shows the fixes it can make for %s; `--write` applies them.", count(total.Fixable, "finding"))
+		p.Say("%d may be fixable: `tflint fix` shows the diff, and `--write` applies it.", total.Fixable)
 	}
 	p.closing(run)
 }
