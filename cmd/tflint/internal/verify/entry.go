@@ -22,22 +22,8 @@ func (v *verification) prepareFiles(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	root, err := resolve(v.opts.Root)
-	if err != nil {
-		return err
-	}
-	trees := []string{root}
-	for _, change := range v.changes {
-		trees = append(trees, filepath.Dir(change.Path))
-	}
-	if v.copy, err = scratch.OfTrees(ctx, filepath.Join(v.dir, "copy"), trees, v.notCopied()); err != nil {
+	if v.copy, err = v.copyProject(ctx, entry); err != nil {
 		return fmt.Errorf("copying the project: %w", err)
-	}
-	// Relative paths in the entry point and in --arg must lead into the copy.
-	for _, dir := range []string{v.workDir, filepath.Dir(entry)} {
-		if _, err := v.copy.Mirror(dir); err != nil {
-			return fmt.Errorf("copying the project: %w", err)
-		}
 	}
 	v.entry = nix.Entry{Args: v.arguments(), Dir: v.copy.Path(v.workDir), Env: v.searchPath()}
 	if v.opts.Pkgs != "" {
@@ -54,6 +40,31 @@ func (v *verification) prepareFiles(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (v *verification) copyProject(ctx context.Context, entry string) (*scratch.Copy, error) {
+	if len(v.changes) == 0 {
+		return scratch.InPlace(), nil
+	}
+	root, err := resolve(v.opts.Root)
+	if err != nil {
+		return nil, err
+	}
+	trees := []string{root}
+	for _, change := range v.changes {
+		trees = append(trees, filepath.Dir(change.Path))
+	}
+	c, err := scratch.OfTrees(ctx, filepath.Join(v.dir, "copy"), trees, v.notCopied())
+	if err != nil {
+		return nil, err
+	}
+	// Relative paths in the entry point and in --arg must lead into the copy.
+	for _, dir := range []string{v.workDir, filepath.Dir(entry)} {
+		if _, err := c.Mirror(dir); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
 }
 
 // findEntry resolves a file, a folder that stands for its default.nix, or <name>.

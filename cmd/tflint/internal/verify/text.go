@@ -171,16 +171,15 @@ func (t *textWriter) summary(r Report) {
 	c := r.count()
 	var parts []string
 	for _, outcome := range []Outcome{Identical, Changed, Repaired, Broken, Failing} {
-		if c.of[outcome] == 0 {
-			continue
-		}
-		parts = append(parts, fmt.Sprintf("%d %s", c.of[outcome], outcome))
-		if outcome == Changed && c.selfHash > 0 {
-			parts[len(parts)-1] += fmt.Sprintf(" (%d only by hashing a fixed file)", c.selfHash)
+		if c.of[outcome] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", c.of[outcome], outcome))
 		}
 	}
 	if len(parts) > 0 {
 		t.wrap(0, plural(len(r.Results), "attribute")+": "+strings.Join(parts, ", ")+".")
+	}
+	if c.selfHash > 0 {
+		t.wrap(0, fmt.Sprintf("Of those changed, %d changed only by hashing a fixed file.", c.selfHash))
 	}
 	if len(r.Unread) > 0 {
 		t.wrap(0, fmt.Sprintf("No attribute evaluates %d of %s: %s.", len(r.Unread), plural(r.ChangedFiles, "fixed file"), someOf(r.Unread)))

@@ -32,7 +32,7 @@ func (d *Differ) Copies(before, after string) {
 // compareFiles notes in cause how the entry name differs between two folders.
 func (d *Differ) compareFiles(before, after, name string, cause *Cause) {
 	old, fresh := readEntry(filepath.Join(before, name)), readEntry(filepath.Join(after, name))
-	if old.kind == fresh.kind && old.kind == folder {
+	if old.kind == folder && fresh.kind == folder {
 		for _, child := range keysOfBoth(old.children, fresh.children) {
 			d.compareFiles(before, after, filepath.Join(name, child), cause)
 		}

@@ -53,6 +53,9 @@ func OfTrees(ctx context.Context, dir string, trees, skipped []string) (*Copy, e
 	return c, nil
 }
 
+// InPlace stands for the user's own files, where there is no change to write.
+func InPlace() *Copy { return &Copy{base: "/", dir: "/"} }
+
 // Dir returns the folder that holds the copy.
 func (c *Copy) Dir() string { return c.dir }
 
@@ -64,6 +67,9 @@ func (c *Copy) Path(original string) string {
 
 // Restore spells the copy's paths in text as the user knows them.
 func (c *Copy) Restore(text string) string {
+	if c.dir == c.base {
+		return text
+	}
 	return strings.ReplaceAll(text, c.dir, strings.TrimSuffix(c.base, "/"))
 }
 
