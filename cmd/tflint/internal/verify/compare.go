@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"tflint/cmd/tflint/internal/verify/drvdiff"
 	"tflint/cmd/tflint/internal/verify/nix"
@@ -126,7 +127,11 @@ func (v *verification) errorOf(s side, answer nix.Answer) string {
 	if answer.Kind != nix.Failed {
 		return "it is not a derivation, and holds none"
 	}
-	return v.copy.Restore(v.inCopy(s, answer.Error))
+	text := answer.Error
+	if source := s.flakeSource; source != "" {
+		text = strings.NewReplacer(v.nix.Store().Locate(source), v.copy.Dir(), source, v.copy.Dir()).Replace(text)
+	}
+	return v.copy.Restore(text)
 }
 
 func causesOf(differ *drvdiff.Differ, a attribute) ([]*drvdiff.Cause, error) {

@@ -112,6 +112,7 @@ func (v *verification) prepareFlake(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("copying the flake: %w", err)
 	}
+	v.nix.LockFlake(ctx, v.entry.Flake)
 	return nil
 }
 
@@ -195,6 +196,5 @@ func (v *verification) store() string {
 
 // notCopied lists the folders of ours that may lie in the project.
 func (v *verification) notCopied() []string {
-	store, _ := resolve(v.nix.Store().RealDir) // it was read a moment ago
-	return []string{v.dir, store}
+	return []string{v.dir, v.nix.Store().RealDir}
 }

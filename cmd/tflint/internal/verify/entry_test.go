@@ -127,19 +127,28 @@ import ../project/pkg.nix
 func TestGitRepositoryIsReadable(t *testing.T) {
 	p := newProject(t, rules.Equivalent, `
 -- default.nix --
-DRV { a = drv "a" { src = builtins.fetchGit ./.; n = «1 + 1|2»; }; }
+DRV rec { a = drv "a" { src = builtins.fetchGit ./.; }; b = drv "b" { n = import "${a.src}/n.nix"; }; }
+-- n.nix --
+«1 + 1|2»
 `)
 	p.git("init")
 	p.git("add", ".")
 	p.git("commit", "--message=first")
-	p.want(Options{}, "a changed self")
+	if unread := p.want(Options{}, "a changed self", "b identical").Unread; len(unread) > 0 {
+		t.Errorf("unread = %q", unread)
+	}
 }
 
 func TestFlake(t *testing.T) {
 	for _, folder := range []string{".", "./sub"} {
 		p := newProject(t, rules.Migration, strings.ReplaceAll(`
 -- FOLDER/flake.nix --
-{ outputs = { self }: import ./outputs.nix self; }
+{
+  inputs.unlocked = { url = "path:ROOT/../input"; flake = false; };
+  outputs = { self, unlocked }: import unlocked import ./outputs.nix self;
+}
+-- ../input/default.nix --
+x: x
 -- FOLDER/outputs.nix --
 DRV self: let system = "`+nixSystem(t)+`"; in {
   packages.${system} = {

@@ -3,7 +3,10 @@ package verify
 import (
 	"context"
 	"fmt"
+	"maps"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -72,7 +75,7 @@ func (v *verification) strayed(s side) string {
 
 func (v *verification) mirrorRead(s side) (grown bool, err error) {
 	for file := range s.read {
-		if strings.HasPrefix(file, v.dir) || strings.HasPrefix(file, v.nix.Store().Dir) || !filepath.IsAbs(file) {
+		if strings.HasPrefix(file, v.dir) || strings.HasPrefix(file, v.nix.Store().RealDir) {
 			continue
 		}
 		added, err := v.copy.Mirror(filepath.Dir(file))
@@ -116,20 +119,37 @@ func (v *verification) evaluate(ctx context.Context, sidesLeft int) (side, error
 		s.members = append(s.members, members)
 	}
 	for file := range session.Read() {
-		if resolved, err := filepath.EvalSymlinks(v.inCopy(s, file)); err == nil {
+		if resolved, err := filepath.EvalSymlinks(v.nix.Store().Locate(file)); err == nil {
 			s.read[resolved] = true
 		}
 	}
 	return s, nil
 }
 
-// inCopy spells the paths of a flake's files in the store as those in the copy, of which they were made.
-func (v *verification) inCopy(s side, text string) string {
-	if s.flakeSource == "" {
-		return text
+// unread lists the changed files that Nix evaluated on neither side. A flake's files, and those of an
+// imported `fetchGit ./.`, are evaluated in the store, and known there by their text.
+func (v *verification) unread(before, after side) []string {
+	pathsOf := map[string][]string{} // by the text after the change
+	sizes := map[int64]bool{}
+	for _, change := range v.changes {
+		if path := v.copy.Path(change.Path); !before.read[path] && !after.read[path] {
+			text := v.copy.Relocate(change.After)
+			pathsOf[text] = append(pathsOf[text], v.display(change.Path))
+			sizes[int64(len(text))] = true
+		}
 	}
-	stored := filepath.Join(v.nix.Store().RealDir, filepath.Base(s.flakeSource))
-	return strings.NewReplacer(stored, v.copy.Dir(), s.flakeSource, v.copy.Dir()).Replace(text)
+	for file := range after.read {
+		if !strings.HasPrefix(file, v.nix.Store().RealDir) {
+			continue
+		}
+		if info, err := os.Stat(file); err == nil && sizes[info.Size()] {
+			text, _ := os.ReadFile(file) // if it fails, the file counts as unread
+			delete(pathsOf, string(text))
+		}
+	}
+	paths := slices.Concat(slices.Collect(maps.Values(pathsOf))...)
+	slices.Sort(paths)
+	return paths
 }
 
 func (v *verification) progress() {

@@ -101,7 +101,7 @@ DRV drv "a" { n = import (drv "n" { system = builtins.currentSystem; builder = "
 `)
 	dir := t.TempDir()
 	t.Cleanup(func() { p.must(scratch.Remove(dir)) })
-	t.Setenv("NIX_CONFIG", "sandbox = false\nsubstitute = false\nbuild-hook =")
+	t.Setenv("NIX_CONFIG", "sandbox = false\nsubstitute = false")
 	store := fmt.Sprintf("local?store=%[1]s/store&state=%[1]s/var&log=%[1]s/log", dir)
 	p.wantError(Options{Store: store}, "allow-import-from-derivation")
 	p.want(Options{Store: store, AllowIFD: true}, "default.nix changed")

@@ -75,16 +75,12 @@ func (v *verification) run(ctx context.Context, dir string) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	report := Report{Results: results, ChangedFiles: len(v.changes), EquivalentOnly: true}
+	report := Report{Results: results, ChangedFiles: len(v.changes), Unread: v.unread(before, after), EquivalentOnly: true}
 	for _, change := range v.changes {
 		for rule := range change.Fixed {
 			report.EquivalentOnly = report.EquivalentOnly && rule.Class == rules.Equivalent
 		}
-		if path := v.copy.Path(change.Path); !before.read[path] && !after.read[path] {
-			report.Unread = append(report.Unread, v.display(change.Path))
-		}
 	}
-	slices.Sort(report.Unread)
 	return report, nil
 }
 

@@ -35,7 +35,7 @@ type Config struct {
 // Nix is an installation of Nix with a store that works.
 type Nix struct {
 	instantiate string
-	repl        string // empty if there is no nix command
+	nix         string // the nix command, if there is one
 	config      Config
 	store       Store
 }
@@ -49,7 +49,7 @@ func Open(ctx context.Context, config Config) (*Nix, error) {
 	}
 	n := &Nix{instantiate: instantiate, config: config}
 	// The nix command beside it is of the same version; one further along PATH may not be.
-	n.repl, _ = exec.LookPath(filepath.Join(filepath.Dir(instantiate), "nix"))
+	n.nix, _ = exec.LookPath(filepath.Join(filepath.Dir(instantiate), "nix"))
 	if err := os.WriteFile(filepath.Join(config.Scratch, "driver.nix"), driver, 0o600); err != nil {
 		return nil, err
 	}
@@ -65,6 +65,14 @@ func (n *Nix) Store() Store { return n.store }
 // FindFile looks a name up in Nix's search path, as <name> does.
 func (n *Nix) FindFile(ctx context.Context, name string) (string, error) {
 	return n.askForPath(ctx, "--find-file", name)
+}
+
+// LockFlake brings the lock file of a scratch flake up to date, as `nix build` would and, in some
+// versions, getFlake will not. If it cannot, evaluating the flake gives the reason.
+func (n *Nix) LockFlake(ctx context.Context, ref string) {
+	if n.nix != "" {
+		_ = n.command(ctx, n.nix, "flake", "lock", ref).Run()
+	}
 }
 
 // askForPath runs nix-instantiate for the one path that it prints.

@@ -61,7 +61,7 @@ func (p *process) command(ctx context.Context, requestFile string) *exec.Cmd {
 	n, entry := p.session.nix, p.session.entry
 	var cmd *exec.Cmd
 	if p.repl {
-		cmd = n.command(ctx, n.repl, "repl")
+		cmd = n.command(ctx, n.nix, "repl")
 		script := bytes.NewBufferString(":l " + driverPath + "\n")
 		for i := range p.jobs {
 			fmt.Fprintf(script, "one %d\n", i)

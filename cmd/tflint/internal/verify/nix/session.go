@@ -38,7 +38,7 @@ type Session struct {
 // NewSession returns a session that calls answered after each job.
 func (n *Nix) NewSession(entry Entry, answered func()) *Session {
 	s := &Session{nix: n, entry: entry, answered: answered, read: map[string]bool{}}
-	s.noREPL.Store(n.repl == "")
+	s.noREPL.Store(n.nix == "")
 	return s
 }
 

@@ -19,6 +19,14 @@ type Store struct {
 	throwaway bool
 }
 
+// Locate returns where a path is on this machine. One that is not in the store stays as it is.
+func (s Store) Locate(path string) string {
+	if rest, ok := strings.CutPrefix(path, s.Dir+"/"); ok {
+		return filepath.Join(s.RealDir, rest)
+	}
+	return path
+}
+
 // probe is instantiated to try a store. Before 2.4, Nix would not hand the user's arguments to the driver.
 const probe = `
 if builtins.compareVersions builtins.nixVersion "2.4" < 0
@@ -63,8 +71,10 @@ func (n *Nix) tryStore(ctx context.Context, uri string, flags []string) error {
 		return err
 	}
 	n.store.Dir = filepath.Dir(drv)
-	n.store.RealDir = realDir(uri, n.store.Dir)
-	if _, err := os.Stat(filepath.Join(n.store.RealDir, filepath.Base(drv))); err != nil {
+	if n.store.RealDir, err = filepath.EvalSymlinks(realDir(uri, n.store.Dir)); err == nil {
+		_, err = os.Stat(n.store.Locate(drv))
+	}
+	if err != nil {
 		return fmt.Errorf("its derivations must be readable on this machine: %w", err)
 	}
 	return nil
