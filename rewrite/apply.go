@@ -59,11 +59,7 @@ func dropUnused(file *File, names map[string]bool) (*File, error) {
 		if declared == nil || declared.Decl != attr || declared.Definitions > 1 || len(file.Scopes.Uses(declared)) > 0 {
 			continue
 		}
-		if _, inherited := binding.(*nixparse.Inherit); inherited {
-			fix.In(file).Remove(attr)
-		} else {
-			fix.In(file).Remove(binding)
-		}
+		fix.In(file).RemoveDefinition(attr)
 	}
 	if len(fix.ops) == 0 {
 		return file, nil

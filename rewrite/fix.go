@@ -126,8 +126,29 @@ func (e Editor) ReplaceBinding(old nixparse.Binding, code string) {
 	e.Splice(old.Span(), e.file.layout(code, e.file.bindingIndent(old)))
 }
 
-// InsertItems adds list elements, one a line, after an element.
-func (e Editor) InsertItems(after nixparse.Expr, items ...string) {
+// Redefine puts code, a binding of name, in the place of whatever declares old. An inherit keeps its other names.
+func (e Editor) Redefine(old *nixparse.Attr, name, code string) {
+	binding, _ := old.Parent().(nixparse.Binding)
+	inherit, isInherit := binding.(*nixparse.Inherit)
+	if isInherit && len(inherit.Names) > 1 || len(e.file.CommentsIn(binding.Span())) > 0 {
+		e.RemoveDefinition(old)
+		e.BindAfter(binding, name, code)
+	} else {
+		e.ReplaceBinding(binding, code)
+	}
+}
+
+// RemoveDefinition takes out whatever declares a name in a let or set.
+func (e Editor) RemoveDefinition(name *nixparse.Attr) {
+	if assign, ok := name.Parent().(*nixparse.Assign); ok {
+		e.Remove(assign)
+	} else {
+		e.Remove(name)
+	}
+}
+
+// InsertAfter adds elements to a list, or names to an inherit, on lines of their own if after has one.
+func (e Editor) InsertAfter(after nixparse.Node, items ...string) {
 	span := after.Span()
 	next, endsLine := e.file.lineEndAfter(span.End)
 	if !endsLine || !e.file.startsLine(span.Start) {

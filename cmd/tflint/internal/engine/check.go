@@ -1,0 +1,185 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+
+	"tflint/nixparse"
+	"tflint/rewrite"
+	"tflint/rules"
+)
+
+// Check reports the findings in the job's files. It fails only if ctx ends first.
+func Check(ctx context.Context, job *Job) (Result, error) {
+	outcomes := make([]outcome, len(job.Files))
+	newWorkspace(job).each(ctx, func(w *worker, i int) { outcomes[i] = w.check(job.Files[i]) })
+	var result Result
+	for _, o := range outcomes {
+		o.addTo(&result.Reports, &result.Failures)
+	}
+	return result, ctx.Err()
+}
+
+// outcome is what there is to say of one file.
+type outcome struct {
+	Report
+	err error
+}
+
+func (o outcome) addTo(reports *[]Report, failures *[]Failure) {
+	if o.err != nil {
+		*failures = append(*failures, Failure{o.Path, o.err})
+	} else if len(o.Findings) > 0 {
+		*reports = append(*reports, o.Report)
+	}
+}
+
+// maxWorkers bounds memory: each worker keeps its own trees of the files that call many others.
+const maxWorkers = 8
+
+// each shares out the indices of the job's files among the workers.
+func (ws *workspace) each(ctx context.Context, do func(w *worker, i int)) {
+	var next atomic.Int64
+	var group sync.WaitGroup
+	for range min(ws.workers, len(ws.Files)) {
+		group.Go(func() {
+			w := newWorker(ws)
+			for i := int(next.Add(1)) - 1; i < len(ws.Files) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+				do(w, i)
+			}
+		})
+	}
+	group.Wait()
+}
+
+func workersFor(job *Job) int {
+	if job.Workers > 0 {
+		return job.Workers
+	}
+	return min(runtime.GOMAXPROCS(0), maxWorkers)
+}
+
+// contain turns a panic into the failure of one file.
+func contain(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%w: %v\n%s", errBug, cause, debug.Stack())
+	}
+}
+
+var errBug = errors.New("this is a bug in tflint, and the file was left as it is; please report it")
+
+func (w *worker) check(path string) (o outcome) {
+	o.Path = path
+	defer contain(&o.err)
+	file, o := w.load(path)
+	if file == nil {
+		return o
+	}
+	found := w.findings(file)
+	o.Findings = describe(file, found)
+	for i, finding := range found {
+		if w.QuickFixes != nil && finding.Fixable() && w.QuickFixes(path, finding.Span) {
+			o.Findings[i].QuickFix, o.Findings[i].Declined = w.quickFix(file, finding)
+		}
+	}
+	return o
+}
+
+// load reads and parses a file. If that fails, the outcome says why.
+func (w *worker) load(path string) (*rewrite.File, outcome) {
+	o := outcome{Report: Report{Path: path}}
+	if o.Source, o.err = w.source(path); o.err != nil {
+		return nil, o
+	}
+	tree, err := w.nextParser().Parse(o.Source)
+	var syntax *nixparse.Error
+	switch {
+	case err == nil:
+		return rewrite.NewFile(path, tree), o
+	case errors.As(err, &syntax) && !errors.Is(err, nixparse.ErrLimit):
+		lines := nixparse.NewLines(o.Source)
+		o.Findings = []Finding{{
+			Rule: rules.Syntax, Severity: rules.Error,
+			Span: syntax.Span, Start: lines.Position(syntax.Span.Start), End: lines.Position(syntax.Span.End),
+			Message: syntax.Message, Help: "mend the syntax; until then the file is neither checked nor rewritten",
+		}}
+	default:
+		o.err = err
+	}
+	return nil, o
+}
+
+func (w *worker) findings(file *rewrite.File) []rules.Finding {
+	w.current = file.Path
+	settings := w.Settings(file.Path)
+	return w.checker.Check(file, settings.Target, settings.Rules)
+}
+
+// describe detaches findings from the syntax tree.
+func describe(file *rewrite.File, found []rules.Finding) []Finding {
+	if len(found) == 0 {
+		return nil
+	}
+	findings := make([]Finding, len(found))
+	for i, f := range found {
+		findings[i] = Finding{
+			Rule: f.Rule, Severity: f.Severity,
+			Span: f.Span, Start: file.Position(f.Span.Start), End: file.Position(f.Span.End),
+			Message: f.Message, Help: f.Help, Fixable: f.Fixable(),
+		}
+	}
+	return findings
+}
+
+// quickFix makes one fix alone, or says why it cannot.
+func (w *worker) quickFix(file *rewrite.File, finding rules.Finding) (edits []FileEdits, declined string) {
+	fix, err := w.plan(file, finding)
+	if err != nil {
+		return nil, err.Error()
+	}
+	var batch rewrite.Batch
+	batch.Add(fix)
+	for _, touched := range batch.Files() {
+		result, err := batch.Apply(touched, new(nixparse.Parser))
+		if err != nil {
+			return nil, w.unsafeReason(touched.Path, err)
+		}
+		if changes := rewrite.LineEdits(touched.Source, result.File.Source); len(changes) > 0 {
+			edits = append(edits, FileEdits{Path: touched.Path, Source: touched.Source, Edits: changes})
+		}
+	}
+	return edits, ""
+}
+
+// plan plans a finding's fix, if the job allows one.
+func (w *worker) plan(file *rewrite.File, finding rules.Finding) (*rewrite.Fix, error) {
+	if w.EquivalentOnly && finding.Rule.Class != rules.Equivalent {
+		return nil, errors.New("its fix is a migration, which --equivalent-only leaves out")
+	}
+	if !w.IncludeGenerated && isGenerated(file) {
+		return nil, errors.New("the file is generated; mend its generator, or pass --include-generated")
+	}
+	w.current = file.Path
+	fix, err := finding.Fix()
+	if err != nil {
+		return nil, err
+	}
+	// The rules ask before they change a caller. This makes sure of it.
+	for _, other := range fix.Files() {
+		if other.Path != file.Path {
+			if reason := (projectView{w}).Locked(other.Path, finding.Rule); reason != "" {
+				return nil, fmt.Errorf("%s would have to change too, but %s", w.Display(other.Path), reason)
+			}
+		}
+	}
+	return fix, nil
+}
+
+func (w *worker) unsafeReason(path string, err error) string {
+	return fmt.Sprintf("the fix failed its check in %s, so nothing is written: %v", w.Display(path), err)
+}

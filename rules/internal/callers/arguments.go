@@ -1,0 +1,166 @@
+package callers
+
+import (
+	"tflint/nixparse"
+	"tflint/nixparse/scope"
+	"tflint/rules/internal/origin"
+)
+
+// Arguments are the parts that the argument of one call is merged from.
+type Arguments struct {
+	Call Call
+	Sets []Set
+	// Forwards are the functions whose whole argument is handed on: `{ a, ... }@args: f args`.
+	Forwards []Function
+	// Via holds the arguments of each call that supplies a part through a parameter.
+	Via []Arguments
+	// Unseen is set if there is a part whose attributes are not in view.
+	Unseen bool
+}
+
+// Set is a set literal that a call passes.
+type Set struct {
+	File *origin.File
+	*nixparse.Set
+	// Shared is set if other code has it too.
+	Shared bool
+}
+
+// Arguments returns what a call passes.
+func (f *Finder) Arguments(call Call) Arguments { return f.arguments(call, call.Args, maxHops) }
+
+func (f *Finder) arguments(call Call, e nixparse.Expr, hops int) Arguments {
+	args := Arguments{Call: call, Unseen: call.Kind == Opaque || call.Kind == Filled && e == nil}
+	if lambda, ok := nixparse.Unparen(e).(*nixparse.Lambda); ok && call.Kind == Override {
+		e = lambda.Body
+	}
+	if e != nil {
+		f.addParts(&args, e, call.Shared, hops)
+	}
+	return args
+}
+
+func (f *Finder) addParts(args *Arguments, e nixparse.Expr, shared bool, hops int) {
+	file := args.Call.File
+	if hops == 0 {
+		args.Unseen = true
+		return
+	}
+	switch e := origin.Result(e).(type) {
+	case *nixparse.Set:
+		args.Sets = append(args.Sets, Set{File: file, Set: e, Shared: shared})
+	case *nixparse.Operation:
+		for _, operand := range e.Operands {
+			f.addParts(args, operand, shared, hops)
+		}
+	case *nixparse.If:
+		f.addParts(args, e.Then, shared, hops)
+		f.addParts(args, e.Else, shared, hops)
+	case *nixparse.Apply:
+		if origin.FunctionName(e) == "optionalAttrs" && len(e.Args) == 2 {
+			f.addParts(args, e.Args[1], shared, hops)
+		} else {
+			args.Unseen = true
+		}
+	case *nixparse.Var:
+		f.addVariable(args, file.Scopes.Resolve(e).Binding, shared, hops-1)
+	default:
+		args.Unseen = true
+	}
+}
+
+func (f *Finder) addVariable(args *Arguments, binding *scope.Binding, shared bool, hops int) {
+	if binding == nil {
+		args.Unseen = true
+		return
+	}
+	file := args.Call.File
+	lambda, isArgument := binding.Owner.(*nixparse.Lambda)
+	_, isLocal := binding.Owner.(*nixparse.Let)
+	shared = shared || !isLocal && !isArgument || !f.servesOneCallee(file, binding)
+	formal, isFormal := binding.Decl.(*nixparse.Formal)
+	switch definition := origin.Definition(binding); {
+	case definition != nil:
+		f.addParts(args, definition, shared, hops)
+	case !isArgument:
+		args.Unseen = true
+	case !isFormal && lambda.Formals != nil:
+		args.Forwards = append(args.Forwards, Function{file, lambda})
+	default:
+		if isFormal && formal.Default != nil {
+			f.addParts(args, formal.Default, shared, hops)
+		}
+		for _, call := range f.Calls(file, lambda) {
+			call.Shared = call.Shared || shared
+			supplied := f.arguments(call, call.Args, hops)
+			if isFormal {
+				supplied = f.attribute(supplied, formal.Name, hops)
+			}
+			args.Via = append(args.Via, supplied)
+		}
+	}
+}
+
+// servesOneCallee reports whether every use of a variable passes it to the same function.
+func (f *Finder) servesOneCallee(file *origin.File, binding *scope.Binding) bool {
+	uses := file.Scopes.Uses(binding)
+	var first Function
+	for _, use := range uses {
+		variable, ok := use.(*nixparse.Var)
+		if !ok {
+			return false
+		}
+		callee, known := f.Callee(file, variable)
+		if len(uses) > 1 && (!known || first.Lambda != nil && callee != first) {
+			return false
+		}
+		first = callee
+	}
+	return true
+}
+
+// attribute returns the parts of the set that is passed under a name.
+func (f *Finder) attribute(outer Arguments, name string, hops int) Arguments {
+	inner := Arguments{Call: outer.Call, Unseen: outer.Unseen || len(outer.Forwards)+len(outer.Via) > 0}
+	for _, set := range outer.Sets {
+		if member := set.File.Member(set.Set, name); member != nil {
+			if assign, ok := member.Parent().(*nixparse.Assign); ok && len(assign.Path) == 1 {
+				f.addParts(&inner, assign.Value, set.Shared, hops)
+			} else {
+				inner.Unseen = true
+			}
+		}
+	}
+	return inner
+}
+
+// Pass is one attribute that a call passes.
+type Pass struct {
+	Set  Set
+	Name *nixparse.Attr
+}
+
+// Value is what is passed.
+func (p Pass) Value() origin.Value { return p.Set.File.OfDefinition(p.Name) }
+
+// Passes returns where the call's own sets pass one of the names.
+func (a Arguments) Passes(names ...string) []Pass {
+	var passes []Pass
+	for _, set := range a.Sets {
+		for _, name := range names {
+			if member := set.File.Member(set.Set, name); member != nil {
+				passes = append(passes, Pass{set, member})
+			}
+		}
+	}
+	return passes
+}
+
+// AllPasses is Passes, with those of the calls that supply a part.
+func (a Arguments) AllPasses(names ...string) []Pass {
+	passes := a.Passes(names...)
+	for _, via := range a.Via {
+		passes = append(passes, via.AllPasses(names...)...)
+	}
+	return passes
+}

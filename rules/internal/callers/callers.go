@@ -1,0 +1,84 @@
+// Package callers finds the calls of a function, across the files of a project, and what they pass.
+package callers
+
+import (
+	"fmt"
+
+	"tflint/nixparse"
+	"tflint/rules/internal/origin"
+)
+
+// Project gives access to the files around the one being checked.
+type Project interface {
+	// Open returns a file of the project, or nil.
+	Open(path string) *origin.File
+	// Referrers returns the files that may hold a path to this one, and those among them that cannot be parsed.
+	Referrers(path string) (files []*origin.File, broken []string)
+	// Mentioning returns the files whose text holds a word.
+	Mentioning(word string) []*origin.File
+	// Nixpkgs is the root of the nixpkgs checkout that the project is, or "".
+	Nixpkgs() string
+	// Display spells a path for a message.
+	Display(path string) string
+}
+
+// Kind says how a call gets its arguments.
+type Kind uint8
+
+// The kinds of call.
+const (
+	Direct   Kind = iota // import ./f.nix { … }: just what it passes
+	Filled               // callPackage ./f.nix { … }: the rest come from a scope
+	Override             // f.override { … }: the rest are those of an earlier call
+	Module               // imports = [ ./f.nix ]: the module system passes them
+	Assumed              // no caller is in view, so callPackage is assumed
+	Opaque               // the function goes where it cannot be followed
+)
+
+// Call is one place where a function is applied, or is lost from view.
+type Call struct {
+	Kind Kind
+	File *origin.File
+	Node nixparse.Node
+	// Args is the argument, if the call has one.
+	Args nixparse.Expr
+	// Shared is set if the same code may call other functions too, so that it must not be changed.
+	Shared bool
+	// Broken is the file that could not be parsed, if that is what makes the call Opaque.
+	Broken string
+}
+
+// Finder answers questions about one project, and remembers what it read of each file.
+type Finder struct {
+	Project
+	paths map[string]*pathIndex
+}
+
+// NewFinder returns a Finder for one goroutine.
+func NewFinder(project Project) *Finder {
+	return &Finder{Project: project, paths: map[string]*pathIndex{}}
+}
+
+// Where names a place for a message.
+func (f *Finder) Where(file *origin.File, n nixparse.Node) string {
+	return fmt.Sprintf("%s:%d", f.Display(file.Path), file.Position(n.Span().Start).Line)
+}
+
+// NotUnderstood is the reason to give for a call that cannot be followed or changed.
+func (f *Finder) NotUnderstood(call Call) error {
+	switch {
+	case call.Broken != "":
+		return fmt.Errorf("%s may call it, but cannot be parsed", f.Display(call.Broken))
+	case call.Shared && call.Kind != Opaque:
+		return fmt.Errorf("the call at %s may serve other functions too, so its arguments cannot be changed", f.Where(call.File, call.Node))
+	}
+	return fmt.Errorf("its use at %s cannot be understood as a call with arguments in view", f.Where(call.File, call.Node))
+}
+
+// Calls returns the calls of a function, overrides apart. It never returns none for a function
+// that leaves its file.
+func (f *Finder) Calls(file *origin.File, function *nixparse.Lambda) []Call {
+	search := flow{finder: f}
+	search.follow(file, function, route{steps: stepApply})
+	return search.calls
+}

@@ -1,0 +1,238 @@
+package callers
+
+import (
+	"strings"
+
+	"tflint/nixparse"
+	"tflint/nixparse/scope"
+	"tflint/rules/internal/origin"
+)
+
+// A function is followed forwards, from where it is written to wherever its value goes. On the
+// way it gets wrapped, in a file, another function, a set or a list, and unwrapped again. A route
+// is the steps that lead from the value in hand back to a call of the function, and the call is
+// found when the last one, always stepApply, is taken.
+type route struct {
+	steps string
+	// shared is set once the value has merged with others, as in an if or a function's argument.
+	shared bool
+	// weak is set for a path that is more likely data than code, such as ./. in its own folder.
+	weak bool
+}
+
+const (
+	stepImport  = "i/"
+	stepApply   = "a/"
+	stepElement = "e/"
+	// maxRoute bounds recursive wrapping.
+	maxRoute = 200
+)
+
+func stepAttribute(name string) string { return "." + name + "/" }
+
+func (r route) after(step string) (route, bool) {
+	rest, ok := strings.CutPrefix(r.steps, step)
+	r.steps = rest
+	r.weak = r.weak && (!ok || step != stepImport)
+	return r, ok
+}
+
+func (r route) before(step string) route {
+	r.steps = step + r.steps
+	return r
+}
+
+func (r route) merged() route {
+	r.shared = true
+	return r
+}
+
+func (r route) startsWithAttribute() bool { return strings.HasPrefix(r.steps, ".") }
+
+type flow struct {
+	finder *Finder
+	calls  []Call
+	seen   map[visit]bool
+}
+
+type visit struct {
+	node nixparse.Node
+	route
+}
+
+func (s *flow) lose(file *origin.File, n nixparse.Node, r route) {
+	if !r.weak {
+		s.calls = append(s.calls, Call{Kind: Opaque, File: file, Node: n})
+	}
+}
+
+// follow goes on from a node whose value is at the start of the route.
+func (s *flow) follow(file *origin.File, n nixparse.Node, r route) {
+	if s.seen[visit{n, r}] {
+		return
+	}
+	if s.seen == nil {
+		s.seen = map[visit]bool{}
+	}
+	s.seen[visit{n, r}] = true
+	if len(r.steps) > maxRoute {
+		s.lose(file, n, r)
+		return
+	}
+	switch parent := n.Parent().(type) {
+	case nil:
+		s.leave(file, r)
+	case *nixparse.Paren, *nixparse.Let:
+		s.follow(file, parent, r)
+	case *nixparse.Assert:
+		if parent.Body == n {
+			s.follow(file, parent, r)
+		}
+	case *nixparse.If:
+		if parent.Cond != n {
+			s.follow(file, parent, r.merged())
+		}
+	case *nixparse.With:
+		s.throughWith(file, parent, n, r)
+	case *nixparse.Lambda:
+		s.follow(file, parent, r.before(stepApply))
+	case *nixparse.Formal:
+		s.followUses(file, file.Scopes.Declared(parent.Parent().Parent(), parent.Name), r.merged())
+	case *nixparse.List:
+		s.follow(file, parent, r.merged().before(stepElement))
+	case *nixparse.Assign:
+		s.bind(file, parent, parent.Path, r)
+	case *nixparse.Inherit:
+		s.inherit(file, parent, n, r)
+	case *nixparse.Select:
+		s.throughSelect(file, parent, n, r)
+	case *nixparse.Apply:
+		s.throughApply(file, parent, n, r)
+	case *nixparse.Operation:
+		s.throughOperation(file, parent, r)
+	}
+}
+
+// leave follows a file's value to the files that name it.
+func (s *flow) leave(file *origin.File, r route) {
+	if r.weak {
+		return
+	}
+	found := len(s.calls)
+	referrers, broken := s.finder.Referrers(file.Path)
+	for _, path := range broken {
+		s.calls = append(s.calls, Call{Kind: Opaque, Broken: path})
+	}
+	for _, referrer := range referrers {
+		for _, ref := range s.finder.pathsTo(referrer, file.Path) {
+			s.follow(referrer, ref.node, route{steps: stepImport + r.steps, shared: r.shared || ref.shared, weak: ref.weak})
+		}
+	}
+	switch {
+	case len(s.calls) > found:
+	case strings.ReplaceAll(r.steps, stepApply, "") == "":
+		s.calls = append(s.calls, Call{Kind: Assumed, File: file, Node: file.Root})
+	default:
+		// It is exported as a part of something, to users of whom nothing is known.
+		s.lose(file, file.Root, r)
+	}
+}
+
+func (s *flow) followUses(file *origin.File, binding *scope.Binding, r route) {
+	if binding != nil {
+		for _, use := range file.Scopes.Uses(binding) {
+			s.follow(file, use, r)
+		}
+	}
+}
+
+func (s *flow) throughWith(file *origin.File, with *nixparse.With, n nixparse.Node, r route) {
+	if with.Body == n {
+		s.follow(file, with, r)
+		return
+	}
+	step, _, _ := strings.Cut(r.steps, "/")
+	name, isAttribute := strings.CutPrefix(step, ".")
+	if !isAttribute {
+		return
+	}
+	r, _ = r.after(stepAttribute(name))
+	for _, ref := range file.Scopes.Named(name) {
+		if with.Body.Span().Contains(ref.Span()) && file.Scopes.Resolve(ref).With != nil {
+			s.follow(file, ref, r)
+		}
+	}
+}
+
+// bind follows a value that a binding gives to an attribute path.
+func (s *flow) bind(file *origin.File, binding nixparse.Binding, path []*nixparse.Attr, r route) {
+	last := path[len(path)-1].Name
+	if strings.HasPrefix(r.steps, stepElement+stepImport) && (last == "imports" || last == "modules") {
+		s.calls = append(s.calls, Call{Kind: Module, File: file, Node: binding})
+		return
+	}
+	for i := len(path) - 1; i >= 0; i-- {
+		if path[i].Dynamic {
+			s.lose(file, binding, r)
+			return
+		}
+		if i > 0 {
+			r = r.before(stepAttribute(path[i].Name))
+		}
+	}
+	s.followUses(file, file.Scopes.Declared(binding.Parent(), path[0].Name), r)
+	set, isSet := binding.Parent().(*nixparse.Set)
+	switch {
+	case !isSet, last == "src" && strings.HasPrefix(r.steps, stepImport):
+	case !set.OldLet:
+		s.follow(file, set, r.before(stepAttribute(path[0].Name)))
+	case path[0].Name == "body":
+		s.follow(file, set, r)
+	}
+}
+
+func (s *flow) inherit(file *origin.File, inherit *nixparse.Inherit, n nixparse.Node, r route) {
+	if name, ok := n.(*nixparse.Attr); ok {
+		s.bind(file, inherit, []*nixparse.Attr{name}, r)
+		return
+	}
+	for i, name := range inherit.Names {
+		if rest, ok := r.after(stepAttribute(name.Name)); ok {
+			s.bind(file, inherit, inherit.Names[i:i+1], rest)
+		}
+	}
+}
+
+func (s *flow) throughSelect(file *origin.File, selection *nixparse.Select, n nixparse.Node, r route) {
+	if selection.Default == n {
+		s.follow(file, selection, r.merged())
+		return
+	}
+	for _, attr := range selection.Path {
+		name, known := file.NameOf(attr)
+		if !known && r.startsWithAttribute() {
+			_, r.steps, _ = strings.Cut(r.steps, "/")
+			r = r.merged()
+			continue
+		}
+		rest, ok := r.after(stepAttribute(name))
+		if !ok {
+			if name == "override" {
+				s.lose(file, selection, r)
+			}
+			return
+		}
+		r = rest
+	}
+	s.follow(file, selection, r)
+}
+
+func (s *flow) throughOperation(file *origin.File, operation *nixparse.Operation, r route) {
+	switch operation.Op {
+	case nixparse.Update, nixparse.Concat:
+		s.follow(file, operation, r)
+	case nixparse.PipeInto, nixparse.PipeFrom:
+		s.lose(file, operation, r)
+	default:
+	}
+}

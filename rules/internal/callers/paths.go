@@ -1,0 +1,170 @@
+package callers
+
+import (
+	"path"
+	"strings"
+
+	"tflint/nixparse"
+	"tflint/rules/internal/origin"
+)
+
+// pathRef is an expression whose value is, or may be, the path of a file.
+type pathRef struct {
+	node         nixparse.Expr
+	shared, weak bool
+}
+
+// pathIndex holds the paths that one file names.
+type pathIndex struct {
+	file     *origin.File
+	exact    map[string][]nixparse.Expr
+	patterns []pathPattern
+}
+
+// pathPattern is a path with a computed part between its prefix and suffix.
+type pathPattern struct {
+	node           nixparse.Expr
+	prefix, suffix string
+}
+
+// pathsTo returns the expressions of a file that name another, or the folder that stands for it.
+func (f *Finder) pathsTo(file *origin.File, target string) []pathRef {
+	index := f.paths[file.Path]
+	if index == nil || index.file != file {
+		index = indexPaths(file)
+		f.paths[file.Path] = index
+	}
+	names := []string{target}
+	if path.Base(target) == "default.nix" {
+		names = append(names, path.Dir(target))
+	}
+	var refs []pathRef
+	for _, name := range names {
+		for _, node := range index.exact[name] {
+			refs = append(refs, pathRef{node: node, weak: strings.HasPrefix(file.Path, name+"/")})
+		}
+		for _, pattern := range index.patterns {
+			rest, ok := strings.CutPrefix(name, pattern.prefix)
+			// The computed part is taken to be one name.
+			if middle, ends := strings.CutSuffix(rest, pattern.suffix); ok && ends && !strings.Contains(strings.TrimPrefix(middle, "/"), "/") {
+				refs = append(refs, pathRef{node: pattern.node, shared: true, weak: true})
+			}
+		}
+	}
+	return refs
+}
+
+func indexPaths(file *origin.File) *pathIndex {
+	index := &pathIndex{file: file, exact: map[string][]nixparse.Expr{}}
+	nixparse.Walk(file.Root, func(n nixparse.Node) bool {
+		if literal, ok := n.(*nixparse.Path); ok {
+			var text pathText
+			text.addParts(file, literal.Parts)
+			index.add(literal, text, true)
+		}
+		return true
+	})
+	return index
+}
+
+// add records a path, with whatever the code around it appends.
+func (index *pathIndex) add(e nixparse.Expr, text pathText, followVariable bool) {
+	file := index.file
+	e = origin.Around(e)
+	if call, ok := e.Parent().(*nixparse.Apply); ok && origin.FunctionName(call) == "toString" {
+		index.add(call, text, followVariable)
+		return
+	}
+	switch parent := e.Parent().(type) {
+	case *nixparse.Operation:
+		if parent.Op == nixparse.Add && parent.Operands[0] == e {
+			for _, operand := range parent.Operands[1:] {
+				text.addExpr(file, operand)
+			}
+			index.add(parent, text, followVariable)
+			return
+		}
+	case *nixparse.Interpolation:
+		if quoted, ok := parent.Parent().(*nixparse.String); ok && quoted.Parts[0] == parent && len(quoted.Parts) > 1 {
+			text.addParts(file, quoted.Parts[1:])
+			index.record(quoted, text)
+			return
+		}
+	case *nixparse.Assign:
+		if binding := file.Scopes.Declared(parent.Parent(), parent.Path[0].Name); binding != nil && followVariable {
+			index.addExtensions(file.Scopes.Uses(binding), text)
+		}
+	}
+	index.record(e, text)
+}
+
+// addExtensions records the uses of a variable that append to the path it holds.
+func (index *pathIndex) addExtensions(uses []nixparse.Node, text pathText) {
+	for _, use := range uses {
+		if variable, ok := use.(*nixparse.Var); ok {
+			switch origin.Around(variable).Parent().(type) {
+			case *nixparse.Operation, *nixparse.Interpolation:
+				index.add(variable, text, false)
+			}
+		}
+	}
+}
+
+func (index *pathIndex) record(e nixparse.Expr, text pathText) {
+	name := resolve(index.file, text.prefix)
+	if !text.computed {
+		index.exact[name] = append(index.exact[name], e)
+		return
+	}
+	if strings.HasSuffix(text.prefix, "/") {
+		name += "/"
+	}
+	index.patterns = append(index.patterns, pathPattern{node: e, prefix: name, suffix: text.suffix})
+}
+
+func resolve(file *origin.File, written string) string {
+	if path.IsAbs(written) {
+		return path.Clean(written)
+	}
+	return path.Join(path.Dir(file.Path), written)
+}
+
+// pathText is the text of a path: what comes before its first computed part, and after its last.
+type pathText struct {
+	prefix, suffix string
+	computed       bool
+}
+
+func (t *pathText) addText(text string) {
+	if t.computed {
+		t.suffix += text
+	} else {
+		t.prefix += text
+	}
+}
+
+func (t *pathText) addParts(file *origin.File, parts []nixparse.Part) {
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *nixparse.Text:
+			t.addText(part.Raw)
+		case *nixparse.Interpolation:
+			t.addExpr(file, part.Expr)
+		}
+	}
+}
+
+func (t *pathText) addExpr(file *origin.File, e nixparse.Expr) {
+	if value := file.Of(e); value.IsText {
+		t.addText(value.Text)
+		return
+	}
+	switch e := nixparse.Unparen(e).(type) {
+	case *nixparse.String:
+		t.addParts(file, e.Parts)
+	case *nixparse.Path:
+		t.addParts(file, e.Parts)
+	default:
+		t.computed, t.suffix = true, ""
+	}
+}

@@ -1,0 +1,128 @@
+package callers
+
+import (
+	"slices"
+
+	"tflint/nixparse"
+	"tflint/rules/internal/origin"
+)
+
+// Supply is what a callPackage has in its scope under a name.
+type Supply uint8
+
+// The answers of Supplies.
+const (
+	FromNixpkgs Supply = iota
+	FromProject        // the project puts something else there
+	Nothing            // the scope is in view and lacks the name
+)
+
+// Supplies says what a Filled call gives to an argument that it does not pass.
+func (f *Finder) Supplies(call Call, name string) Supply {
+	file := call.File
+	apply, ok := call.Node.(*nixparse.Apply)
+	if !ok {
+		return FromNixpkgs
+	}
+	maker := apply
+	if fillsAt(file, apply) == 0 {
+		maker, _ = file.Expand(apply.Func).(*nixparse.Apply)
+	}
+	if maker != nil {
+		if supply, decided := scopeSupplies(file, maker, name); decided {
+			return supply
+		}
+	}
+	// The set around the call may be the scope's own.
+	for _, attr := range file.AttrsNamed(name) {
+		set, inSet := attr.Parent().Parent().(*nixparse.Set)
+		if inSet && set.Span().Contains(apply.Span()) && file.Member(set, name) == attr && extendsScope(file, set) && isOwn(file, attr) {
+			return FromProject
+		}
+	}
+	return FromNixpkgs
+}
+
+// scopeSupplies looks into the scope of `callPackageWith scope` or `newScope scope`.
+func scopeSupplies(file *origin.File, maker *nixparse.Apply, name string) (Supply, bool) {
+	parts := []nixparse.Expr{file.Expand(maker.Args[0])}
+	if merge, ok := parts[0].(*nixparse.Operation); ok {
+		parts = merge.Operands
+	}
+	inView := origin.FunctionName(maker) != "newScope"
+	for _, part := range slices.Backward(parts) {
+		set, ok := file.Expand(part).(*nixparse.Set)
+		if !ok {
+			inView = false
+			continue
+		}
+		if member := file.Member(set, name); member != nil {
+			if isOwn(file, member) {
+				return FromProject, true
+			}
+			return FromNixpkgs, true
+		}
+	}
+	return Nothing, inView
+}
+
+func isOwn(file *origin.File, name *nixparse.Attr) bool {
+	kind := file.OfDefinition(name).Kind
+	return kind == origin.Made || kind == origin.Literal
+}
+
+// extendsScope reports whether a set is the body of an overlay, or of a scope's `self:` function.
+func extendsScope(file *origin.File, set *nixparse.Set) bool {
+	for n := set.Parent(); ; n = n.Parent() {
+		switch n := n.(type) {
+		case *nixparse.Paren, *nixparse.Let, *nixparse.With, *nixparse.Operation:
+		case *nixparse.Lambda:
+			if outer, ok := n.Parent().(*nixparse.Lambda); ok && file.IsOverlay(outer) {
+				return true
+			}
+			return n.Formals == nil && (n.Param.Name == "self" || n.Param.Name == "final" || origin.BoundName(n) == "packageOverrides")
+		default:
+			return false
+		}
+	}
+}
+
+// Overlaid returns where the project's overlays and scopes define a name. In nixpkgs itself they
+// are the package set, not something laid over it.
+func (f *Finder) Overlaid(name string) []Pass {
+	if f.Nixpkgs() != "" {
+		return nil
+	}
+	var found []Pass
+	for _, file := range f.Mentioning(name) {
+		for _, attr := range file.AttrsNamed(name) {
+			if set, ok := attr.Parent().Parent().(*nixparse.Set); ok && file.Member(set, name) == attr && extendsScope(file, set) {
+				found = append(found, Pass{Set{File: file, Set: set}, attr})
+			}
+		}
+	}
+	return found
+}
+
+// Defines reports whether an overlay or scope of the project puts a package of its own under a name.
+func (f *Finder) Defines(name string) bool {
+	return slices.ContainsFunc(f.Overlaid(name), func(p Pass) bool { return isOwn(p.Set.File, p.Name) })
+}
+
+// IsFromCUDASet reports whether a call is made with the callPackage of a CUDA package set.
+func (c Call) IsFromCUDASet() bool {
+	apply, ok := c.Node.(*nixparse.Apply)
+	if !ok || c.Kind != Filled {
+		return false
+	}
+	function := c.File.Expand(apply.Func)
+	if maker, ok := function.(*nixparse.Apply); ok {
+		function = maker.Func
+	}
+	holder := c.File.Of(function).Holder
+	if holder.Expr == nil {
+		return false
+	}
+	_, isSet := c.File.OfRef(holder).IsCUDASet()
+	return isSet
+}

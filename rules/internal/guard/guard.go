@@ -1,0 +1,110 @@
+// Package guard reads the conditions around code: whether it is evaluated only in a CUDA build,
+// and what becomes of tests for null.
+package guard
+
+import (
+	"slices"
+	"strings"
+
+	"tflint/nixparse"
+	"tflint/nixparse/scope"
+	"tflint/rules/internal/origin"
+)
+
+// Condition is an expression that is true, or with Negated false, whenever some code is evaluated.
+type Condition struct {
+	nixparse.Expr
+	Negated bool
+}
+
+// On returns the condition under which n's parent evaluates n, if there is one.
+func On(n nixparse.Node) []Condition {
+	switch parent := n.Parent().(type) {
+	case *nixparse.If:
+		if parent.Cond != n {
+			return []Condition{{parent.Cond, parent.Else == n}}
+		}
+	case *nixparse.Apply:
+		if IsConditional(parent) && parent.Args[1] == n {
+			return []Condition{{parent.Args[0], false}}
+		}
+	case *nixparse.Operation:
+		var conditions []Condition
+		if parent.Op == nixparse.And || parent.Op == nixparse.Implies || parent.Op == nixparse.Or {
+			for _, operand := range parent.Operands {
+				if operand == n {
+					break
+				}
+				conditions = append(conditions, Condition{operand, parent.Op == nixparse.Or})
+			}
+		}
+		return conditions
+	}
+	return nil
+}
+
+// IsConditional reports whether a call is `lib.optional condition value` or one of its kin.
+func IsConditional(call *nixparse.Apply) bool {
+	name := origin.FunctionName(call)
+	return len(call.Args) == 2 && (strings.HasPrefix(name, "optional") || name == "mkIf")
+}
+
+// UnderCUDA reports whether n is evaluated only when a flag such as cudaSupport is on.
+func UnderCUDA(file *origin.File, n nixparse.Node) bool {
+	return underCUDA(file, n, map[*scope.Binding]bool{})
+}
+
+func underCUDA(file *origin.File, n nixparse.Node, seen map[*scope.Binding]bool) bool {
+	for ; n != nil; n = n.Parent() {
+		if slices.ContainsFunc(On(n), func(c Condition) bool { return impliesCUDA(file, c, 0) }) {
+			return true
+		}
+		assign, ok := n.(*nixparse.Assign)
+		if !ok {
+			continue
+		}
+		// A let binding is evaluated only by its uses.
+		if let, ok := assign.Parent().(*nixparse.Let); ok {
+			binding := file.Scopes.Declared(let, assign.Path[0].Name)
+			if binding == nil || seen[binding] {
+				return true
+			}
+			seen[binding] = true
+			return !slices.ContainsFunc(file.Scopes.Uses(binding), func(use nixparse.Node) bool { return !underCUDA(file, use, seen) })
+		}
+	}
+	return false
+}
+
+func impliesCUDA(file *origin.File, c Condition, depth int) bool {
+	if depth > 8 {
+		return false
+	}
+	switch e := nixparse.Unparen(c.Expr).(type) {
+	case *nixparse.Unary:
+		return impliesCUDA(file, Condition{e.Operand, !c.Negated}, depth+1)
+	case *nixparse.Operation:
+		all := e.Op == nixparse.And && !c.Negated || e.Op == nixparse.Or && c.Negated
+		return all && slices.ContainsFunc(e.Operands, func(operand nixparse.Expr) bool {
+			return impliesCUDA(file, Condition{operand, c.Negated}, depth+1)
+		})
+	default:
+		if definition := file.Expand(e); definition != e && mentionsNull(file, definition) {
+			return impliesCUDA(file, Condition{definition, c.Negated}, depth+1)
+		}
+		return !c.Negated && IsCUDAFlag(origin.LastName(e))
+	}
+}
+
+func mentionsNull(file *origin.File, e nixparse.Expr) bool {
+	return strings.Contains(file.Text(e), "null")
+}
+
+// IsCUDAFlag reports whether a name reads as a switch for CUDA: cudaSupport, withCuda, useCudnn.
+func IsCUDAFlag(name string) bool {
+	name = strings.ToLower(name)
+	return name != "cudatoolkit" && !strings.HasPrefix(name, "cudapackages") &&
+		slices.ContainsFunc([]string{"cuda", "cudnn", "nccl", "gpu"}, func(word string) bool {
+			return strings.Contains(name, word) && (name != word || word == "cuda" || word == "gpu")
+		})
+}

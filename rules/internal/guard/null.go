@@ -1,0 +1,154 @@
+package guard
+
+import (
+	"slices"
+	"strings"
+
+	"tflint/nixparse"
+	"tflint/rewrite"
+	"tflint/rules/internal/origin"
+)
+
+// NullTest returns the test for null that e is the subject of, and whether that holds for a package.
+func NullTest(file *origin.File, e nixparse.Expr) (test nixparse.Expr, holds bool) {
+	e = origin.Around(e)
+	switch parent := e.Parent().(type) {
+	case *nixparse.Operation:
+		isNull := func(operand nixparse.Expr) bool { return file.Of(operand).Kind == origin.Null }
+		if (parent.Op == nixparse.Equal || parent.Op == nixparse.NotEqual) && slices.ContainsFunc(parent.Operands, isNull) {
+			return parent, parent.Op == nixparse.NotEqual
+		}
+	case *nixparse.Apply:
+		if origin.FunctionName(parent) == "isNull" {
+			return parent, false
+		}
+	}
+	return nil, false
+}
+
+// assertions takes tests whose outcome is settled out of the assertions that hold them.
+type assertions struct {
+	file    *origin.File
+	settled map[nixparse.Expr]bool
+	asserts []*nixparse.Assert
+	removed []nixparse.Node
+}
+
+// DropNullTests removes from assertions the null tests of variables that can no longer be null.
+// It returns the uses that stay.
+func DropNullTests(edit rewrite.Editor, file *origin.File, uses []nixparse.Node) []nixparse.Node {
+	a := assertions{file: file, settled: map[nixparse.Expr]bool{}}
+	for _, use := range uses {
+		if variable, ok := use.(*nixparse.Var); ok {
+			a.note(NullTest(file, variable))
+		}
+	}
+	for _, assert := range a.asserts {
+		if holds, known := a.value(assert.Cond); known && holds {
+			edit.Remove(assert)
+			a.removed = append(a.removed, assert.Cond)
+			a.dropComments(edit, assert)
+		} else {
+			a.prune(edit, assert.Cond)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(uses), func(use nixparse.Node) bool {
+		return slices.ContainsFunc(a.removed, func(gone nixparse.Node) bool { return gone.Span().Contains(use.Span()) })
+	})
+}
+
+func (a *assertions) note(test nixparse.Expr, holds bool) {
+	if test == nil {
+		return
+	}
+	a.settled[test] = holds
+	for n := nixparse.Node(test); n.Parent() != nil; n = n.Parent() {
+		if assert, ok := n.Parent().(*nixparse.Assert); ok && assert.Cond == n && !slices.Contains(a.asserts, assert) {
+			a.asserts = append(a.asserts, assert)
+		}
+	}
+}
+
+// asserted looks through parentheses and lib.assertMsg.
+func asserted(e nixparse.Expr) nixparse.Expr {
+	e = nixparse.Unparen(e)
+	if call, ok := e.(*nixparse.Apply); ok && origin.FunctionName(call) == "assertMsg" {
+		return nixparse.Unparen(call.Args[0])
+	}
+	return e
+}
+
+// value evaluates a condition as far as the settled tests decide it.
+func (a *assertions) value(e nixparse.Expr) (holds, known bool) {
+	e = asserted(e)
+	if holds, known := a.settled[e]; known {
+		return holds, true
+	}
+	switch e := e.(type) {
+	case *nixparse.Unary:
+		holds, known = a.value(e.Operand)
+		return !holds, known
+	case *nixparse.Operation:
+		if e.Op != nixparse.And && e.Op != nixparse.Or && e.Op != nixparse.Implies {
+			break
+		}
+		decisive, allKnown := e.Op != nixparse.And, true
+		for i, operand := range e.Operands {
+			holds, known := a.value(operand)
+			if e.Op == nixparse.Implies && i < len(e.Operands)-1 {
+				holds = !holds
+			}
+			if known && holds == decisive {
+				return decisive, true
+			}
+			allKnown = allKnown && known
+		}
+		return !decisive, allKnown
+	}
+	return false, false
+}
+
+// prune removes the settled demands from a condition that makes others too. A test that says
+// when a demand applies stays.
+func (a *assertions) prune(edit rewrite.Editor, e nixparse.Expr) {
+	operation, ok := asserted(e).(*nixparse.Operation)
+	if !ok {
+		return
+	}
+	switch operation.Op {
+	case nixparse.Implies, nixparse.Or:
+		a.prune(edit, operation.Operands[len(operation.Operands)-1])
+	case nixparse.And:
+		for _, operand := range operation.Operands {
+			if holds, known := a.value(operand); known && holds {
+				edit.Remove(operand)
+				a.removed = append(a.removed, operand)
+			} else {
+				a.prune(edit, operand)
+			}
+		}
+	default:
+	}
+}
+
+// dropComments removes the comments above an assertion if they name what it tests, unless more
+// assertions follow for which they may speak too.
+func (a *assertions) dropComments(edit rewrite.Editor, assert *nixparse.Assert) {
+	comments := a.file.CommentsAbove(assert)
+	if len(comments) == 0 {
+		return
+	}
+	lines := a.file.Position(assert.Body.Span().Start).Line - a.file.Position(assert.Cond.Span().End).Line
+	if _, more := assert.Body.(*nixparse.Assert); more && lines == 1 {
+		return
+	}
+	text := strings.ToLower(a.file.Source[comments[0].Start:assert.Span().Start])
+	for _, ref := range a.file.FreeReferences(assert.Cond) {
+		if name := a.file.Text(ref); strings.Contains(text, name) && name != "null" && !strings.Contains(text, "tflint-nix:") {
+			for _, comment := range comments {
+				edit.RemoveComment(comment)
+			}
+			return
+		}
+	}
+}

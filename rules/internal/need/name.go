@@ -1,0 +1,253 @@
+package need
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"tflint/nixparse"
+	"tflint/nixparse/scope"
+	"tflint/rewrite"
+	"tflint/rules/internal/callers"
+	"tflint/rules/internal/origin"
+)
+
+// Name returns simple code for a top-level attribute of nixpkgs, such as lib, at a place. It takes
+// the name in scope, else selects it from a package set in scope, else adds an argument.
+func (p *Planner) Name(fix *rewrite.Fix, place Place, name string) (string, error) {
+	return (&request{Planner: p}).name(fix, place, name)
+}
+
+func (r *request) name(fix *rewrite.Fix, place Place, name string) (string, error) {
+	if code, ok := r.InScope(place, name); ok {
+		return code, nil
+	}
+	err := r.byArgument(fix, place, name)
+	if err == nil {
+		return name, nil
+	}
+	if code, ok := r.byAlias(fix, place, name); ok {
+		return code, nil
+	}
+	// What follows reads less well, and is still better than no fix.
+	if root, ok := place.File.Spell(place.Near.Root, place.At); ok && r.holds(place, place.Near.Root, name) {
+		return root + "." + name, nil
+	}
+	if len(r.adding) == 0 && isTaken(place, name) && r.byArgument(fix, place, "pkgs") == nil {
+		return "pkgs." + name, nil
+	}
+	if root := r.Nixpkgs(); root != "" && name == "lib" {
+		return libImport(root, place.File.Path), nil
+	}
+	return "", err
+}
+
+// libImport imports the lib of the nixpkgs checkout that a file is in.
+func libImport(root, file string) string {
+	relative, _ := filepath.Rel(path.Dir(file), path.Join(root, "lib"))
+	if !strings.HasPrefix(relative, "../") {
+		relative = "./" + relative
+	}
+	return "(import " + relative + ")"
+}
+
+// InScope returns code for the attribute that needs no edit elsewhere.
+func (p *Planner) InScope(place Place, name string) (string, bool) {
+	file, root := place.File, place.Near.Root
+	if p.variableIs(place, name, name) {
+		return name, true
+	}
+	if alias := aliasOf(name); file.Scopes.Lookup(place.At, alias).Binding != nil && p.variableIs(place, alias, name) {
+		return alias, true
+	}
+	if code, ok := file.Spell(root, place.At); ok && root.IsName() && p.holds(place, root, name) {
+		return code + "." + name, true
+	}
+	if p.variableIs(place, "pkgs", "") && file.Attribute(file.Lookup(place.At, "pkgs"), origin.Ref{}, name).Is(name) {
+		return "pkgs." + name, true
+	}
+	return "", false
+}
+
+// holds reports whether a package set has nixpkgs' own attribute of that name.
+func (p *Planner) holds(place Place, set origin.Ref, name string) bool {
+	return place.File.Attribute(place.File.OfRef(set), set, name).Is(name)
+}
+
+// variableIs reports whether a variable is the attribute, or with none the package set, and safe to use.
+func (p *Planner) variableIs(place Place, variable, attribute string) bool {
+	file, at := place.File, place.At
+	if place.Outside != nil && variable == attribute {
+		at = place.Outside
+	}
+	found := file.Scopes.Lookup(at, variable)
+	if found.Undefined() {
+		return false
+	}
+	value := file.Lookup(at, variable)
+	if value.Kind != origin.Nixpkgs || strings.Join(value.Path, ".") != attribute || !sameNixpkgs(file, value, place.Near, attribute) {
+		return false
+	}
+	if found.Binding == nil {
+		// Sets of every kind may have a lib. One that has a pkgs means the package set by it.
+		return file.OfRef(value.Holder).Is() && (!value.Doubtful || attribute == "")
+	}
+	return !file.DependsOn(found.Binding, place.At) && (!value.IsArgument || p.trusts(file, found.Binding))
+}
+
+// sameNixpkgs reports whether two values may be taken to come from one package set. In an overlay,
+// final and prev are not one: the first in the place of the second can recurse for ever.
+func sameNixpkgs(file *origin.File, value, near origin.Value, attribute string) bool {
+	if near.Root.Expr == nil {
+		return true
+	}
+	if value.Root.Expr == nil {
+		// An argument. Any lib will do, but a package must come from the set that the old one came from.
+		return attribute == "lib" || attribute == "symlinkJoin" || attribute == "" && near.Argument == value.Argument ||
+			file.OfRef(near.Root).Argument == nil && attribute == "" && !near.Root.IsName()
+	}
+	a, b := value.Root.Span(), near.Root.Span()
+	return file.Source[a.Start:a.End] == file.Source[b.Start:b.End]
+}
+
+// trusts reports whether an argument called lib or pkgs is used as nixpkgs' own would be.
+func (p *Planner) trusts(file *origin.File, argument *scope.Binding) bool {
+	return p.once(new(rewrite.Fix), question{argument.Decl, "trust"}, func(*rewrite.Fix) error {
+		lambda, _ := argument.Owner.(*nixparse.Lambda)
+		isOfPackage := file.IsEntry(lambda) || takesPackages(callers.Function{File: file, Lambda: lambda}, argument.Name)
+		if argument.Name != "lib" && argument.Name != "pkgs" {
+			return nil
+		}
+		if slices.ContainsFunc(file.Scopes.Uses(argument), isUsedAsData) || !isOfPackage {
+			return errUntrusted
+		}
+		return nil
+	}) == nil
+}
+
+var errUntrusted = errors.New("the argument is not nixpkgs' own")
+
+// takesPackages reports whether a function has arguments, beside one, that only a package or a module takes.
+func takesPackages(fn callers.Function, beside string) bool {
+	return fn.Lambda.Formals != nil && slices.ContainsFunc(fn.Lambda.Formals.Items, func(formal *nixparse.Formal) bool {
+		switch formal.Name {
+		case beside:
+			return false
+		case "lib", "pkgs", "config", "callPackage", "fetchurl", "fetchFromGitHub", "buildPythonPackage", "cudaPackages":
+			return true
+		}
+		return fn.File.Lookup(fn.Lambda.Body, formal.Name).IsStdenv()
+	})
+}
+
+func isUsedAsData(use nixparse.Node) bool {
+	switch parent := use.Parent().(type) {
+	case *nixparse.Interpolation, *nixparse.List:
+		return true
+	case *nixparse.Operation:
+		return parent.Op == nixparse.Concat || parent.Op == nixparse.Add
+	case *nixparse.Assign:
+		name := parent.Path[len(parent.Path)-1].Name
+		return name == "paths" || strings.HasSuffix(name, "Inputs")
+	case *nixparse.Apply:
+		return strings.Contains(strings.ToLower(origin.FunctionName(parent)), "map") && parent.Args[len(parent.Args)-1] == use
+	}
+	return false
+}
+
+// isTaken reports whether the file uses the name for something else.
+func isTaken(place Place, name string) bool {
+	return place.File.Scopes.Lookup(place.At, name).Binding != nil ||
+		slices.ContainsFunc(place.File.Scopes.Named(name), func(ref nixparse.Node) bool { return !meansOnly(place.File, ref, name) })
+}
+
+// meansOnly reports whether a variable surely is the top-level attribute of its name.
+func meansOnly(file *origin.File, ref nixparse.Node, name string) bool {
+	value := file.Lookup(ref, name)
+	return (value.Is(name) || name == "pkgs" && value.Is()) && !value.Doubtful
+}
+
+// byArgument adds an argument to the function that Near arrives by, or else to another around the place.
+func (r *request) byArgument(fix *rewrite.Fix, place Place, name string) error {
+	file, at := place.File, cmp.Or(place.Outside, place.At)
+	var shadow nixparse.Node
+	if binding := file.Scopes.Lookup(at, name).Binding; binding != nil {
+		shadow = binding.Owner
+	}
+	var lambdas []*nixparse.Lambda
+	for n := at.Parent(); n != nil && n != shadow; n = n.Parent() {
+		if lambda, ok := n.(*nixparse.Lambda); ok && lambda.Formals != nil {
+			lambdas = append(lambdas, lambda)
+		}
+	}
+	slices.Reverse(lambdas)
+	if near := place.Near.Argument; near != nil {
+		if i := slices.IndexFunc(lambdas, func(lambda *nixparse.Lambda) bool { return lambda == near.Owner }); i > 0 {
+			lambdas[0], lambdas[i] = lambdas[i], lambdas[0]
+		}
+	}
+	var first error
+	for _, lambda := range lambdas {
+		add := func(fix *rewrite.Fix) error {
+			return r.addArgument(fix, callers.Function{File: file, Lambda: lambda}, name, place.Near)
+		}
+		var err error
+		if len(r.adding) == 0 {
+			err = r.once(fix, question{lambda, name}, add)
+			r.adding = nil
+		} else {
+			err = r.try(fix, add)
+		}
+		if err == nil {
+			return nil
+		}
+		first = cmp.Or(first, err)
+	}
+	return cmp.Or(first, fmt.Errorf("no `%s` of nixpkgs is in scope at %s, and there is no argument list to add it to",
+		name, r.Where(file, place.At)))
+}
+
+func aliasOf(name string) string { return "nixpkgs" + strings.ToUpper(name[:1]) + name[1:] }
+
+// byAlias gives the attribute a second name outside the binding that hides its first.
+func (r *request) byAlias(fix *rewrite.Fix, place Place, name string) (string, bool) {
+	file := place.File
+	shadow := file.Scopes.Lookup(cmp.Or(place.Outside, place.At), name).Binding
+	if shadow == nil {
+		return "", false
+	}
+	host, _ := shadow.Owner.(nixparse.Expr)
+	for n := shadow.Owner; n != nil; n = n.Parent() {
+		if e, ok := n.(nixparse.Expr); ok {
+			host = e
+		}
+		if opensScope(n.Parent()) {
+			break
+		}
+	}
+	code, err := r.name(fix, Place{File: file, At: host, Near: place.Near}, name)
+	if err != nil {
+		return "", false
+	}
+	alias := file.FreeName(aliasOf(name))
+	if let, ok := host.Parent().(*nixparse.Let); ok && len(let.Bindings) > 0 {
+		fix.In(file.File).BindBefore(let.Bindings[0], alias, alias+" = "+code+";")
+	} else {
+		fix.In(file.File).BindAround(host, alias, alias+" = "+code+";")
+	}
+	return alias, true
+}
+
+func opensScope(n nixparse.Node) bool {
+	switch n := n.(type) {
+	case *nixparse.Lambda, *nixparse.Let, *nixparse.With, *nixparse.Formal:
+		return true
+	case *nixparse.Set:
+		return n.Rec
+	}
+	return false
+}

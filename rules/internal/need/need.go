@@ -1,0 +1,106 @@
+// Package need gives a rule what its fix needs: a name such as lib at some place, or an argument
+// gone. The answer comes with the edits that make it true, in the file and in its callers, or it is
+// the reason why there is none. Errors are written for the user.
+package need
+
+import (
+	"errors"
+	"fmt"
+
+	"tflint/nixparse"
+	"tflint/rewrite"
+	"tflint/rules/catalog"
+	"tflint/rules/internal/callers"
+	"tflint/rules/internal/origin"
+)
+
+// Planner plans for one rule on one file.
+type Planner struct {
+	*callers.Finder
+	Release catalog.Release
+	// MovePins allows pins that cannot be kept to move to CUDA, or to the default if that is zero.
+	MovePins bool
+	CUDA     catalog.Version
+	// Locked says why the code at a place must not be changed, or is "".
+	Locked func(*origin.File, nixparse.Node) string
+
+	// plans lets all the findings of a file share one answer.
+	plans map[question]answer
+}
+
+// Place is where something is needed.
+type Place struct {
+	File *origin.File
+	At   nixparse.Node
+	// Near is a value of the same nixpkgs, whose way into the file can be taken again.
+	Near origin.Value
+	// Outside, if set, is the let or function that defines the needed name at this very place.
+	Outside nixparse.Node
+}
+
+type question struct {
+	about nixparse.Node
+	what  string
+}
+
+type answer struct {
+	fix *rewrite.Fix
+	err error
+}
+
+// once plans something for all who ask, and makes it a part of fix.
+func (p *Planner) once(fix *rewrite.Fix, q question, plan func(*rewrite.Fix) error) error {
+	known, ok := p.plans[q]
+	if !ok {
+		known.fix = new(rewrite.Fix)
+		known.err = plan(known.fix)
+		if p.plans == nil {
+			p.plans = map[question]answer{}
+		}
+		p.plans[q] = known
+	}
+	if known.err == nil {
+		fix.Require(known.fix)
+	}
+	return known.err
+}
+
+// request is one walk through callers. It knows which arguments it has set out to add, so that
+// functions that call each other, or hand their arguments on, are changed once.
+type request struct {
+	*Planner
+	adding []addition
+}
+
+type addition struct {
+	lambda *nixparse.Lambda
+	name   string
+}
+
+// try makes a plan a part of fix only if it succeeds.
+func (r *request) try(fix *rewrite.Fix, plan func(*rewrite.Fix) error) error {
+	trial, before := new(rewrite.Fix), len(r.adding)
+	err := plan(trial)
+	if err != nil {
+		r.adding = r.adding[:before]
+		return err
+	}
+	fix.Require(trial)
+	return nil
+}
+
+// editable returns the reason, if any, why a caller must stay as it is.
+func (p *Planner) editable(file *origin.File, at nixparse.Node) error {
+	if reason := p.Locked(file, at); reason != "" {
+		return fmt.Errorf("the call at %s would have to change too, but %s", p.Where(file, at), reason)
+	}
+	return nil
+}
+
+// ErrPin marks a refusal that the flag --cuda settles.
+var ErrPin = errors.New("version pin")
+
+type pinError string
+
+func (e pinError) Error() string { return string(e) }
+func (pinError) Unwrap() error   { return ErrPin }

@@ -1,0 +1,248 @@
+package origin
+
+import (
+	"tflint/nixparse"
+	"tflint/nixparse/scope"
+	"tflint/rewrite"
+)
+
+// File answers for one file, and remembers its answers.
+type File struct {
+	*rewrite.File
+
+	declared map[nixparse.Node]Value
+	subjects map[*nixparse.With]Value
+	attrs    map[string][]*nixparse.Attr
+	members  map[*nixparse.Set]map[string]*nixparse.Attr
+	reaches  map[*scope.Binding]map[nixparse.Node]bool
+	depth    int
+}
+
+// New prepares a file for questions.
+func New(file *rewrite.File) *File { return &File{File: file} }
+
+// maxDepth bounds a chain of aliases, so that no file can exhaust the stack.
+const maxDepth = 120_000
+
+// Of returns the value of an expression.
+func (f *File) Of(e nixparse.Expr) Value {
+	if f.depth > maxDepth {
+		return Value{}
+	}
+	f.depth++
+	defer func() { f.depth-- }()
+	switch e := Result(e).(type) {
+	case *nixparse.Var:
+		return f.Lookup(e, e.Name)
+	case *nixparse.Select:
+		return f.ofSelect(e)
+	case *nixparse.Apply:
+		return f.ofApply(e)
+	case *nixparse.If:
+		return either(f.Of(e.Then), f.Of(e.Else))
+	case *nixparse.Set:
+		if e.OldLet {
+			return Value{}
+		}
+		return Value{Kind: Literal, Set: e}
+	case *nixparse.String:
+		text, ok := e.Constant()
+		return Value{Kind: Literal, Text: text, IsText: ok}
+	case *nixparse.List, *nixparse.Lambda, *nixparse.Literal, *nixparse.Path:
+		return Value{Kind: Literal}
+	}
+	return Value{}
+}
+
+// Result strips what only leads up to a value: parentheses, let, with and assert.
+func Result(e nixparse.Expr) nixparse.Expr {
+	for {
+		switch outer := e.(type) {
+		case *nixparse.Paren:
+			e = outer.Expr
+		case *nixparse.Let:
+			e = outer.Body
+		case *nixparse.With:
+			e = outer.Body
+		case *nixparse.Assert:
+			e = outer.Body
+		default:
+			return e
+		}
+	}
+}
+
+// either is the value of a choice between two.
+func either(a, b Value) Value {
+	if b.IsStdenv() && a.Kind == Unknown {
+		a, b = b, a
+	}
+	if a.IsStdenv() && (b.IsStdenv() || b.Kind == Unknown) || a.Is("lib") && b.Is("lib") {
+		return a
+	}
+	_, aIsSet := a.IsCUDASet()
+	if _, bIsSet := b.IsCUDASet(); aIsSet && bIsSet {
+		return nixpkgs("cudaPackages")
+	}
+	return Value{}
+}
+
+// Lookup returns the value that a variable of this name has at a place.
+func (f *File) Lookup(at nixparse.Node, name string) Value {
+	switch found := f.Scopes.Lookup(at, name); {
+	case found.Binding != nil:
+		return f.OfBinding(found.Binding)
+	case found.With != nil:
+		return f.fromWith(found.With, name)
+	case !found.Global:
+		return topLevel(name)
+	case name == "null":
+		return Value{Kind: Null}
+	case name == "true" || name == "false":
+		return Value{Kind: Literal}
+	}
+	return Value{}
+}
+
+// OfBinding returns the value of a variable.
+func (f *File) OfBinding(binding *scope.Binding) Value { return f.ofDeclaration(binding.Decl, binding) }
+
+// OfDefinition returns the value that a binding gives to one of the names it declares.
+func (f *File) OfDefinition(name *nixparse.Attr) Value { return f.ofDeclaration(name, nil) }
+
+func (f *File) ofDeclaration(decl nixparse.Node, binding *scope.Binding) Value {
+	if value, ok := f.declared[decl]; ok {
+		return value
+	}
+	if f.declared == nil {
+		f.declared = map[nixparse.Node]Value{}
+	}
+	// A cycle finds this.
+	f.declared[decl] = Value{}
+	var value Value
+	switch decl := decl.(type) {
+	case *nixparse.Formal:
+		value = f.ofFormal(binding, decl)
+	case *nixparse.Param:
+		value = f.ofParam(binding, decl)
+	case *nixparse.Attr:
+		value = f.ofAttr(decl)
+	}
+	f.declared[decl] = value
+	return value
+}
+
+func (f *File) ofAttr(name *nixparse.Attr) Value {
+	var value Value
+	switch binding := name.Parent().(type) {
+	case *nixparse.Assign:
+		if binding.Path[len(binding.Path)-1] != name {
+			return Value{Kind: Literal}
+		}
+		value = f.Of(binding.Value)
+	case *nixparse.Inherit:
+		if binding.From == nil {
+			return f.Lookup(name, name.Name)
+		}
+		value = f.Attribute(f.Of(binding.From), Ref{Expr: binding.From.Expr}, name.Name)
+	}
+	// However it was made, what is called pkgs or stdenv is meant as one.
+	if value.Kind == Unknown || value.Kind == Made {
+		if role, ok := byRole(name.Name); ok && value.Kind == Unknown {
+			return role
+		}
+		if name.Name == "pkgs" || name.Name == "nixpkgs" {
+			return nixpkgs()
+		}
+		if isStdenvName(name.Name) && !f.isDerivation(name) {
+			return topLevel(name.Name)
+		}
+	}
+	return value
+}
+
+func (f *File) isDerivation(name *nixparse.Attr) bool {
+	assign, ok := name.Parent().(*nixparse.Assign)
+	if !ok {
+		return false
+	}
+	call, ok := Result(assign.Value).(*nixparse.Apply)
+	return ok && FunctionName(call) == "mkDerivation"
+}
+
+// Definition returns the expression that a variable is bound to with `=`, or nil.
+func Definition(binding *scope.Binding) nixparse.Expr {
+	if binding == nil || binding.Definitions > 1 {
+		return nil
+	}
+	if assign, ok := binding.Decl.Parent().(*nixparse.Assign); ok && len(assign.Path) == 1 {
+		return assign.Value
+	}
+	return nil
+}
+
+// Expand follows variables to the expression that gives e its value.
+func (f *File) Expand(e nixparse.Expr) nixparse.Expr {
+	// The bound ends a cycle.
+	for range 64 {
+		e = Result(e)
+		variable, ok := e.(*nixparse.Var)
+		if !ok {
+			break
+		}
+		definition := Definition(f.Scopes.Resolve(variable).Binding)
+		if definition == nil {
+			break
+		}
+		e = definition
+	}
+	return e
+}
+
+// AttrsNamed returns every attribute name of the file that is spelled so, in source order.
+func (f *File) AttrsNamed(name string) []*nixparse.Attr {
+	found, ok := f.attrs[name]
+	if !ok {
+		for _, attr := range f.Attrs {
+			if attr.Name == name && !attr.Dynamic {
+				found = append(found, attr)
+			}
+		}
+		if f.attrs == nil {
+			f.attrs = map[string][]*nixparse.Attr{}
+		}
+		f.attrs[name] = found
+	}
+	return found
+}
+
+// Member returns the name by which a set literal first defines an attribute, or nil.
+func (f *File) Member(set *nixparse.Set, name string) *nixparse.Attr {
+	members, ok := f.members[set]
+	if !ok {
+		members = map[string]*nixparse.Attr{}
+		for _, binding := range set.Bindings {
+			for _, attr := range Declares(binding) {
+				if members[attr.Name] == nil && !attr.Dynamic {
+					members[attr.Name] = attr
+				}
+			}
+		}
+		if f.members == nil {
+			f.members = map[*nixparse.Set]map[string]*nixparse.Attr{}
+		}
+		f.members[set] = members
+	}
+	return members[name]
+}
+
+// Declares returns the names that a binding adds to its set or let.
+func Declares(binding nixparse.Binding) []*nixparse.Attr {
+	switch binding := binding.(type) {
+	case *nixparse.Assign:
+		return binding.Path[:1]
+	case *nixparse.Inherit:
+		return binding.Names
+	}
+	return nil
+}
