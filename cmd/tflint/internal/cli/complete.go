@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -12,6 +13,18 @@ import (
 )
 
 const inOrder = cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+
+// addCompletionCommand adds cobra's command, which by itself answers an unknown shell with its
+// help and success. A package would then install the help as the script.
+func addCompletionCommand(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	if command, _, err := root.Find([]string{"completion"}); err == nil {
+		command.Short, command.Args = "Print a shell's completion script", cobra.ArbitraryArgs
+		command.RunE = func(*cobra.Command, []string) error {
+			return errors.New("completion takes the name of a shell: bash, zsh, fish or powershell")
+		}
+	}
+}
 
 func completeWith(command *cobra.Command, flag string, complete cobra.CompletionFunc) {
 	if err := command.RegisterFlagCompletionFunc(flag, complete); err != nil {

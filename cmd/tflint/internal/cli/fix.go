@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -34,7 +33,7 @@ findings remain, 2 on a wrong call or I/O error.`,
 			if name := f.evaluation.firstGiven(); name != "" && !f.verify {
 				return fmt.Errorf("--%s needs --write --verify; see also `tflint verify`", name)
 			}
-			if f.verify && (!f.write || f.stdinName != "" || slices.Contains(paths, "-")) {
+			if f.verify && (!f.write || f.readsStdin(paths)) {
 				return errors.New("--verify needs --write and files; `tflint verify` verifies without writing")
 			}
 			return a.fix(command.Context(), f, paths)
@@ -53,12 +52,12 @@ func (a *app) fix(ctx context.Context, f *fixFlags, paths []string) error {
 	if err := f.evaluation.Validate(); err != nil {
 		return err
 	}
+	if f.write && !f.readsStdin(paths) {
+		return a.fixFiles(ctx, f, paths)
+	}
 	w, err := a.prepareFixes(&f.selection, paths)
 	if err != nil {
 		return err
-	}
-	if f.write && w.stdin == "" {
-		return a.fixFiles(ctx, f, w)
 	}
 	plan, err := engine.Fix(ctx, &w.job)
 	if err != nil {
@@ -87,9 +86,13 @@ func (a *app) prepareFixes(s *selection, paths []string) (*work, error) {
 	return w, err
 }
 
-func (a *app) fixFiles(ctx context.Context, f *fixFlags, w *work) error {
+func (a *app) fixFiles(ctx context.Context, f *fixFlags, paths []string) error {
 	ctx, stop := catchInterrupts(ctx)
 	defer stop()
+	w, err := a.prepareFixes(&f.selection, paths)
+	if err != nil {
+		return err
+	}
 	plan, err := engine.Fix(ctx, &w.job)
 	if err != nil {
 		return nothingWritten(ctx, err)

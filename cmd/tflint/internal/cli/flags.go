@@ -59,6 +59,10 @@ func (s *selection) addStdinFlag(command *cobra.Command) {
 	command.Flags().StringVar(&s.stdinName, "stdin-filename", "", "the `PATH` of the text that - reads")
 }
 
+func (s *selection) readsStdin(paths []string) bool {
+	return s.stdinName != "" || slices.Contains(paths, "-")
+}
+
 func addRules(to *[]*rules.Rule) func(string) error {
 	return func(list string) error {
 		parsed, err := config.ParseRules(list)

@@ -34,6 +34,5 @@ func (s *selection) jobFor(path string) (*engine.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	path = resolveLinks(w.dir, path)
 	return &w.job, w.takeOne(path, w.display(path))
 }

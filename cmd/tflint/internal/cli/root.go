@@ -40,7 +40,7 @@ func Main(version string, args []string) int {
 	root := a.rootCommand()
 	root.SetArgs(shieldFileNames(joinArgPairs(args)))
 	command, err := root.ExecuteC()
-	if command.Name() == "fix" && readsStdin(args) && err != nil {
+	if command.Name() == "fix" && mentionsStdin(args) && err != nil {
 		a.echoStdin()
 	}
 	if err = errors.Join(err, a.flushStdout()); err != nil {
@@ -81,6 +81,7 @@ on, and migrates them. It is no relation of the Terraform linter.`,
 	root.PersistentFlags().Var(a.color, "color", "use colour: `WHEN` is auto, always or never")
 	completeWith(root, "color", a.color.complete)
 	root.AddCommand(a.checkCommand(), a.fixCommand(), a.verifyCommand(), a.rulesCommand(), a.explainCommand(), a.lspCommand())
+	addCompletionCommand(root)
 	return root
 }
 
@@ -129,7 +130,7 @@ func shieldFileNames(args []string) []string {
 	return args
 }
 
-// readsStdin goes by the raw arguments, since it must answer for those that did not parse.
-func readsStdin(args []string) bool {
+// mentionsStdin goes by the raw arguments, since it must answer for those that did not parse.
+func mentionsStdin(args []string) bool {
 	return slices.ContainsFunc(args, func(arg string) bool { return arg == "-" || strings.HasPrefix(arg, "--stdin-filename") })
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -114,7 +113,7 @@ one, 2 on a wrong call, an I/O error or without Nix.`,
 }
 
 func (a *app) verify(ctx context.Context, f *verifyFlags, paths []string) error {
-	if slices.Contains(paths, "-") {
+	if f.readsStdin(paths) {
 		return errors.New("verify needs files on disk; it cannot read the standard input")
 	}
 	if err := f.evaluation.Validate(); err != nil {

@@ -38,7 +38,7 @@ func (a *app) prepare(s *selection, paths []string) (*work, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.stdinName != "" || slices.Contains(paths, "-") {
+	if s.readsStdin(paths) {
 		if slices.ContainsFunc(paths, func(path string) bool { return path != "-" }) {
 			return nil, errors.New("the standard input cannot be mixed with paths; pass - alone")
 		}
@@ -46,7 +46,10 @@ func (a *app) prepare(s *selection, paths []string) (*work, error) {
 			return nil, err
 		}
 		name := cmp.Or(s.stdinName, "<stdin>")
-		w.stdin = resolveLinks(w.dir, name)
+		if w.stdin = name; !filepath.IsAbs(name) {
+			w.stdin = filepath.Join(w.dir, name)
+		}
+		w.stdin = walk.ResolveLinks(w.stdin)
 		w.job.Unsaved = map[string]string{w.stdin: a.input}
 		return w, w.takeOne(w.stdin, filepath.Clean(name))
 	}
@@ -160,18 +163,4 @@ func (w *work) describe(failure engine.Failure) error {
 		lines = append(lines, errors.New("  "+strings.TrimSpace(line)))
 	}
 	return errors.Join(lines...)
-}
-
-// resolveLinks makes a path absolute, and resolves the links in as much of it as exists.
-func resolveLinks(workDir, path string) string {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(workDir, path)
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolveLinks(workDir, parent), filepath.Base(path))
-	}
-	return path
 }

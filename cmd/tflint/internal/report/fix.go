@@ -60,8 +60,7 @@ func (p *Printer) FixSummary(run *Run, fixes Fixes) {
 	p.fixed(changes, fixes.Applied)
 	p.grouped("Changed argument lists:", run, changes, argumentChanges)
 	p.grouped("Notes:", run, changes, func(change engine.Change) []string { return change.Notes })
-	p.grouped("Not written:", run, slices.Concat(fixes.Unwritten...),
-		func(engine.Change) []string { return []string{"unchanged, with the old text whole"} })
+	p.unwritten(run, slices.Concat(fixes.Unwritten...))
 	left := p.left(run, len(changes) > 0 && !fixes.Applied)
 	switch {
 	case run.Files == 0:
@@ -149,6 +148,18 @@ func (p *Printer) grouped(title string, run *Run, changes []engine.Change, remar
 		for _, path := range group {
 			p.line("    ", safe(path))
 		}
+	}
+	p.line()
+}
+
+// unwritten is never abridged: after an interrupt, it is how the user tells old files from new.
+func (p *Printer) unwritten(run *Run, changes []engine.Change) {
+	if len(changes) == 0 {
+		return
+	}
+	p.line(p.paint(bold, "Not written, and so unchanged: "+count(len(changes), "file")))
+	for _, change := range changes {
+		p.line("  ", safe(run.Display(change.Path)))
 	}
 	p.line()
 }
