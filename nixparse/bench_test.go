@@ -81,7 +81,8 @@ func BenchmarkParse(b *testing.B) {
 	b.Run("fresh", func(b *testing.B) { benchmarkParse(b, source, Parse) })
 }
 
-// BenchmarkScaling shows that shapes which invite quadratic work keep their speed at ten times the size.
+// BenchmarkScaling runs shapes that invite quadratic work at two sizes. Each parse has fresh memory,
+// since a Parser keeps enough only for the smaller.
 func BenchmarkScaling(b *testing.B) {
 	for name, shape := range map[string]func(n int) string{
 		"bindings": func(n int) string { return "{" + repeat(n, "x%d=1;") + "}" },
@@ -95,7 +96,7 @@ func BenchmarkScaling(b *testing.B) {
 		"CR comments": func(n int) string { return repeat(n, "#\r") + "1" },
 	} {
 		for _, n := range []int{5_000, 50_000} {
-			b.Run(fmt.Sprintf("%s/%d", name, n), func(b *testing.B) { benchmarkParse(b, shape(n), new(Parser).Parse) })
+			b.Run(fmt.Sprintf("%s/%d", name, n), func(b *testing.B) { benchmarkParse(b, shape(n), Parse) })
 		}
 	}
 }
