@@ -74,7 +74,7 @@ func (a argumentList) insertion(i int, text string, count int) []Edit {
 		return []Edit{{at(a.span.Start + 1), " " + text}}
 	}
 	item := a.items[i]
-	inline := []Edit{{at(item.End), ", " + text}}
+	inline := []Edit{{at(item.End), a.separator() + text}}
 	if i > 0 && a.sameLine(a.items[i-1].End, item.Start) {
 		return inline
 	}
@@ -101,6 +101,14 @@ func (a argumentList) insertion(i int, text string, count int) []Edit {
 		return inline
 	}
 	return []Edit{{at(item.End), ","}, line(a.lineIndent(item.Start) + text)}
+}
+
+// separator is what parts two arguments on one line.
+func (a argumentList) separator() string {
+	if len(a.commas) > 0 && len(a.items) > 1 && a.commas[0]+1 == a.items[1].Start {
+		return ","
+	}
+	return ", "
 }
 
 // dropArguments deletes each dropped item with one comma: the one before it on its line, or else

@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"strconv"
 	"strings"
 
 	"tflint/nixparse"
@@ -35,23 +34,42 @@ func loosestAt(e nixparse.Expr) Form {
 			return Call
 		}
 		return Simple
-	case *nixparse.Operation, *nixparse.Unary, *nixparse.HasAttr:
+	case *nixparse.Operation:
+		// The only operations written here are these two, whose grouping does not matter.
+		if parent.Op == nixparse.Concat || parent.Op == nixparse.Update {
+			return Operation
+		}
+		return Call
+	case *nixparse.Unary, *nixparse.HasAttr:
 		return Call
 	}
 	return Open
 }
 
-// Subject returns the source of e, fit to be followed by `.name` or passed as an argument.
-func (f *File) Subject(e nixparse.Expr) string {
-	switch e := e.(type) {
-	case *nixparse.Var, *nixparse.Paren, *nixparse.Set, *nixparse.List, *nixparse.String:
+// Simple returns the source of e, fit to be followed by `.name` or passed as an argument.
+func (f *File) Simple(e nixparse.Expr) string {
+	if formOf(e) == Simple {
 		return f.Text(e)
-	case *nixparse.Select:
-		if e.Default == nil {
-			return f.Text(e)
-		}
 	}
 	return "(" + f.Text(e) + ")"
+}
+
+func formOf(e nixparse.Expr) Form {
+	switch e := e.(type) {
+	case *nixparse.Var, *nixparse.Paren, *nixparse.Set, *nixparse.List, *nixparse.String:
+		return Simple
+	case *nixparse.Select:
+		if e.Default == nil {
+			return Simple
+		}
+		return Fallback
+	case *nixparse.Apply, *nixparse.Literal, *nixparse.Path:
+		// A dot after a number or a path would become a part of it.
+		return Call
+	case *nixparse.Operation, *nixparse.Unary, *nixparse.HasAttr:
+		return Operation
+	}
+	return Open
 }
 
 // Binding returns the binding of name to simple code, as an inherit where that says the same.
@@ -60,25 +78,21 @@ func Binding(name, code string) string {
 		return "inherit " + name + ";"
 	}
 	if from, ok := strings.CutSuffix(code, "."+name); ok {
-		if strings.HasPrefix(from, "(") && strings.IndexByte(from, ')') == len(from)-1 {
-			from = from[1 : len(from)-1]
-		}
-		return "inherit (" + from + ") " + name + ";"
+		return "inherit (" + withoutParentheses(from) + ") " + name + ";"
 	}
-	return name + " = " + code + ";"
+	return name + " = " + withoutParentheses(code) + ";"
 }
 
-// FreeName returns name, or name with a number, such that no variable of the file is called so.
-// A binding of that name captures nothing and is shadowed nowhere.
-func (f *File) FreeName(name string) string {
-	candidate := name
-	for n := 2; f.hasWord(candidate); n++ {
-		candidate = name + strconv.Itoa(n)
+func withoutParentheses(code string) string {
+	if strings.HasPrefix(code, "(") && strings.IndexByte(code, ')') == len(code)-1 {
+		return code[1 : len(code)-1]
 	}
-	return candidate
+	return code
 }
 
-func (f *File) hasWord(name string) bool {
+// IsFree reports whether no variable of the file has this name, so that a new binding of it
+// captures nothing and is shadowed nowhere.
+func (f *File) IsFree(name string) bool {
 	if f.words == nil {
 		f.words = map[string]bool{}
 		nixparse.Walk(f.Root, func(n nixparse.Node) bool {
@@ -90,12 +104,13 @@ func (f *File) hasWord(name string) bool {
 			case *nixparse.Param:
 				f.words[n.Name] = true
 			case *nixparse.Attr:
-				if _, declares := n.Parent().(nixparse.Binding); declares {
-					f.words[n.Name] = true
+				if binding, ok := n.Parent().(nixparse.Binding); ok {
+					_, inherits := binding.(*nixparse.Inherit)
+					f.words[n.Name] = f.words[n.Name] || inherits || f.Scopes.Declared(binding.Parent(), n.Name) != nil
 				}
 			}
 			return true
 		})
 	}
-	return f.words[name]
+	return !f.words[name]
 }

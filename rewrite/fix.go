@@ -80,6 +80,18 @@ func (e Editor) Replace(old nixparse.Expr, code string, form Form) {
 	e.ReplacePrefix(old.Span(), code)
 }
 
+// ReplaceWithComments puts code, which binds as tightly as old, in the place of old and the comments within it.
+func (e Editor) ReplaceWithComments(old nixparse.Expr, code string) {
+	if paren, ok := old.Parent().(*nixparse.Paren); ok && nixparse.IsIdentifier(code) && e.file.isRedundant(paren) {
+		old = paren
+	}
+	indent := e.file.lineIndent(old.Span().Start)
+	if assign, ok := old.Parent().(*nixparse.Assign); ok && e.file.sameLine(assign.Span().Start, old.Span().Start) {
+		indent = e.file.bindingIndent(assign)
+	}
+	e.Splice(old.Span(), e.file.layout(code, indent))
+}
+
 // ReplacePrefix puts simple code in the place of a span that starts an expression, such as the
 // a.b of a.b.c. Comments within the span are kept, in front of the code.
 func (e Editor) ReplacePrefix(span nixparse.Span, code string) {
@@ -111,6 +123,9 @@ func isWordByte(b byte) bool {
 
 // Wrap puts before and after around an expression, which makes it one of the given form.
 func (e Editor) Wrap(inner nixparse.Expr, before, after string, form Form) {
+	if form == Operation && formOf(inner) == Open {
+		before, after = before+"(", ")"+after
+	}
 	if form > loosestAt(inner) {
 		before, after = "("+before, after+")"
 	}
@@ -119,6 +134,26 @@ func (e Editor) Wrap(inner nixparse.Expr, before, after string, form Form) {
 		before, after = e.file.layout(before, indent), e.file.layout(after, indent)
 	}
 	e.record(op{kind: opWrap, span: inner.Span(), name: before, text: after})
+}
+
+// Call makes an expression the last argument of a call that starts with prefix.
+func (e Editor) Call(argument nixparse.Expr, prefix string) {
+	switch {
+	case prefix == "":
+	case formOf(argument) == Simple:
+		e.Wrap(argument, prefix, "", Call)
+	default:
+		e.Wrap(argument, prefix+"(", ")", Call)
+	}
+}
+
+// Enlist makes an expression the one element of a list.
+func (e Editor) Enlist(element nixparse.Expr) {
+	if formOf(element) == Simple {
+		e.Wrap(element, "[ ", " ]", Simple)
+	} else {
+		e.Wrap(element, "[ (", ") ]", Simple)
+	}
 }
 
 // ReplaceBinding puts one or more bindings in the place of old.

@@ -10,6 +10,18 @@ func init() {
 	all = []*Rule{
 		Syntax,
 		stdenvLib,
+		cudaArguments,
+		renamedAttribute,
+		driverOnRunpath,
+		removedAttribute,
+		splitOutputs,
+		cudatoolkitJoined,
+		incompleteJoin,
+		toolkitPath,
+		monolithicToolkit,
+		tensorFlowVersions,
+		bazelArguments,
+		pythonArguments,
 		unusedSuppression,
 	}
 }

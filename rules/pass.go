@@ -1,20 +1,14 @@
 package rules
 
 import (
+	"fmt"
+
 	"tflint/nixparse"
+	"tflint/rewrite"
+	"tflint/rules/catalog"
 	"tflint/rules/internal/need"
 	"tflint/rules/internal/origin"
 )
-
-// survey is what the rules share while they check one file.
-type survey struct {
-	*Checker
-	file         *origin.File
-	target       Target
-	rules        []*Rule
-	suppressions *suppressions
-	findings     []Finding
-}
 
 // pass is one rule's run over one file.
 type pass struct {
@@ -29,7 +23,36 @@ func (p *pass) report(span nixparse.Span, finding Finding) {
 		return
 	}
 	finding.Rule, finding.Span = p.rule, span
+	if finding.plan != nil && p.rule.Class == Migration {
+		finding.plan = p.asMigration(span, finding.plan)
+	}
 	p.findings = append(p.findings, finding)
+}
+
+// asMigration adds what holds for every fix that changes a derivation.
+func (p *pass) asMigration(span nixparse.Span, plan func(*rewrite.Fix) error) func(*rewrite.Fix) error {
+	return func(fix *rewrite.Fix) error {
+		if p.target.Release < catalog.CUDAPackagesBegin {
+			return fmt.Errorf("nixpkgs %s has no redist cudaPackages, which came with %s; pass `--nixpkgs RELEASE` when you move on",
+				p.target.Release, catalog.CUDAPackagesBegin)
+		}
+		if p.hasFixedOutput(span) {
+			p.edit(fix).Note("a fixed-output hash here (fetchAttrs or outputHash) may need refreshing; tflint never changes one")
+		}
+		return plan(fix)
+	}
+}
+
+// edit returns an editor for the pass's file.
+func (p *pass) edit(fix *rewrite.Fix) rewrite.Editor { return fix.In(p.file.File) }
+
+// suppressed reports whether a comment keeps the rule away from a node.
+func (p *pass) suppressed(n nixparse.Node) bool { return p.suppressions.covers(p.rule.Name, n.Span()) }
+
+// isOwn reports whether what looks like a CUDA package of nixpkgs is the project's own.
+func (p *pass) isOwn(value origin.Value) bool {
+	pkg, _ := value.Package()
+	return !pkg.InSet && p.need().IsOwn(p.file, value)
 }
 
 // errorIf is the severity of something that may or may not break on the target.

@@ -42,7 +42,7 @@ func checkStdenvLib(p *pass) {
 		if origin.IsReference(attr) {
 			checkLibFromWith(p, attr)
 		} else if stdenv, code, ok := p.file.Subject(attr); ok && stdenv.IsStdenv() {
-			if name, _ := p.file.NameOf(attr); name == "lib" {
+			if name, _ := p.file.NameOf(attr); name == "lib" && !p.need().GetsLiteral(p.file, stdenv) {
 				checkLibAttribute(p, attr, stdenv, code)
 			}
 		}
@@ -89,7 +89,7 @@ func checkLibFromWith(p *pass, ref nixparse.Node) {
 		return
 	}
 	lib := p.file.Lookup(ref, "lib")
-	if !lib.Is("lib") || !p.file.OfRef(lib.Holder).IsStdenv() {
+	if !lib.Is("lib") || !p.file.OfRef(lib.Holder).IsStdenv() || p.need().GetsLiteral(p.file, p.file.OfRef(lib.Holder)) {
 		return
 	}
 	reportStdenvLib(p, ref.Span(), func(fix *rewrite.Fix) error {

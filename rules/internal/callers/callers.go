@@ -82,3 +82,10 @@ func (f *Finder) Calls(file *origin.File, function *nixparse.Lambda) []Call {
 	search.follow(file, function, route{steps: stepApply})
 	return search.calls
 }
+
+// LocalCalls returns the calls of a function within its own file. It reads no other.
+func (f *Finder) LocalCalls(file *origin.File, function *nixparse.Lambda) []Call {
+	search := flow{finder: f, local: true}
+	search.follow(file, function, route{steps: stepApply})
+	return search.calls
+}

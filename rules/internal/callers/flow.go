@@ -53,6 +53,7 @@ type flow struct {
 	finder *Finder
 	calls  []Call
 	seen   map[visit]bool
+	local  bool
 }
 
 type visit struct {
@@ -115,7 +116,7 @@ func (s *flow) follow(file *origin.File, n nixparse.Node, r route) {
 
 // leave follows a file's value to the files that name it.
 func (s *flow) leave(file *origin.File, r route) {
-	if r.weak {
+	if r.weak || s.local {
 		return
 	}
 	found := len(s.calls)

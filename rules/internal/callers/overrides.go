@@ -92,7 +92,7 @@ func (s *overrideSearch) bound(file *origin.File, name *nixparse.Attr, shared bo
 		}
 	}
 	if set, ok := owner.(*nixparse.Set); ok && !isPassed(set) {
-		found := export{name: name.Name, inNixpkgs: s.finder.Nixpkgs() != "" || extendsScope(file, set), shared: shared}
+		found := export{name: name.Name, inNixpkgs: s.finder.Nixpkgs() != "" || ExtendsScope(file, set), shared: shared}
 		if !slices.Contains(s.exports, found) {
 			s.exports = append(s.exports, found)
 		}

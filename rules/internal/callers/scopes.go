@@ -36,7 +36,11 @@ func (f *Finder) Supplies(call Call, name string) Supply {
 	// The set around the call may be the scope's own.
 	for _, attr := range file.AttrsNamed(name) {
 		set, inSet := attr.Parent().Parent().(*nixparse.Set)
-		if inSet && set.Span().Contains(apply.Span()) && file.Member(set, name) == attr && extendsScope(file, set) && isOwn(file, attr) {
+		if !inSet || !set.Span().Contains(apply.Span()) || file.Member(set, name) != attr || !ExtendsScope(file, set) {
+			continue
+		}
+		// In nixpkgs the outermost set is the package set, and any within it has names of its own.
+		if f.Nixpkgs() == "" && isOwn(file, attr) || f.Nixpkgs() != "" && origin.BoundName(set) != "" && !file.OfDefinition(attr).Is(name) {
 			return FromProject
 		}
 	}
@@ -71,8 +75,8 @@ func isOwn(file *origin.File, name *nixparse.Attr) bool {
 	return kind == origin.Made || kind == origin.Literal
 }
 
-// extendsScope reports whether a set is the body of an overlay, or of a scope's `self:` function.
-func extendsScope(file *origin.File, set *nixparse.Set) bool {
+// ExtendsScope reports whether a set is the body of an overlay, or of a scope's `self:` function.
+func ExtendsScope(file *origin.File, set *nixparse.Set) bool {
 	for n := set.Parent(); ; n = n.Parent() {
 		switch n := n.(type) {
 		case *nixparse.Paren, *nixparse.Let, *nixparse.With, *nixparse.Operation:
@@ -96,7 +100,7 @@ func (f *Finder) Overlaid(name string) []Pass {
 	var found []Pass
 	for _, file := range f.Mentioning(name) {
 		for _, attr := range file.AttrsNamed(name) {
-			if set, ok := attr.Parent().Parent().(*nixparse.Set); ok && file.Member(set, name) == attr && extendsScope(file, set) {
+			if set, ok := attr.Parent().Parent().(*nixparse.Set); ok && file.Member(set, name) == attr && ExtendsScope(file, set) {
 				found = append(found, Pass{Set{File: file, Set: set}, attr})
 			}
 		}

@@ -2,7 +2,6 @@ package need
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -96,7 +95,7 @@ func (p *Planner) variableIs(place Place, variable, attribute string) bool {
 		// Sets of every kind may have a lib. One that has a pkgs means the package set by it.
 		return file.OfRef(value.Holder).Is() && (!value.Doubtful || attribute == "")
 	}
-	return !file.DependsOn(found.Binding, place.At) && (!value.IsArgument || p.trusts(file, found.Binding))
+	return !file.DependsOn(found.Binding, place.At) && (!value.IsArgument || p.trusts(file, value.Argument)) && !p.GetsLiteral(file, value)
 }
 
 // sameNixpkgs reports whether two values may be taken to come from one package set. In an overlay,
@@ -116,20 +115,15 @@ func sameNixpkgs(file *origin.File, value, near origin.Value, attribute string) 
 
 // trusts reports whether an argument called lib or pkgs is used as nixpkgs' own would be.
 func (p *Planner) trusts(file *origin.File, argument *scope.Binding) bool {
-	return p.once(new(rewrite.Fix), question{argument.Decl, "trust"}, func(*rewrite.Fix) error {
+	if argument.Name != "lib" && argument.Name != "pkgs" {
+		return true
+	}
+	return p.holdsTrue(question{argument.Decl, "trust"}, func() bool {
 		lambda, _ := argument.Owner.(*nixparse.Lambda)
 		isOfPackage := file.IsEntry(lambda) || takesPackages(callers.Function{File: file, Lambda: lambda}, argument.Name)
-		if argument.Name != "lib" && argument.Name != "pkgs" {
-			return nil
-		}
-		if slices.ContainsFunc(file.Scopes.Uses(argument), isUsedAsData) || !isOfPackage {
-			return errUntrusted
-		}
-		return nil
-	}) == nil
+		return isOfPackage && !slices.ContainsFunc(file.Scopes.Uses(argument), isUsedAsData)
+	})
 }
-
-var errUntrusted = errors.New("the argument is not nixpkgs' own")
 
 // takesPackages reports whether a function has arguments, beside one, that only a package or a module takes.
 func takesPackages(fn callers.Function, beside string) bool {
@@ -233,12 +227,15 @@ func (r *request) byAlias(fix *rewrite.Fix, place Place, name string) (string, b
 	if err != nil {
 		return "", false
 	}
-	alias := file.FreeName(aliasOf(name))
-	if let, ok := host.Parent().(*nixparse.Let); ok && len(let.Bindings) > 0 {
-		fix.In(file.File).BindBefore(let.Bindings[0], alias, alias+" = "+code+";")
-	} else {
-		fix.In(file.File).BindAround(host, alias, alias+" = "+code+";")
+	if strings.HasPrefix(code, aliasOf(name)) {
+		return code, true
 	}
+	at := Host{Scope: host}
+	if let, ok := host.Parent().(*nixparse.Let); ok && len(let.Bindings) > 0 {
+		at = Before(let.Bindings[0])
+	}
+	alias := r.NewName(file, aliasOf(name), at.Scope, code)
+	at.Bind(fix.In(file.File), alias, rewrite.Binding(alias, code))
 	return alias, true
 }
 

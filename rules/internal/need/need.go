@@ -25,7 +25,10 @@ type Planner struct {
 	Locked func(*origin.File, nixparse.Node) string
 
 	// plans lets all the findings of a file share one answer.
-	plans map[question]answer
+	plans    map[question]answer
+	versions map[question][]catalog.Version
+	names    map[newName]string
+	series   map[string]series
 }
 
 // Place is where something is needed.
@@ -97,10 +100,12 @@ func (p *Planner) editable(file *origin.File, at nixparse.Node) error {
 	return nil
 }
 
-// ErrPin marks a refusal that the flag --cuda settles.
-var ErrPin = errors.New("version pin")
-
 type pinError string
 
 func (e pinError) Error() string { return string(e) }
-func (pinError) Unwrap() error   { return ErrPin }
+
+// IsPin reports whether a refusal is one that the flag --cuda settles.
+func IsPin(err error) bool {
+	_, ok := errors.AsType[pinError](err)
+	return ok
+}

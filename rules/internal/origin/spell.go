@@ -44,7 +44,7 @@ func (f *File) Spell(code Ref, at nixparse.Node) (string, bool) {
 	span := code.Span()
 	text := f.Source[span.Start:span.End]
 	if code.Depth == 0 {
-		text = f.File.Subject(code.Expr)
+		text = f.Simple(code.Expr)
 	}
 	same := !strings.Contains(text, "\n") && len(f.CommentsIn(span)) == 0
 	for _, ref := range f.FreeReferences(code.Expr) {

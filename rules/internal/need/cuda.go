@@ -1,0 +1,112 @@
+package need
+
+import (
+	"fmt"
+	"slices"
+
+	"tflint/nixparse"
+	"tflint/rewrite"
+	"tflint/rules/catalog"
+	"tflint/rules/internal/callers"
+	"tflint/rules/internal/origin"
+)
+
+// CUDASet returns simple code for the package set that holds the CUDA package place.Near, so that
+// what is taken from it has the same version. With components set, it must have redist components.
+func (p *Planner) CUDASet(fix *rewrite.Fix, place Place, components bool) (string, error) {
+	file, value := place.File, place.Near
+	pkg, _ := value.Package()
+	formal := ArgumentOf(value)
+	switch {
+	case value.Overridden:
+		return "", fmt.Errorf("this `%s` is overridden, which the parts of cudaPackages would not be; use `cudaPackages.overrideScope`", pkg.Family)
+	case formal != nil && formal.Name == pkg.Family && slices.Contains(CUDAArguments, formal.Name):
+		return p.setByArgument(fix, place, formal, components)
+	case formal != nil && formal.Name != value.Name():
+		return "", fmt.Errorf("callers may choose another `%s`; take `cudaPackages` as the argument instead", formal.Name)
+	case pkg.InSet && value.Holder.Expr != nil:
+		code, ok := file.Spell(value.Holder, place.At)
+		if !ok {
+			return "", fmt.Errorf("the package set that this `%s` comes from is not in scope at %s", pkg.Family, p.Where(file, place.At))
+		}
+		if components {
+			return code, p.haveComponents(fix, place, file.OfRef(value.Holder))
+		}
+		return code, nil
+	}
+	pins := []pin{newPin(file, place.At, value)}
+	if overlaid := p.overlayPins(value.Name()); len(overlaid) > 0 && pkg.CUDA.IsZero() {
+		pins = overlaid
+	}
+	for i := range pins {
+		// The package itself stays, and with it its own version.
+		pins[i].own = catalog.Version{}
+	}
+	chosen, moved, err := p.settle(pins, components)
+	if err != nil {
+		return "", err
+	}
+	if moved {
+		chosen.cuda = p.CUDA
+	}
+	return p.Name(fix, place, chosen.cuda.Attribute())
+}
+
+// haveComponents sees to it that a package set is of a CUDA version that comes as components.
+func (p *Planner) haveComponents(fix *rewrite.Fix, place Place, set origin.Value) error {
+	if own := newPin(place.File, place.At, set); !hasComponents(own.cuda) {
+		return p.tooOld(own)
+	}
+	formal := ArgumentOf(set)
+	if formal == nil {
+		return nil
+	}
+	return p.once(fix, question{formal, "components"}, func(fix *rewrite.Fix) error {
+		for _, choice := range p.callerPins(place.File, set, maxLevels) {
+			name, isPassed := choice.at.(*nixparse.Attr)
+			if hasComponents(choice.cuda) {
+				continue
+			}
+			if !p.MovePins || !isPassed {
+				return p.tooOld(choice)
+			}
+			if err := p.editable(choice.file, name); err != nil {
+				return err
+			}
+			code, err := p.Name(fix, Place{File: choice.file, At: name, Near: choice.value}, p.CUDA.Attribute())
+			if err != nil {
+				return err
+			}
+			fix.In(choice.file.File).Redefine(name, name.Name, rewrite.Binding(name.Name, code))
+		}
+		return nil
+	})
+}
+
+func (p *Planner) setByArgument(fix *rewrite.Fix, place Place, formal *nixparse.Formal, components bool) (string, error) {
+	file, fn := place.File, FunctionOf(place.File, formal)
+	visible := file.Scopes.Lookup(place.At, "cudaPackages").Binding
+	if !fn.Lambda.Body.Span().Contains(place.At.Span()) || visible != nil && visible.Owner != fn.Lambda && fn.Lambda.Span().Contains(visible.Owner.Span()) {
+		return "", fmt.Errorf("an argument `cudaPackages` would not be in scope at %s", p.Where(file, place.At))
+	}
+	if err := p.PinsHold(fn, components); err != nil {
+		return "", err
+	}
+	fix.In(file.File).DropIfUnused(formal.Name)
+	return "cudaPackages", p.once(fix, question{formal, fmt.Sprint("set", components)}, func(fix *rewrite.Fix) error {
+		return p.convert(fix, fn, conversion{names: []string{formal.Name}, wanted: true, components: components})
+	})
+}
+
+// PinsHold returns the reason, if there is one, why the versions that callers pin for a function's
+// CUDA arguments cannot be kept. Half a migration of such a function would only cost a rebuild.
+func (p *Planner) PinsHold(fn callers.Function, components bool) error {
+	err := p.once(new(rewrite.Fix), question{fn.Lambda, fmt.Sprint("pins", components)}, func(fix *rewrite.Fix) error {
+		names := slices.DeleteFunc(slices.Clone(CUDAArguments), func(name string) bool { return fn.Formal(name) == nil })
+		return p.convert(fix, fn, conversion{names: names, wanted: true, components: components})
+	})
+	if IsPin(err) {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,116 @@
+package need
+
+import (
+	"fmt"
+	"strings"
+
+	"tflint/nixparse"
+	"tflint/rewrite"
+	"tflint/rules/internal/callers"
+	"tflint/rules/internal/origin"
+)
+
+// Rename is the change of an argument to the first name of an attribute path.
+type Rename struct {
+	// Path takes the place of the old name wherever that is used.
+	Path string
+	// Within makes what else must change in each function that takes the argument. It may be nil.
+	Within func(fix *rewrite.Fix, fn callers.Function) error
+}
+
+// RenameArgument renames an argument, in its function and in the calls that pass it.
+func (p *Planner) RenameArgument(fix *rewrite.Fix, file *origin.File, formal *nixparse.Formal, to Rename) error {
+	u, err := p.newUnit(FunctionOf(file, formal), formal.Name)
+	if err != nil {
+		return err
+	}
+	name, _, _ := strings.Cut(to.Path, ".")
+	if err := u.includeSources(); err != nil {
+		return err
+	}
+	for _, fn := range u.functions {
+		u.adding = append(u.adding, addition{fn.Lambda, name})
+	}
+	for _, fn := range u.functions {
+		for _, old := range u.formals(fn) {
+			if err := u.renameFormal(fix, fn, old, name, to); err != nil {
+				return err
+			}
+		}
+	}
+	for _, pass := range u.passes() {
+		if err := u.renamePass(fix, pass, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (u *unit) renameFormal(fix *rewrite.Fix, fn callers.Function, old *nixparse.Formal, name string, to Rename) error {
+	file, edit := fn.File, fix.In(fn.File.File)
+	for _, use := range Uses(file, old) {
+		if hiding := file.Scopes.Lookup(use, name).Binding; hiding != nil && hiding.Owner != fn.Lambda && fn.Lambda.Span().Contains(hiding.Owner.Span()) {
+			return fmt.Errorf("`%s` means something else at %s", name, u.Where(file, use))
+		}
+		if !u.isPassed(use) {
+			ReplaceReference(edit, use, to.Path)
+		}
+	}
+	edit.Remove(old)
+	if existing := fn.Formal(name); existing == nil {
+		byDefault := ""
+		if old.Default != nil && file.Of(old.Default).Kind == origin.Null && name == to.Path {
+			byDefault = "null"
+		} else if old.Default != nil {
+			holder, ok := file.Spell(file.Of(old.Default).Holder, old.Default)
+			if ok {
+				byDefault = holder + "." + name
+			}
+		}
+		if err := u.declare(fix, fn, name, byDefault, old); err != nil {
+			return err
+		}
+	} else if existing.Default != nil && file.Of(existing.Default).Kind == origin.Literal {
+		return fmt.Errorf("the argument `%s` at %s means something else", name, u.Where(file, existing))
+	}
+	if to.Within != nil {
+		return to.Within(fix, fn)
+	}
+	return nil
+}
+
+func (u *unit) renamePass(fix *rewrite.Fix, pass callers.Pass, name string) error {
+	file, value := pass.Set.File, pass.Value()
+	if value.Name() != pass.Name.Name && value.Name() != name || value.Overridden {
+		return fmt.Errorf("the call at %s passes something else as `%s`", u.Where(file, pass.Name), pass.Name.Name)
+	}
+	if err := u.withdraw(fix, pass); err != nil || file.Member(pass.Set.Set, name) != nil {
+		return err
+	}
+	code := name
+	if u.source(pass) == nil {
+		holder, ok := file.Spell(value.Holder, pass.Name)
+		if !ok {
+			return fmt.Errorf("it is not in view where the `%s` passed at %s comes from", pass.Name.Name, u.Where(file, pass.Name))
+		}
+		code = holder + "." + name
+	}
+	bindInstead(fix.In(file.File), pass, name, code)
+	return nil
+}
+
+// bindInstead adds a binding where a pass is withdrawn.
+func bindInstead(edit rewrite.Editor, pass callers.Pass, name, code string) {
+	binding, _ := pass.Name.Parent().(nixparse.Binding)
+	edit.BindAfter(binding, name, rewrite.Binding(name, code))
+}
+
+// ReplaceReference puts simple code in the place of a variable. An attribute that inherits it keeps its name.
+func ReplaceReference(edit rewrite.Editor, ref nixparse.Node, code string) {
+	switch ref := ref.(type) {
+	case *nixparse.Var:
+		edit.Replace(ref, code, rewrite.Simple)
+	case *nixparse.Attr:
+		edit.Redefine(ref, ref.Name, rewrite.Binding(ref.Name, code))
+	}
+}

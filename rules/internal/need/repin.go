@@ -1,0 +1,157 @@
+package need
+
+import (
+	"fmt"
+	"slices"
+
+	"tflint/nixparse"
+	"tflint/rewrite"
+	"tflint/rules/internal/callers"
+	"tflint/rules/internal/origin"
+)
+
+// repin has one call pass a cudaPackages in the place of the packages that it passed.
+// Outer holds the choices of the calls that this one supplies a part to.
+func (c *conversion) repin(fix *rewrite.Fix, args callers.Arguments, outer []pin) error {
+	passes := args.Passes(c.names...)
+	var pins []pin
+	for _, pass := range passes {
+		file, value := pass.Set.File, pass.Value()
+		pkg, isPackage := value.Package()
+		switch {
+		case value.Kind == origin.Null:
+			return fmt.Errorf("the call at %s passes null for `%s`, which makes it a switch; give the package a flag for that, then fix again",
+				c.Where(file, pass.Name), pass.Name.Name)
+		case !isPackage || value.Overridden || !value.IsBare() || pkg.Family != pass.Name.Name && pkg.Family != "lib"+pass.Name.Name:
+			return fmt.Errorf("the call at %s passes a `%s` that no cudaPackages holds as it is; put it in one with `cudaPackages.overrideScope`",
+				c.Where(file, pass.Name), pass.Name.Name)
+		}
+		pins = append(pins, newPin(file, pass.Name, value))
+	}
+	if len(passes) > 0 {
+		if err := c.replacePasses(fix, args, passes, pins, outer); err != nil {
+			return err
+		}
+	}
+	for _, via := range args.Via {
+		if err := c.repin(fix, via, slices.Concat(outer, pins)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *conversion) replacePasses(fix *rewrite.Fix, args callers.Arguments, passes []callers.Pass, pins, outer []pin) error {
+	sets := args.Passes("cudaPackages")
+	all := slices.Concat(pins, outer)
+	for _, set := range sets {
+		all = append(all, newPin(set.Set.File, set.Name, set.Value()))
+	}
+	_, moved, err := c.settle(all, c.components)
+	if err != nil {
+		return err
+	}
+	if moved && len(sets) > 0 {
+		pins, passes = all, slices.Concat(passes, sets)
+	}
+	for _, pass := range passes {
+		if err := c.withdraw(fix, pass); err != nil {
+			return err
+		}
+	}
+	if len(sets) > 0 && !moved {
+		return nil
+	}
+	// Each set that passed a package passes the package set, since they may be alternatives.
+	for i, pass := range passes {
+		if i > 0 && passes[i-1].Set == pass.Set {
+			continue
+		}
+		code := "cudaPackages"
+		if !slices.ContainsFunc(passes, func(other callers.Pass) bool { return c.source(other) != nil }) {
+			if code, err = c.setFor(fix, pins, pass.Set.Set); err != nil {
+				return err
+			}
+		} else if i := slices.IndexFunc(passes, func(other callers.Pass) bool { return c.source(other) == nil }); i >= 0 && !c.MovePins {
+			return c.unsettled("%s is passed beside an argument whose version the callers choose", pins[i])
+		}
+		bindInstead(fix.In(pass.Set.File.File), pass, "cudaPackages", code)
+	}
+	return nil
+}
+
+// setFor returns code for the package set that some choices, all in one file, agree on.
+func (c *conversion) setFor(fix *rewrite.Fix, pins []pin, at nixparse.Node) (string, error) {
+	chosen, moved, err := c.settle(pins, c.components)
+	if err != nil {
+		return "", err
+	}
+	file := chosen.file
+	if pkg, _ := chosen.value.Package(); pkg.InSet && !moved {
+		if code, ok := file.Spell(chosen.value.Holder, at); ok {
+			return code, nil
+		}
+		return "", fmt.Errorf("the package set of %s is not in scope where it is passed", c.describe(chosen))
+	}
+	if moved {
+		chosen.cuda = c.CUDA
+	}
+	code, err := c.name(fix, Place{File: file, At: at, Near: chosen.value}, chosen.cuda.Attribute())
+	if err != nil {
+		return "", fmt.Errorf("the call at %s would have to pass `%s`, but %w", c.Where(file, at), chosen.cuda.Attribute(), err)
+	}
+	return code, nil
+}
+
+// complete sees to the calls that passed none of the old arguments, or not all.
+func (c *conversion) complete(fix *rewrite.Fix, call unitCall) error {
+	if !c.takesSet[call.callee] || call.Call.Kind == callers.Override {
+		return nil
+	}
+	passed := call.AllPasses(c.names...)
+	if call.Call.Kind == callers.Direct {
+		if c.tested[call.callee] && len(passed) < len(c.formals(call.callee)) && len(call.Forwards) == 0 {
+			return fmt.Errorf("the call at %s leaves an argument null that the function tests, which makes it a switch",
+				c.Where(call.Call.File, call.Call.Node))
+		}
+		if len(passed) > 0 && len(call.Via) > 0 {
+			return c.NotUnderstood(call.Call)
+		}
+	}
+	if len(passed) > 0 || len(call.AllPasses("cudaPackages")) > 0 {
+		return nil
+	}
+	if call.Call.Kind == callers.Direct {
+		if formal := c.formals(call.callee)[0]; formal.Default != nil && call.callee.File.Of(formal.Default).Kind == origin.Nixpkgs {
+			return nil
+		}
+		return c.supply(fix, call.Call, "cudaPackages")
+	}
+	return c.keepOverlayPin(fix, call)
+}
+
+// keepOverlayPin carries over the version that an overlay gave to callPackage by the old names.
+func (c *conversion) keepOverlayPin(fix *rewrite.Fix, call unitCall) error {
+	pins := c.overlayPins(c.names...)
+	if len(pins) == 0 {
+		return nil
+	}
+	if sets := c.overlayPins("cudaPackages"); len(sets) > 0 {
+		_, _, err := c.settle(append(pins, sets...), c.components)
+		return err
+	}
+	args, isLiteral := nixparse.Unparen(call.Call.Args).(*nixparse.Set)
+	if isLiteral && !call.Call.Shared && pins[0].file == call.Call.File && pins[0].at.Parent().Parent().Span().Contains(args.Span()) {
+		code, err := c.setFor(fix, pins, args)
+		if err != nil {
+			return err
+		}
+		fix.In(call.Call.File.File).BindIn(args, "cudaPackages", rewrite.Binding("cudaPackages", code))
+		return c.editable(call.Call.File, args)
+	}
+	if c.MovePins && c.CUDA.IsZero() {
+		return nil
+	}
+	return pinError(fmt.Sprintf("an overlay may pin the version, by %s; have it set `cudaPackages` too, or pass `--cuda default`; %s",
+		c.describe(pins[0]), c.Offered()))
+}

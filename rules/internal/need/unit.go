@@ -1,0 +1,226 @@
+package need
+
+import (
+	"fmt"
+	"slices"
+
+	"tflint/nixparse"
+	"tflint/rewrite"
+	"tflint/rules/internal/callers"
+	"tflint/rules/internal/origin"
+)
+
+// unit is all that must change when a function stops taking some arguments: the functions that
+// those arguments travel through, and the calls that pass them.
+type unit struct {
+	*request
+	names     []string
+	functions []callers.Function
+	calls     []unitCall
+	passed    map[nixparse.Node]bool
+}
+
+type unitCall struct {
+	callers.Arguments
+	callee callers.Function
+}
+
+// include adds a function, and those that hand their arguments to it or get its own.
+func (u *unit) include(fn callers.Function) error {
+	if slices.Contains(u.functions, fn) {
+		return nil
+	}
+	u.functions = append(u.functions, fn)
+	if len(u.functions) > 1 && len(u.formals(fn)) > 0 {
+		if err := u.editable(fn.File, fn.Lambda.Formals); err != nil {
+			return err
+		}
+	}
+	for _, use := range fn.WholeUses() {
+		if err := u.includeCallee(fn, use); err != nil {
+			return err
+		}
+	}
+	for _, call := range u.WithOverrides(u.Calls(fn.File, fn.Lambda)) {
+		args := u.Arguments(call)
+		u.calls = append(u.calls, unitCall{args, fn})
+		if err := u.includeCallers(args); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (u *unit) includeCallers(args callers.Arguments) error {
+	if args.Unseen || args.Call.Kind == callers.Module {
+		args.Call.Kind = callers.Opaque
+		return u.NotUnderstood(args.Call)
+	}
+	for _, pass := range args.Passes(u.names...) {
+		if pass.Set.Shared {
+			args.Call.Shared = true
+			return u.NotUnderstood(args.Call)
+		}
+	}
+	for _, forward := range args.Forwards {
+		if forward.IsOpen() || len(u.formals(forward)) > 0 {
+			if err := u.include(forward); err != nil {
+				return err
+			}
+		}
+	}
+	for _, via := range args.Via {
+		if err := u.includeCallers(via); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// includeCallee follows one use of a function's @ name, from which the arguments will vanish.
+func (u *unit) includeCallee(fn callers.Function, use nixparse.Node) error {
+	if variable, ok := use.(*nixparse.Var); ok {
+		isOurs := func(attr *nixparse.Attr) bool { return attr.Dynamic || slices.Contains(u.names, attr.Name) }
+		if picked, ok := picks(variable); ok && !slices.ContainsFunc(picked, isOurs) {
+			return nil
+		}
+		if list := removedList(variable); list != nil && !slices.ContainsFunc(u.formals(fn), func(formal *nixparse.Formal) bool {
+			return !lists(fn.File, list, formal.Name)
+		}) {
+			return nil
+		}
+		if callee, ok := u.Callee(fn.File, variable); ok && callee.Lambda.Formals != nil {
+			if len(u.formals(callee)) == 0 && len(callee.WholeUses()) == 0 {
+				return nil
+			}
+			return u.include(callee)
+		}
+	}
+	return fmt.Errorf("the whole argument set is used at %s, and would lose an argument there", u.Where(fn.File, use))
+}
+
+// formals returns those of the unit's names that a function declares, in its order.
+func (u *unit) formals(fn callers.Function) []*nixparse.Formal {
+	var found []*nixparse.Formal
+	for _, name := range u.names {
+		if formal := fn.Formal(name); formal != nil {
+			found = append(found, formal)
+		}
+	}
+	slices.SortFunc(found, func(a, b *nixparse.Formal) int { return int(a.Span().Start - b.Span().Start) })
+	return found
+}
+
+// passes returns every place where the unit's calls pass one of its names.
+func (u *unit) passes() []callers.Pass {
+	var passes []callers.Pass
+	for _, call := range u.calls {
+		passes = append(passes, call.AllPasses(u.names...)...)
+	}
+	return passes
+}
+
+// isPassed reports whether a use of a variable is all that one of the unit's passes consists of.
+func (u *unit) isPassed(use nixparse.Node) bool {
+	if u.passed == nil {
+		u.passed = map[nixparse.Node]bool{}
+		for _, pass := range u.passes() {
+			u.passed[pass.Name] = true
+			if assign, ok := pass.Name.Parent().(*nixparse.Assign); ok {
+				u.passed[nixparse.Unparen(assign.Value)] = true
+			}
+		}
+	}
+	return u.passed[use]
+}
+
+// includeSources adds the callers that pass on arguments of their own under the unit's names.
+func (u *unit) includeSources() error {
+	for done := 0; done < len(u.calls); done++ {
+		for _, pass := range u.calls[done].AllPasses(u.names...) {
+			if from := u.source(pass); from != nil {
+				if err := u.include(FunctionOf(pass.Set.File, from)); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// source returns the caller's own argument, of one of the unit's names, that a pass hands on, or nil.
+func (u *unit) source(pass callers.Pass) *nixparse.Formal {
+	value := pass.Value()
+	if !value.IsArgument || value.Overridden || !slices.Contains(u.names, value.Argument.Name) {
+		return nil
+	}
+	formal, _ := value.Argument.Decl.(*nixparse.Formal)
+	return formal
+}
+
+// newUnit finds all that changes with some arguments of a function.
+func (p *Planner) newUnit(fn callers.Function, names ...string) (*unit, error) {
+	u := &unit{request: &request{Planner: p}, names: names}
+	return u, u.include(fn)
+}
+
+// withdraw removes a pass, and the let bindings that only it used.
+func (u *unit) withdraw(fix *rewrite.Fix, pass callers.Pass) error {
+	file := pass.Set.File
+	if err := u.editable(file, pass.Name); err != nil {
+		return err
+	}
+	if own := file.Scopes.Declared(pass.Set.Set, pass.Name.Name); own != nil && len(file.Scopes.Uses(own)) > 0 {
+		return fmt.Errorf("the `%s` passed at %s is used by the set around it too", pass.Name.Name, u.Where(file, pass.Name))
+	}
+	fix.In(file.File).RemoveDefinition(pass.Name)
+	DropAliases(fix, file, pass.Name.Parent())
+	return nil
+}
+
+// DropAliases has the let bindings that n uses removed, if they only name a part of nixpkgs and the
+// fix leaves them unused.
+func DropAliases(fix *rewrite.Fix, file *origin.File, n nixparse.Node) {
+	for _, ref := range file.FreeReferences(n) {
+		binding := file.Scopes.Resolve(ref).Binding
+		if binding == nil || len(file.Scopes.Uses(binding)) == 0 {
+			continue
+		}
+		if _, isLet := binding.Owner.(*nixparse.Let); isLet && file.OfBinding(binding).Kind == origin.Nixpkgs {
+			fix.In(file.File).DropIfUnused(binding.Name)
+		}
+	}
+}
+
+// FunctionOf returns the function that declares an argument.
+func FunctionOf(file *origin.File, formal *nixparse.Formal) callers.Function {
+	lambda, _ := formal.Parent().Parent().(*nixparse.Lambda)
+	return callers.Function{File: file, Lambda: lambda}
+}
+
+// Uses returns the uses of an argument.
+func Uses(file *origin.File, formal *nixparse.Formal) []nixparse.Node {
+	return file.Scopes.Uses(file.Scopes.Declared(formal.Parent().Parent(), formal.Name))
+}
+
+// DropArgument removes an argument whose uses the fix removes, and has callers stop passing it.
+func (p *Planner) DropArgument(fix *rewrite.Fix, file *origin.File, formal *nixparse.Formal) error {
+	u, err := p.newUnit(FunctionOf(file, formal), formal.Name)
+	if err != nil {
+		return err
+	}
+	for _, fn := range u.functions {
+		for _, other := range u.formals(fn) {
+			if other != formal && len(Uses(fn.File, other)) > 0 {
+				return fmt.Errorf("the function at %s shares this argument, and uses it", p.Where(fn.File, other))
+			}
+			fix.In(fn.File.File).Remove(other)
+		}
+	}
+	for _, pass := range u.passes() {
+		if err := u.withdraw(fix, pass); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,206 @@
+// Package usage says what the code around a package does with it, and what a join holds.
+package usage
+
+import (
+	"slices"
+	"strings"
+
+	"tflint/nixparse"
+	"tflint/rules/internal/guard"
+	"tflint/rules/internal/origin"
+)
+
+// Kind is the way in which a package is used.
+type Kind uint8
+
+// The kinds of use.
+const (
+	Other       Kind = iota // tested, selected from, or passed on
+	Path                    // as the start of a path: "${cudnn}/lib"
+	Root                    // as a whole folder: "--with-cudnn=${cudnn}", CUDNN_ROOT = cudnn
+	Input                   // in buildInputs or a list like it
+	LibraryPath             // in a list for makeLibraryPath
+)
+
+// Use is one use of a package.
+type Use struct {
+	Kind Kind
+	// Path is what follows the package, without the first slash. A * stands for a computed name.
+	Path string
+	// Span is where Path is written, the first slash included.
+	Span nixparse.Span
+	// Interpolation is set if the package stands in a string.
+	Interpolation *nixparse.Interpolation
+	// Binding is the attribute that an Input is listed in.
+	Binding *nixparse.Assign
+}
+
+// Of says how the value of e is used.
+func Of(file *origin.File, e nixparse.Expr) Use { return of(file, e, false) }
+
+// of climbs from e. Once coerced is set, the value is a string.
+func of(file *origin.File, e nixparse.Expr, coerced bool) Use {
+	e = origin.Around(e)
+	switch parent := e.Parent().(type) {
+	case *nixparse.Interpolation:
+		if _, inString := parent.Parent().(*nixparse.String); inString {
+			return interpolated(file, parent)
+		}
+	case *nixparse.Operation:
+		if parent.Op == nixparse.Add {
+			return added(parent, e)
+		}
+	case *nixparse.Apply:
+		switch {
+		case origin.FunctionName(parent) == "toString" && parent.Func != e:
+			return of(file, parent, true)
+		case guard.IsConditional(parent) && parent.Args[1] == e && origin.FunctionName(parent) == "optional":
+			return listed(file, parent, maxAliases)
+		case guard.IsConditional(parent) && parent.Args[1] == e && !coerced:
+			return asRootOnly(of(file, parent, false))
+		}
+	case *nixparse.If:
+		if parent.Cond != e && !coerced {
+			return asRootOnly(of(file, parent, false))
+		}
+	case *nixparse.List:
+		if !coerced {
+			return listed(file, parent, maxAliases)
+		}
+	case *nixparse.Assign:
+		if _, inSet := parent.Parent().(*nixparse.Set); inSet && isEnvironmentName(parent.Path[len(parent.Path)-1].Name) {
+			return Use{Kind: Root}
+		}
+	}
+	if coerced {
+		return Use{Kind: Root}
+	}
+	return Use{}
+}
+
+// asRootOnly is the use of one branch of a choice. A path after the choice is the other branch's too.
+func asRootOnly(use Use) Use {
+	if use.Kind == Path {
+		use.Span = nixparse.Span{}
+	}
+	use.Interpolation = nil
+	return use
+}
+
+func isEnvironmentName(name string) bool {
+	if name == strings.ToUpper(name) {
+		return name != strings.ToLower(name)
+	}
+	return slices.ContainsFunc([]string{"_ROOT", "_DIR", "_HOME", "_PATH"}, func(end string) bool { return strings.HasSuffix(name, end) })
+}
+
+// index finds a child among siblings, which are in source order.
+func index[N nixparse.Node](siblings []N, child nixparse.Node) int {
+	at, _ := slices.BinarySearchFunc(siblings, child.Span().Start, func(sibling N, start int32) int { return int(sibling.Span().Start - start) })
+	return at
+}
+
+func interpolated(file *origin.File, interpolation *nixparse.Interpolation) Use {
+	quoted, _ := interpolation.Parent().(*nixparse.String)
+	rest := quoted.Parts[index(quoted.Parts, interpolation)+1:]
+	use := pathIn(rest)
+	if len(rest) == 0 {
+		if outer := of(file, quoted, true); outer.Kind == Path {
+			use = outer
+		}
+	}
+	use.Interpolation = interpolation
+	return use
+}
+
+func added(sum *nixparse.Operation, e nixparse.Expr) Use {
+	if next := index(sum.Operands, e) + 1; next < len(sum.Operands) {
+		switch operand := nixparse.Unparen(sum.Operands[next]).(type) {
+		case *nixparse.String:
+			return pathIn(operand.Parts)
+		case *nixparse.Path:
+			return pathIn(operand.Parts)
+		}
+	}
+	return Use{Kind: Root}
+}
+
+// pathIn reads the path that some parts of a string start with.
+func pathIn(parts []nixparse.Part) Use {
+	root := Use{Kind: Root}
+	if len(parts) == 0 {
+		return root
+	}
+	text, ok := parts[0].(*nixparse.Text)
+	if !ok {
+		return root
+	}
+	// A shell's quote may close between the two.
+	raw := strings.TrimLeft(text.Raw, `\"'`)
+	if !strings.HasPrefix(raw, "/") || len(text.Raw)-len(raw) > 2 {
+		return root
+	}
+	path := raw[:len(raw)-len(strings.TrimLeftFunc(raw, isPathRune))]
+	start := text.Span().End - int32(len(raw))
+	use := Use{Kind: Path, Path: path, Span: nixparse.Span{Start: start, End: start + int32(len(path))}}
+	if path == raw && strings.HasSuffix(path, "/targets/") && len(parts) > 1 {
+		use.Path, use.Span.End = path+"*", parts[1].Span().End
+		if rest := pathIn(parts[2:]); rest.Kind == Path && rest.Span.Start == use.Span.End {
+			use.Path, use.Span.End = use.Path+"/"+rest.Path, rest.Span.End
+		}
+	}
+	if use.Path = use.Path[1:]; use.Path == "" || use.Path == "." || use.Path[0] == '*' {
+		return root
+	}
+	return use
+}
+
+func isPathRune(r rune) bool {
+	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune("/._+-*", r)
+}
+
+// maxAliases bounds the variables that a value is followed through.
+const maxAliases = 6
+
+// listed says what becomes of a list.
+func listed(file *origin.File, list nixparse.Expr, aliases int) Use {
+	switch parent := list.Parent().(type) {
+	case *nixparse.Paren, *nixparse.With, *nixparse.Let, *nixparse.If, *nixparse.Operation, *nixparse.List:
+		e, _ := parent.(nixparse.Expr)
+		return listed(file, e, aliases)
+	case *nixparse.Apply:
+		switch name := origin.FunctionName(parent); {
+		case name == "makeLibraryPath":
+			return Use{Kind: LibraryPath}
+		case guard.IsConditional(parent), name == "flatten", name == "concatLists", name == "unique":
+			return listed(file, parent, aliases)
+		}
+	case *nixparse.Assign:
+		name := parent.Path[len(parent.Path)-1].Name
+		if _, inSet := parent.Parent().(*nixparse.Set); inSet && (strings.HasSuffix(name, "Inputs") || name == "packages" || name == "dependencies") {
+			return Use{Kind: Input, Binding: parent}
+		}
+		// A list with a name has a use only if all the uses of the name agree.
+		if binding := file.Scopes.Declared(parent.Parent(), name); binding != nil && aliases > 0 {
+			return agreedUse(file, file.Scopes.Uses(binding), aliases-1)
+		}
+	}
+	return Use{}
+}
+
+func agreedUse(file *origin.File, uses []nixparse.Node, aliases int) Use {
+	var agreed Use
+	for i, ref := range uses {
+		var use Use
+		if variable, ok := ref.(*nixparse.Var); ok {
+			use = listed(file, variable, aliases)
+		}
+		switch {
+		case i == 0, use.Kind == LibraryPath:
+			agreed = use
+		case use.Kind != agreed.Kind && agreed.Kind != LibraryPath:
+			agreed = Use{}
+		}
+	}
+	return agreed
+}

@@ -1,0 +1,85 @@
+package rules
+
+import (
+	"fmt"
+
+	"tflint/nixparse"
+	"tflint/rewrite"
+	"tflint/rules/catalog"
+	"tflint/rules/internal/guard"
+	"tflint/rules/internal/usage"
+)
+
+var monolithicToolkit = &Rule{
+	Name:         "monolithic-toolkit",
+	Summary:      "Any other use of cudatoolkit",
+	Class:        Migration,
+	OffByDefault: true,
+	Explanation: "`cudatoolkit` still works, but pulls some twenty components into a build and often into its\n" +
+		"closure, and the nixpkgs manual discourages it. This finds every use that no other rule does.\n\n" +
+		"Where a path names a file, such as `bin/nvcc` or `nvvm/libdevice`, the fix points at its component.\n" +
+		"Elsewhere, only a build can tell which components are needed.",
+	Example: Example{
+		Release: catalog.Newest,
+		Before:  "{ cudaPackages }:\n{\n  NVCC = \"${cudaPackages.cudatoolkit}/bin/nvcc\";\n}\n",
+		After:   "{ cudaPackages }:\n{\n  NVCC = \"${cudaPackages.cuda_nvcc}/bin/nvcc\";\n}\n",
+	},
+	check: checkMonolithicToolkit,
+}
+
+func checkMonolithicToolkit(p *pass) {
+	if p.target.Release < catalog.CUDAPackagesBegin {
+		return
+	}
+	for _, pkg := range p.cuda().packages {
+		if !pkg.IsToolkit() || !usesFiles(p, pkg) || p.isInToolkitJoin(pkg) || p.isOwn(pkg.value) {
+			continue
+		}
+		use := usage.Of(p.file, pkg.Expr)
+		if _, moved := catalog.MovedPath(use.Path); moved && p.target.Release >= catalog.RedistToolkitBegins {
+			continue
+		}
+		finding := Finding{
+			Severity: Warning,
+			Message:  "`cudatoolkit` brings in the whole toolkit",
+			Help:     "take only the components of `cudaPackages` that are needed",
+		}
+		owner, isOwned := catalog.OwnerOf(use.Path, pkg.CUDA)
+		if _, known := p.homeOf(owner.Component, use.Path); isOwned && known && owner.Source.Verified && use.Span != (nixparse.Span{}) {
+			finding.Help = fmt.Sprintf("`%s` is in `cudaPackages.%s`", use.Path, owner.Component.NameOn(p.target.Release))
+			// A file that moves between components with the CUDA version is the user's to place.
+			if p.holdsThroughout(owner.CUDA, pkg.CUDA) {
+				finding.plan = func(fix *rewrite.Fix) error { return p.pointAtComponent(fix, pkg, use, owner.Component, use.Path) }
+			}
+		}
+		p.report(pkg.Span(), finding)
+	}
+}
+
+func (p *pass) holdsThroughout(versions catalog.VersionRange, pin catalog.Version) bool {
+	for _, version := range p.possibleCUDA(pin) {
+		if !versions.Contains(version) {
+			return false
+		}
+	}
+	return true
+}
+
+// usesFiles reports whether a use wants more than the package's name, version or presence.
+func usesFiles(p *pass, pkg packageUse) bool {
+	if test, _ := guard.NullTest(p.file, pkg.Expr); test != nil {
+		return false
+	}
+	switch parent := pkg.Parent().(type) {
+	case *nixparse.Select, *nixparse.HasAttr:
+		return false
+	case *nixparse.Paren:
+		_, isSource := parent.Parent().(*nixparse.Inherit)
+		return !isSource
+	case *nixparse.Assign:
+		// An alias is reported where it is used.
+		_, inLet := parent.Parent().(*nixparse.Let)
+		return !inLet
+	}
+	return true
+}

@@ -1,0 +1,214 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"tflint/nixparse"
+	"tflint/rewrite"
+	"tflint/rules/catalog"
+	"tflint/rules/internal/guard"
+	"tflint/rules/internal/need"
+	"tflint/rules/internal/origin"
+)
+
+var removedAttribute = &Rule{
+	Name:    "removed-attribute",
+	Summary: "A name that the target has dropped, with no successor",
+	Class:   Migration,
+	Explanation: "Finds names that are gone from the target: CUDA and cuDNN versions such as `cudatoolkit_10`,\n" +
+		"`cudaPackages_11` and `cudnn_8_6`, and, in an expression that builds TensorFlow or uses CUDA, names\n" +
+		"such as `isPy38`, `backports_weakref` and `keras-applications`. As an argument, such a name stops\n" +
+		"callPackage even if nothing uses it.\n\n" +
+		"The fix deletes a name that is unused, or used only under a `pythonOlder` test that no Python 3 of\n" +
+		"the target meets. A version moves only with `--cuda X.Y` or `--cuda default`, and the other CUDA\n" +
+		"pins of that build then move with it. Otherwise the finding says what the target offers.",
+	Example: Example{
+		Release: catalog.Newest,
+		Before:  "{ stdenv, cudaPackages, cudatoolkit_10 }:\nstdenv.mkDerivation {\n  name = \"demo\";\n  buildInputs = [ cudaPackages.cudnn ];\n}\n",
+		After:   "{ stdenv, cudaPackages }:\nstdenv.mkDerivation {\n  name = \"demo\";\n  buildInputs = [ cudaPackages.cudnn ];\n}\n",
+	},
+	check: checkRemoved,
+}
+
+// checkRemoved matches the same places as checkRenamed.
+func checkRemoved(p *pass) {
+	for _, m := range p.mentions() {
+		if !p.isRemoved(m) {
+			continue
+		}
+		formal, isFormal := m.Node.(*nixparse.Formal)
+		finding := Finding{
+			// A default steps in for a missing argument, until something insists on a value.
+			Severity: errorIf(!isFormal || formal.Default == nil || p.status(m) == catalog.Throws || len(need.Uses(p.file, formal)) > 0),
+			Message:  fmt.Sprintf("`%s` %s on %s", m.name, fate(p.status(m)), p.target.Release),
+			Help:     p.adviceOn(m),
+		}
+		if versioned, ok := catalog.ParseVersioned(m.name); p.isDead(m) {
+			finding.Help = "delete it; nothing that is evaluated needs it"
+			finding.plan = func(fix *rewrite.Fix) error { return deleteMention(p, fix, m) }
+		} else if ok && p.target.MovePins {
+			finding.plan = func(fix *rewrite.Fix) error { return movePins(p, fix, m, versioned) }
+		}
+		p.report(m.Span(), finding)
+	}
+}
+
+func (p *pass) isRemoved(m mention) bool {
+	if p.status(m).Evaluates() {
+		return false
+	}
+	// A name that is yet to come was not removed.
+	if row, ok := catalog.Lookup(m.scope, m.name); ok && !row.Outdated(p.target.Release) || p.target.Release < catalog.CUDAPackagesBegin {
+		return false
+	}
+	_, renamed := p.successorOf(m)
+	return !renamed && p.isNixpkgs(m)
+}
+
+func (p *pass) adviceOn(m mention) string {
+	versioned, ok := catalog.ParseVersioned(m.name)
+	switch {
+	case !ok:
+		if row, _ := catalog.Lookup(m.scope, m.name); row.Advice != "" {
+			return row.Advice
+		}
+		return "the target has nothing in its place"
+	case !versioned.CUDA.IsZero():
+		return p.need().Offered() + "; " + need.MoveAdvice
+	case versioned.Family == "cudnn":
+		return fmt.Sprintf("nixpkgs %s offers cuDNN %s; %s", p.target.Release, listVersions(catalog.CuDNNOn(p.target.Release)), need.MoveAdvice)
+	}
+	return fmt.Sprintf("nixpkgs %s has `%s` without a version; %s", p.target.Release, p.memberName(versioned.Family), need.MoveAdvice)
+}
+
+func listVersions(offer catalog.Offer) string {
+	versions := make([]string, len(offer.Versions))
+	for i, version := range offer.Versions {
+		versions[i] = version.String()
+	}
+	return strings.Join(versions, ", ")
+}
+
+// liveUses returns the code that takes a mention's value: the uses of what it binds, or itself.
+func (p *pass) liveUses(fix *rewrite.Fix, m mention) (uses []nixparse.Node, binds bool) {
+	if formal, ok := m.Node.(*nixparse.Formal); ok {
+		return guard.DropNullTests(p.edit(fix), p.file, need.Uses(p.file, formal)), true
+	}
+	if let, ok := m.Parent().(*nixparse.Inherit); ok {
+		if _, inLet := let.Parent().(*nixparse.Let); inLet {
+			return p.file.Scopes.Uses(p.file.Scopes.Declared(let.Parent(), m.name)), true
+		}
+	}
+	if selection, ok := m.Parent().(*nixparse.Select); ok {
+		return []nixparse.Node{selection}, false
+	}
+	return []nixparse.Node{m.Node}, false
+}
+
+// isDead reports whether a mention can go without a trace.
+func (p *pass) isDead(m mention) bool {
+	uses, _ := p.liveUses(new(rewrite.Fix), m)
+	return !slices.ContainsFunc(uses, func(use nixparse.Node) bool {
+		e, isExpr := use.(nixparse.Expr)
+		return !isExpr || !isElement(e) || !p.isForOldPython(use)
+	})
+}
+
+// isForOldPython reports whether n is under a `pythonOlder` test that no Python 3 of the target meets.
+func (p *pass) isForOldPython(n nixparse.Node) bool {
+	for ; n != nil; n = n.Parent() {
+		for _, condition := range guard.On(n) {
+			if strings.Contains(p.file.Text(p.file.Expand(condition.Expr)), "pythonOlder") && p.forEveryPython(condition.Expr, condition.Negated) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func deleteMention(p *pass, fix *rewrite.Fix, m mention) error {
+	uses, binds := p.liveUses(fix, m)
+	for _, use := range uses {
+		e, _ := use.(nixparse.Expr)
+		removeElement(p, fix, e)
+	}
+	if formal, ok := m.Node.(*nixparse.Formal); ok {
+		return p.need().DropArgument(fix, p.file, formal)
+	}
+	if binds {
+		p.edit(fix).Remove(m.Node)
+	}
+	return nil
+}
+
+// isElement reports whether e is an element of a list, written out or made by `optional`.
+func isElement(e nixparse.Expr) bool {
+	e = origin.Around(e)
+	if call, ok := e.Parent().(*nixparse.Apply); ok {
+		return origin.FunctionName(call) == "optional" && len(call.Args) == 2 && call.Args[1] == e
+	}
+	_, isListed := e.Parent().(*nixparse.List)
+	return isListed
+}
+
+// removeElement takes an element out of its list, with the condition around it if that was for it alone.
+func removeElement(p *pass, fix *rewrite.Fix, e nixparse.Expr) {
+	edit, e := p.edit(fix), origin.Around(e)
+	whole, _ := e.Parent().(nixparse.Expr)
+	if list, ok := whole.(*nixparse.List); ok {
+		call, isCalled := list.Parent().(*nixparse.Apply)
+		if len(list.Items) > 1 || !isCalled || !guard.IsConditional(call) {
+			edit.Remove(e)
+			return
+		}
+		whole = call
+	}
+	whole = origin.Around(whole)
+	// The first operand stays, so that one always does.
+	if sum, ok := whole.Parent().(*nixparse.Operation); ok && sum.Op == nixparse.Concat && sum.Operands[0] != whole {
+		edit.Remove(whole)
+	} else {
+		edit.Replace(nixparse.Unparen(whole), "[ ]", rewrite.Simple)
+	}
+}
+
+// movePins moves a version that the target lacks to the user's choice. The other CUDA pins of the
+// same build go with it, so that two versions are not mixed.
+func movePins(p *pass, fix *rewrite.Fix, m mention, versioned catalog.Versioned) error {
+	if versioned.CUDA.IsZero() {
+		return movePin(p, fix, m, versioned)
+	}
+	about := p.file.Root
+	if b := p.buildOf(m.Node); b != nil {
+		about = b.call
+	} else if p.concerns().whole == nil {
+		return movePin(p, fix, m, versioned)
+	}
+	return p.need().Shared(fix, about, "pins", func(fix *rewrite.Fix) error {
+		for _, other := range p.mentions() {
+			pinned, ok := catalog.ParseVersioned(other.name)
+			if !ok || pinned.CUDA.IsZero() || other.name == p.target.CUDA.Attribute() || p.buildOf(other.Node) != p.buildOf(m.Node) ||
+				p.suppressed(other.Node) || !p.isNixpkgs(other) {
+				continue
+			}
+			if err := movePin(p, fix, other, pinned); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func movePin(p *pass, fix *rewrite.Fix, m mention, versioned catalog.Versioned) error {
+	path := p.target.CUDA.Attribute()
+	switch {
+	case m.scope == catalog.CUDAPackages && versioned.Family != "cudaPackages":
+		path = p.memberName(versioned.Family)
+	case versioned.Family != "cudaPackages":
+		path += "." + p.memberName(versioned.Family)
+	}
+	p.edit(fix).Note(fmt.Sprintf("--cuda moved the pin %s to %s", m.name, path))
+	return p.replaceMention(fix, m, catalog.Replacement{Successor: catalog.Successor{Scope: m.scope, Path: path}})
+}

@@ -1,0 +1,188 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"tflint/nixparse"
+	"tflint/rewrite"
+	"tflint/rules/catalog"
+	"tflint/rules/internal/need"
+	"tflint/rules/internal/origin"
+)
+
+// successorOf returns what a mention is called on the target, if it has been renamed there.
+func (p *pass) successorOf(m mention) (catalog.Replacement, bool) {
+	release := p.target.Release
+	if versioned, ok := catalog.ParseVersioned(m.name); ok {
+		if m.scope != catalog.TopLevel || versioned.CUDA.IsZero() || p.status(m).Evaluates() || versioned.Family == "cudaPackages" {
+			return catalog.Replacement{}, false
+		}
+		// The same versions, under the package set of that CUDA.
+		member := p.memberName(versioned.Family)
+		if !versioned.Own.IsZero() {
+			member = versioned.Family + "_" + strings.ReplaceAll(versioned.Own.String(), ".", "_")
+		}
+		set := versioned.CUDA.Attribute()
+		return catalog.Replacement{Successor: catalog.Successor{Path: set + "." + member}, Verified: true},
+			catalog.Has(catalog.TopLevel, set, release) && catalog.Has(catalog.CUDAPackages, member, release)
+	}
+	row, ok := catalog.Lookup(m.scope, m.name)
+	if !ok || !row.Outdated(release) {
+		return catalog.Replacement{}, false
+	}
+	return row.Replacement(release)
+}
+
+// memberName is what the target's package sets call a family of packages.
+func (p *pass) memberName(family string) string {
+	if component, ok := catalog.ComponentNamed(family); ok {
+		return component.NameOn(p.target.Release)
+	}
+	return family
+}
+
+// replaceMention has a mention, and what is bound to it, take a successor.
+func (p *pass) replaceMention(fix *rewrite.Fix, m mention, to catalog.Replacement) error {
+	if to.Scope == catalog.CUDAPackages && m.scope == catalog.TopLevel {
+		to.Scope, to.Path = catalog.TopLevel, "cudaPackages."+to.Path
+	}
+	needsFallback := p.target.Assumed && to.Since > oldestAssumed
+	if formal, ok := m.Node.(*nixparse.Formal); ok {
+		if needsFallback {
+			return fmt.Errorf("`%s` is new in %s and an argument can have no fallback; pass `--nixpkgs` if that is your release", to.Path, to.Since)
+		}
+		return p.need().RenameArgument(fix, p.file, formal, need.Rename{Path: to.Path})
+	}
+	if to.Scope == m.scope && to.Through == "" && !needsFallback && p.renameInPlace(fix, m, to.Path) {
+		return nil
+	}
+	code, form, err := p.spellSuccessor(fix, m, to)
+	if err != nil {
+		return err
+	}
+	if needsFallback {
+		if code, err = p.spellBelow(m, to.Path, true); err != nil {
+			return err
+		}
+		old, _ := p.spellBelow(m, m.name, false)
+		code, form = code+" or "+old, rewrite.Fallback
+	}
+	return p.putInstead(fix, m, code, form)
+}
+
+// renameInPlace changes just the name, where that is enough.
+func (p *pass) renameInPlace(fix *rewrite.Fix, m mention, path string) bool {
+	edit := p.edit(fix)
+	attr, isAttr := m.Node.(*nixparse.Attr)
+	if !isAttr || origin.IsReference(attr) {
+		return false
+	}
+	if _, isSelected := attr.Parent().(*nixparse.Select); isSelected {
+		// A name that a variable holds is changed there, if the variable is for nothing else.
+		if constant := p.soleConstant(attr); constant != nil && !strings.Contains(path, ".") {
+			edit.Replace(constant, `"`+path+`"`, rewrite.Simple)
+		} else if attr.Dynamic {
+			edit.Splice(attr.Span(), path)
+			need.DropAliases(fix, p.file, attr)
+		} else {
+			edit.Splice(attr.Span(), path)
+		}
+		return true
+	}
+	let, inLet := attr.Parent().Parent().(*nixparse.Let)
+	if !inLet || strings.Contains(path, ".") || !p.file.IsFree(path) || !p.need().Claim(let, path, m.name) {
+		return false
+	}
+	edit.Splice(attr.Span(), path)
+	for _, use := range p.file.Scopes.Uses(p.file.Scopes.Declared(let, attr.Name)) {
+		need.ReplaceReference(edit, use, path)
+	}
+	return true
+}
+
+// soleConstant returns the string that `${variable}` stands for, if every use of the variable is such a name.
+func (p *pass) soleConstant(attr *nixparse.Attr) nixparse.Expr {
+	variable, ok := attr.Expr.(*nixparse.Var)
+	if !ok {
+		return nil
+	}
+	binding := p.file.Scopes.Resolve(variable).Binding
+	constant, ok := origin.Definition(binding).(*nixparse.String)
+	if !ok {
+		return nil
+	}
+	for _, use := range p.file.Scopes.Uses(binding) {
+		if _, isName := use.Parent().(*nixparse.Attr); !isName {
+			return nil
+		}
+	}
+	return constant
+}
+
+func (p *pass) spellSuccessor(fix *rewrite.Fix, m mention, to catalog.Replacement) (code string, form rewrite.Form, err error) {
+	place := p.place(m.Node, m.subject)
+	switch {
+	case to.Scope == m.scope:
+		code, err = p.spellBelow(m, to.Path, false)
+	case to.Scope == catalog.TopLevel:
+		code, err = p.need().Name(fix, place, to.Path)
+	default:
+		code, err = p.need().CUDASet(fix, place, false)
+		code += "." + to.Path
+	}
+	if m.holder.Expr != nil && to.Scope != m.scope {
+		need.DropAliases(fix, p.file, m.holder.Expr)
+	}
+	if err != nil || to.Through == "" {
+		return code, rewrite.Simple, err
+	}
+	lib, err := p.lib(fix, m.Node, m.subject)
+	return lib + "." + to.Through + " " + code, rewrite.Call, err
+}
+
+// spellBelow returns code for a path in the mention's own set. It is a bare name under the set's
+// with, unless it has to be qualified.
+func (p *pass) spellBelow(m mention, path string, qualified bool) (string, error) {
+	head, _, _ := strings.Cut(path, ".")
+	if with := p.file.Scopes.Lookup(m.Node, head).With; with != nil && origin.IsReference(m.Node) && !qualified {
+		if value := p.file.Lookup(m.Node, head); with.Subject == m.holder.Expr || value.Holder == m.holder && !value.Doubtful {
+			return path, nil
+		}
+	}
+	holder, ok := p.file.Spell(m.holder, m.Node)
+	if !ok {
+		return "", errors.New("the set that it comes from has no name here; bind it in a let, then fix again")
+	}
+	return holder + "." + path, nil
+}
+
+// putInstead replaces a mention, with the set that it is selected from, by code.
+func (p *pass) putInstead(fix *rewrite.Fix, m mention, code string, form rewrite.Form) error {
+	edit := p.edit(fix)
+	attr, isAttr := m.Node.(*nixparse.Attr)
+	selection, isSelected := m.Parent().(*nixparse.Select)
+	switch {
+	case !isAttr:
+		variable, _ := m.Node.(*nixparse.Var)
+		edit.Replace(variable, code, form)
+	case !isSelected && form == rewrite.Simple:
+		edit.Rebind(m.name)
+		edit.Redefine(attr, m.name, rewrite.Binding(m.name, code))
+	case !isSelected:
+		if own := p.file.Scopes.Declared(attr.Parent().Parent(), m.name); own != nil && strings.HasSuffix(code, " "+m.name) {
+			return errors.New("the old name would refer to itself; select it from its set, then fix again")
+		}
+		edit.Rebind(m.name)
+		edit.Redefine(attr, m.name, m.name+" = "+code+";")
+	case selection.Path[len(selection.Path)-1] == attr && selection.Default == nil:
+		edit.Replace(selection, code, form)
+	default:
+		if form != rewrite.Simple {
+			code = "(" + code + ")"
+		}
+		edit.ReplacePrefix(nixparse.Span{Start: selection.Span().Start, End: attr.Span().End}, code)
+	}
+	return nil
+}

@@ -1,0 +1,300 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"tflint/nixparse"
+	"tflint/rewrite"
+	"tflint/rules/catalog"
+	"tflint/rules/internal/need"
+	"tflint/rules/internal/origin"
+	"tflint/rules/internal/usage"
+)
+
+// This file is the part of split-outputs for a package that is used as a root folder.
+
+// isBrokenRoot reports whether a use wants both headers and libraries, and on a release lacks one of them.
+func (s *splitPass) isBrokenRoot(use outputUse, release catalog.Release) bool {
+	if use.Kind != usage.Root || use.value.Getter != nil || use.outputOn(release) != "out" || s.isNCCLForTensorFlow(use) {
+		return false
+	}
+	// Naming the store path itself is what `remove-references-to -t` is for.
+	if use.Interpolation != nil && strings.Contains(usage.Lead(s.file, use.Interpolation), "remove-references-to") {
+		return false
+	}
+	return use.lacksOn(release, "include") || use.lacksOn(release, "lib")
+}
+
+func (s *splitPass) wrongRoot(use outputUse) (Finding, bool) {
+	if s.isNCCLForTensorFlow(use) {
+		return s.ncclHeaders(use)
+	}
+	if !s.isBrokenRoot(use, s.layout) {
+		return Finding{}, false
+	}
+	return Finding{
+		Severity: errorIf(s.isBrokenRoot(use, s.target.Release)),
+		Message:  fmt.Sprintf("`%s` is used as a root, but no one output holds its headers and libraries on %s", use.Family, s.layout),
+		Help:     fmt.Sprintf("join them in a `%s`", mergedName(use.Family)),
+		plan:     func(fix *rewrite.Fix) error { return s.mergeOf(use).plan(fix) },
+	}, true
+}
+
+func mergedName(family string) string { return family + "Merged" }
+
+// merge is the join that the uses of one package in one build share.
+type merge struct {
+	*splitPass
+	root outputUse
+	uses []outputUse
+	// scope is the code that sees the join; it is known once the join is planned.
+	scope nixparse.Span
+}
+
+type mergeKey struct {
+	path   string
+	source nixparse.Node
+	holder string
+	build  *build
+}
+
+func (s *splitPass) keyOf(use outputUse) mergeKey {
+	key := mergeKey{path: strings.Join(use.value.Path, "."), build: s.buildOf(use.Expr)}
+	bare, _ := s.barePackage(use.Expr)
+	if bare.Expr == nil || use.value.Overridden {
+		key.source = use.Expr
+	}
+	if bare.Expr != nil {
+		// Two uses are of one package if they start at one variable, or under withs of one set.
+		refs := s.file.FreeReferences(bare.Expr)
+		if len(refs) > 0 && s.file.Scopes.Resolve(refs[0]).Binding != nil && (key.source == nil || refs[0] == bare.Expr) {
+			key.source = s.file.Scopes.Resolve(refs[0]).Binding.Decl
+		} else if use.value.Argument != nil && key.source == nil {
+			key.source = use.value.Argument.Decl
+		}
+	}
+	if use.value.Holder.Expr != nil {
+		span := use.value.Holder.Span()
+		key.holder = s.file.Source[span.Start:span.End]
+	}
+	return key
+}
+
+func (s *splitPass) findMerges() {
+	for _, use := range s.uses {
+		if s.isBrokenRoot(use, s.layout) && !s.suppressed(use.Expr) && s.mergeOf(use) == nil {
+			s.merges[s.keyOf(use)] = &merge{splitPass: s, root: use}
+		}
+	}
+	for _, use := range s.uses {
+		if m := s.mergeOf(use); m != nil && m.takes(use) {
+			m.uses = append(m.uses, use)
+		}
+	}
+}
+
+func (s *splitPass) mergeOf(use outputUse) *merge {
+	if len(s.merges) == 0 {
+		return nil
+	}
+	return s.merges[s.keyOf(use)]
+}
+
+// takes reports whether a use is to take the join. As upstream did, cudnn's paths and inputs do.
+func (m *merge) takes(use outputUse) bool {
+	switch {
+	case m.suppressed(use.Expr):
+		return false
+	case use.Kind == usage.Root:
+		return m.isBrokenRoot(use, m.layout)
+	case use.Family != "cudnn" || !use.value.IsBare():
+		return false
+	case use.Kind == usage.Path:
+		home, known := use.Component.OutputHolding(use.Path, m.layout)
+		return known && home.Path == use.Path && slices.Contains(m.outputs(), home.Output)
+	}
+	return use.Kind == usage.Input
+}
+
+// outputs returns those that the join holds.
+func (m *merge) outputs() []string {
+	has, _ := m.root.Component.Outputs(m.layout)
+	return slices.DeleteFunc([]string{"bin", "dev", "include", "lib"}, func(output string) bool {
+		return (output == "bin" || output == "include") && !slices.Contains(has, output)
+	})
+}
+
+func (m *merge) plan(fix *rewrite.Fix) error {
+	return m.need().Shared(fix, m.root.Expr, "merge", func(fix *rewrite.Fix) error {
+		if name := m.existing(); name != "" {
+			m.redirect(fix, name)
+			return nil
+		}
+		if binding := m.binding(); binding != nil {
+			return m.bindBeside(fix, binding)
+		}
+		return m.need().AtHost(fix, m.root.Expr, func(fix *rewrite.Fix, host need.Host) error {
+			pkg, err := m.spellBare(m.root.Expr, host.At)
+			if err != nil {
+				return err
+			}
+			name, code, err := m.define(fix, host, pkg)
+			if err == nil {
+				host.Bind(m.edit(fix), name, code)
+			}
+			return err
+		})
+	})
+}
+
+// existing returns the name of a join in scope that already merges the package, or "".
+func (m *merge) existing() string {
+	name := mergedName(m.root.Family)
+	binding := m.file.Scopes.Lookup(m.root.Expr, name).Binding
+	call, ok := origin.Result(origin.Definition(binding)).(*nixparse.Apply)
+	if !ok || m.file.DependsOn(binding, m.root.Expr) {
+		return ""
+	}
+	join := usage.JoinAt(m.file, call)
+	if join == nil || len(join.Members) < 2 || slices.ContainsFunc(join.Members, func(member usage.JoinMember) bool {
+		return !member.Value.Is(m.root.value.Path...) || member.Value.Argument != m.root.value.Argument
+	}) {
+		return ""
+	}
+	m.scope = binding.Owner.Span()
+	return name
+}
+
+// binding returns the name by which a let binds the package, if the root use is that variable.
+func (m *merge) binding() *nixparse.Attr {
+	variable, ok := m.root.Expr.(*nixparse.Var)
+	if !ok || !m.root.value.IsBare() {
+		return nil
+	}
+	binding := m.file.Scopes.Resolve(variable).Binding
+	if binding == nil {
+		return nil
+	}
+	if _, inLet := binding.Owner.(*nixparse.Let); !inLet {
+		return nil
+	}
+	name, _ := binding.Decl.(*nixparse.Attr)
+	return name
+}
+
+// bindBeside defines the join next to the package's binding, or in its place if that has no other use.
+func (m *merge) bindBeside(fix *rewrite.Fix, old *nixparse.Attr) error {
+	binding, _ := old.Parent().(nixparse.Binding)
+	pkg, folds := old.Name, false
+	if len(m.file.Scopes.Uses(m.file.Scopes.Declared(binding.Parent(), old.Name))) == len(m.uses) {
+		definition := origin.Ref{Expr: usage.ValueOf(m.file, old)}
+		if _, isAssigned := binding.(*nixparse.Assign); isAssigned && definition.IsName() {
+			pkg, folds = m.file.Simple(definition.Expr), true
+		} else if _, from, ok := m.file.Subject(old); ok {
+			pkg, folds = m.file.Simple(from.Expr)+"."+old.Name, true
+		}
+	}
+	if folds = folds && !strings.Contains(pkg, "\n"); !folds {
+		pkg = old.Name
+	}
+	name, code, err := m.define(fix, need.Before(binding), pkg)
+	switch {
+	case err != nil:
+	case folds:
+		m.edit(fix).Redefine(old, name, code)
+	default:
+		m.edit(fix).BindAfter(binding, name, code)
+	}
+	return err
+}
+
+// define returns the binding of the join, and has the uses in its scope take it.
+func (m *merge) define(fix *rewrite.Fix, host need.Host, pkg string) (name, code string, err error) {
+	lib, err := m.lib(fix, host.At, m.root.value)
+	if err != nil {
+		return "", "", err
+	}
+	join, err := m.need().Name(fix, m.place(host.At, m.root.value), "symlinkJoin")
+	if err != nil {
+		return "", "", err
+	}
+	m.scope = host.Scope.Span()
+	name = m.need().NewName(m.file, mergedName(m.root.Family), host.Scope, pkg)
+	m.redirect(fix, name)
+	body := fmt.Sprintf("name = %q;\npaths = %s;", m.root.Family+"-merged", listOf(m.picks(lib, pkg, m.outputs())))
+	return name, fmt.Sprintf("%s = %s {\n%s\n};", name, join, indented(body)), nil
+}
+
+func (m *merge) redirect(fix *rewrite.Fix, name string) {
+	for _, use := range m.uses {
+		if m.scope.Contains(use.Expr.Span()) {
+			m.edit(fix).Replace(use.Expr, name, rewrite.Simple)
+		}
+	}
+}
+
+// isNCCLForTensorFlow reports whether a use is nccl in TF_CUDA_PATHS, which takes a header and a
+// library from different roots.
+func (s *splitPass) isNCCLForTensorFlow(use outputUse) bool {
+	return use.Family == "nccl" && use.Kind == usage.Root && usage.Reaches(s.file, use.Expr, usage.Names("TF_CUDA_PATHS"))
+}
+
+// ncclHeaders judges nccl in TF_CUDA_PATHS. TensorFlow looks for nccl.h only if TF_NCCL_VERSION is set.
+func (s *splitPass) ncclHeaders(use outputUse) (Finding, bool) {
+	if !use.lacksOn(s.layout, "include") || !s.setsNCCLVersion() || slices.ContainsFunc(s.uses, func(other outputUse) bool {
+		return other.Family == "nccl" && !other.lacksOn(s.layout, "include") && s.isNCCLForTensorFlow(other)
+	}) {
+		return Finding{}, false
+	}
+	return Finding{
+		Severity: Error,
+		Message:  "with TF_NCCL_VERSION set, TF_CUDA_PATHS needs nccl.h, which is in another output of `nccl`",
+		Help:     fmt.Sprintf("add `${lib.%s nccl}` to it", s.getter("include")),
+		plan: func(fix *rewrite.Fix) error {
+			lib, err := s.lib(fix, use.Expr, use.value)
+			if err != nil {
+				return err
+			}
+			pkg, err := s.spellBare(use.Expr, use.Expr)
+			libraries, headers := lib+".getLib "+pkg, lib+"."+s.getter("include")+" "+pkg
+			if use.Interpolation != nil {
+				s.edit(fix).Splice(use.Interpolation.Span(), "${"+libraries+"},${"+headers+"}")
+			} else {
+				s.edit(fix).Replace(use.Expr, `"${`+libraries+"},${"+headers+`}"`, rewrite.Simple)
+			}
+			return err
+		},
+	}, true
+}
+
+func (s *splitPass) setsNCCLVersion() bool {
+	const variable = "TF_NCCL_VERSION"
+	sets := slices.ContainsFunc(s.file.AttrsNamed(variable), func(name *nixparse.Attr) bool {
+		value := s.file.OfDefinition(name)
+		return value.Kind != origin.Null && (!value.IsText || value.Text != "")
+	})
+	usage.EachText(s.file.Root, func(text *nixparse.Text) {
+		_, value, found := strings.Cut(text.Raw, variable+"=")
+		sets = sets || found && !strings.HasPrefix(value, `""`) && !strings.HasPrefix(value, "\n")
+	})
+	return sets
+}
+
+// pickNCCLLibraries says which output is meant where a bare nccl happens to be right, as upstream did.
+func (s *splitPass) pickNCCLLibraries(fix *rewrite.Fix) error {
+	for _, use := range s.uses {
+		if use.Family != "nccl" || !use.value.IsBare() || s.suppressed(use.Expr) {
+			continue
+		}
+		_, isFinding := s.judge(use)
+		isLibrary := use.Kind == usage.Path && strings.HasPrefix(use.Path, "lib") || s.isNCCLForTensorFlow(use)
+		if isLibrary && !isFinding && !s.isOwn(use.value) {
+			if err := s.pick(fix, use, "getLib"); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

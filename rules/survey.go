@@ -1,0 +1,139 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"tflint/nixparse"
+	"tflint/rules/internal/origin"
+	"tflint/rules/internal/usage"
+)
+
+// survey is what the rules share while they check one file.
+type survey struct {
+	*Checker
+	file         *origin.File
+	target       Target
+	rules        []*Rule
+	suppressions *suppressions
+	findings     []Finding
+
+	// The rest is filled in on first use.
+	inventory *inventory
+	concern   *concern
+	mentioned []mention
+}
+
+// inventory is what a file holds of interest to the CUDA rules. For most files it is empty.
+type inventory struct {
+	// packages are the outermost expressions that are CUDA packages, in source order.
+	packages []packageUse
+	// sets are the variables and selections that are CUDA package sets.
+	sets    []nixparse.Expr
+	drivers []nixparse.Expr
+	formals []*nixparse.Formal
+	calls   []*nixparse.Apply
+	joins   []*usage.Join
+	// joinOf gives the join that an expression is a member of.
+	joinOf   map[nixparse.Expr]*usage.Join
+	relevant bool
+}
+
+// packageUse is an expression that is a CUDA package or an output of one.
+type packageUse struct {
+	nixparse.Expr
+	value origin.Value
+	origin.Package
+}
+
+func (s *survey) cuda() *inventory {
+	if s.inventory != nil {
+		return s.inventory
+	}
+	s.inventory = &inventory{relevant: isRelevant(s.file)}
+	if s.inventory.relevant {
+		s.inventory.joinOf = map[nixparse.Expr]*usage.Join{}
+		s.inventory.collect(s.file, s.file.Root)
+	}
+	return s.inventory
+}
+
+func (inv *inventory) collect(file *origin.File, root nixparse.Node) {
+	var last nixparse.Span
+	nixparse.Walk(root, func(n nixparse.Node) bool {
+		switch n := n.(type) {
+		case *nixparse.Formal:
+			inv.formals = append(inv.formals, n)
+		case *nixparse.Var, *nixparse.Select, *nixparse.Apply:
+			e, _ := n.(nixparse.Expr)
+			if call, ok := e.(*nixparse.Apply); ok {
+				inv.addCall(file, call)
+			}
+			value := file.Of(e)
+			if pkg, ok := value.Package(); ok && !last.Contains(e.Span()) {
+				inv.packages, last = append(inv.packages, packageUse{e, value, pkg}), e.Span()
+			} else if _, ok := value.IsCUDASet(); ok || len(value.Path) > 1 && strings.HasPrefix(value.Path[0], "cudaPackages") {
+				inv.sets = append(inv.sets, e)
+			} else if isDriver(value) {
+				inv.drivers = append(inv.drivers, e)
+			}
+		}
+		return true
+	})
+}
+
+func (inv *inventory) addCall(file *origin.File, call *nixparse.Apply) {
+	inv.calls = append(inv.calls, call)
+	if join := usage.JoinAt(file, call); join != nil {
+		inv.joins = append(inv.joins, join)
+		for _, member := range join.Members {
+			inv.joinOf[origin.Result(member.Expr)] = join
+		}
+	}
+}
+
+func isDriver(value origin.Value) bool {
+	return strings.HasPrefix(value.Name(), "nvidia_x11") || len(value.Path) > 1 && value.Path[len(value.Path)-2] == "nvidiaPackages"
+}
+
+// isRelevant is a quick look at a file's names, which spares nearly all files the rest.
+func isRelevant(file *origin.File) bool {
+	builds := false
+	for _, variable := range file.Vars {
+		if isRelevantName(variable.Name) {
+			return true
+		}
+		builds = builds || strings.HasPrefix(variable.Name, "build")
+	}
+	for _, attr := range file.Attrs {
+		if isRelevantName(attr.Name) {
+			return true
+		}
+		builds = builds || strings.HasPrefix(attr.Name, "buildPy") || strings.HasPrefix(attr.Name, "buildBa")
+	}
+	for lambda, ok := origin.Result(file.Root).(*nixparse.Lambda); ok; lambda, ok = origin.Result(lambda.Body).(*nixparse.Lambda) {
+		if lambda.Formals != nil && slices.ContainsFunc(lambda.Formals.Items, func(f *nixparse.Formal) bool { return isRelevantName(f.Name) }) {
+			return true
+		}
+	}
+	return builds && strings.Contains(file.Source, "tensorflow")
+}
+
+// isRelevantName accepts at least every name in the catalog that is reported outside a TensorFlow or CUDA expression.
+func isRelevantName(name string) bool {
+	if len(name) < 4 {
+		return false
+	}
+	switch name[:4] {
+	case "cuda", "cudn", "nccl", "cccl":
+		return true
+	case "cute", "tens", "libc", "libn", "nvid", "addO", "auto", "nsig", "cusp":
+		return slices.ContainsFunc(relevantPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	}
+	return false
+}
+
+var relevantPrefixes = []string{
+	"cutensor", "tensorrt", "libcub", "libcuf", "libcura", "libcus", "libcut", "libnpp", "libnv", "nvidia_x11", "nvidiaPackages",
+	"addOpenGLRunpath", "autoAddOpenGL", "nsight_", "cusparselt",
+}
