@@ -142,11 +142,15 @@ func (p *Printer) grouped(title string, run *Run, changes []engine.Change, remar
 			continue
 		}
 		p.wrap(nil, "  ", "    ", "In "+count(len(group), "file")+": "+remark)
+		shown := group
 		if len(group) > crowd {
-			group = append(group[:sample], fmt.Sprintf("and %d more", len(group)-sample))
+			shown = group[:sample]
 		}
-		for _, path := range group {
-			p.line("    ", safe(path))
+		for _, path := range shown {
+			p.line("    - ", safe(path))
+		}
+		if len(shown) < len(group) {
+			p.line(fmt.Sprintf("    and %d more", len(group)-len(shown)))
 		}
 	}
 	p.line()

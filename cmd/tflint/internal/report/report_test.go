@@ -139,7 +139,7 @@ func TestCrowdsAreAbridgedAndRareChangesStay(t *testing.T) {
 	}
 	unit = append(unit, engine.Change{Path: "rare.nix", Added: []string{"cudaPackages"}, Dropped: []string{"cudnn", "nccl"}})
 	got := printed(Screen{}, func(p *Printer) { p.FixSummary(runOf("", "", ""), Fixes{Units: []engine.Unit{unit}}) })
-	want := "  In 3000 files: added lib\n" + strings.Repeat("    many.nix\n", 5) + "    and 2995 more\n  rare.nix: added cudaPackages; dropped cudnn, nccl\n"
+	want := "  In 3000 files: added lib\n" + strings.Repeat("    - many.nix\n", 5) + "    and 2995 more\n  rare.nix: added cudaPackages; dropped cudnn, nccl\n"
 	if !strings.Contains(got, want) {
 		t.Errorf("got\n%s", got)
 	}
