@@ -85,7 +85,9 @@ type lowering struct {
 	owners    []nixparse.Node
 	additions map[nixparse.Node][]op
 	removed   map[nixparse.Node]bool
-	lets      []op
+	// added holds the bindings that have got another in front.
+	added map[nixparse.Node]bool
+	lets  []op
 
 	rebound, droppable map[string]bool
 }
@@ -153,6 +155,7 @@ func (l *lowering) finish() ([]Edit, error) {
 			l.planArguments(owner)
 		case *nixparse.Operation:
 			l.planOperands(owner)
+			l.dropParentheses(owner)
 		default:
 			l.planBindings(owner)
 		}

@@ -83,7 +83,11 @@ func (l *lowering) addBinding(add op) {
 	next, endsLine := f.lineEndAfter(span.End)
 	switch {
 	case add.kind == opBindAfter && endsLine && indent != f.lineIndent(add.node.Span().Start):
-		l.edit(at(next), apart+indent+code+f.newline())
+		code = apart + indent + code + f.newline()
+		if siblings := bindingsOf(add.node); anchor != siblings[len(siblings)-1] && !f.isBlankLine(next) {
+			code += apart
+		}
+		l.edit(at(next), code)
 	case add.kind == opBindAfter && apart == "":
 		l.edit(at(span.End), " "+code)
 	case add.kind == opBindAfter:
@@ -92,7 +96,13 @@ func (l *lowering) addBinding(add op) {
 		if comments := f.CommentsAbove(anchor); len(comments) > 0 {
 			span = comments[0]
 		}
-		l.edit(at(f.skipBack(span.Start, blanks)), indent+code+f.newline()+apart)
+		line := f.skipBack(span.Start, blanks)
+		code = indent + code + f.newline() + apart
+		if anchor != bindingsOf(add.node)[0] && !f.startsLine(f.skipBack(line-1, "\r")) && !l.added[anchor] {
+			code = apart + code
+		}
+		l.added = with(l.added, nixparse.Node(anchor))
+		l.edit(at(line), code)
 	case endsLine || apart != "":
 		l.edit(at(span.Start), code+f.newline()+indent)
 	default:
@@ -128,7 +138,7 @@ func (l *lowering) openLet(body nixparse.Expr, code string) {
 		return
 	}
 	indent := f.lineIndent(start)
-	if comments := f.CommentsAbove(body); len(comments) > 0 && loosestAt(body) == Open {
+	if comments := f.CommentsAbove(body); len(comments) > 0 && loosestAt(body) == Open && body.Parent() != nil {
 		start = comments[0].Start
 	}
 	code = "let\n  " + strings.ReplaceAll(code, "\n", "\n  ") + "\nin"

@@ -89,6 +89,10 @@ func (f *File) lineEndAfter(offset int32) (next int32, ok bool) {
 	return offsetOf(len(f.Source) - len(rest) + end + 1), end >= 0
 }
 
+func (f *File) isBlankLine(start int32) bool {
+	return strings.HasPrefix(f.Source[f.skipForward(start, " \t\r"):], "\n")
+}
+
 func (f *File) sameLine(from, to int32) bool {
 	return !strings.Contains(f.Source[from:to], "\n")
 }

@@ -109,12 +109,15 @@ func (e Editor) ReplacePrefix(span nixparse.Span, code string) {
 	e.Splice(span, kept.String()+code)
 }
 
-// isRedundant reports whether parentheses that only made a list element or an argument can go.
+// isRedundant reports whether parentheses can go once they hold simple code.
 func (f *File) isRedundant(paren *nixparse.Paren) bool {
-	_, wasCall := paren.Expr.(*nixparse.Apply)
 	_, isSource := paren.Parent().(*nixparse.Inherit)
-	end := int(paren.Span().End)
-	return wasCall && !isSource && end < len(f.Source) && strings.ContainsRune(" \t\r\n;", rune(f.Source[end]))
+	span := paren.Span()
+	isApart := func(offset int32) bool {
+		return offset >= 0 && int(offset) < len(f.Source) && strings.IndexByte(" \t\r\n;", f.Source[offset]) >= 0
+	}
+	// Those that were not needed before are the author's.
+	return formOf(paren.Expr) != Simple && !isSource && isApart(span.Start-1) && isApart(span.End) && len(f.CommentsIn(span)) == 0
 }
 
 func isWordByte(b byte) bool {

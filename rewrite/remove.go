@@ -59,6 +59,17 @@ func (l *lowering) planOperands(operation *nixparse.Operation) {
 	}
 }
 
+// dropParentheses removes those around an operation that is left as one simple operand.
+func (l *lowering) dropParentheses(operation *nixparse.Operation) {
+	paren, ok := operation.Parent().(*nixparse.Paren)
+	kept := slices.DeleteFunc(slices.Clone(operation.Operands), func(e nixparse.Expr) bool { return l.removed[e] })
+	if ok && len(kept) == 1 && formOf(kept[0]) == Simple && l.file.isRedundant(paren) {
+		span := paren.Span()
+		l.edit(nixparse.Span{Start: span.Start, End: span.Start + 1}, "")
+		l.edit(nixparse.Span{Start: span.End - 1, End: span.End}, "")
+	}
+}
+
 func (f *File) operatorAfter(offset int32) nixparse.Span {
 	start := f.nextToken(offset)
 	if f.Source[start] == f.Source[start+1] {
@@ -77,7 +88,7 @@ func (l *lowering) widenDeletions() {
 		switch before := f.skipBack(span.Start, blanks); {
 		case f.startsLine(span.Start) && endsLine:
 			lines = append(lines, nixparse.Span{Start: before, End: next})
-		case f.startsLine(span.Start) || before == span.Start:
+		case f.startsLine(span.Start) || strings.IndexByte("[(", f.Source[span.Start-1]) >= 0:
 			l.edit(nixparse.Span{Start: span.Start, End: f.skipForward(span.End, blanks)}, "")
 		case strings.IndexByte(" \t\r\n,;", f.Source[span.End]) >= 0:
 			l.edit(nixparse.Span{Start: before, End: span.End}, "")

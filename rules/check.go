@@ -76,7 +76,8 @@ func (c *Checker) Check(file *rewrite.File, target Target, rules []*Rule) []Find
 		}
 	}
 	slices.SortStableFunc(shared.findings, func(a, b Finding) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
-	return shared.findings
+	// Two ways can lead to one place, such as two joins of one list.
+	return slices.CompactFunc(shared.findings, func(a, b Finding) bool { return a.Span == b.Span && a.Message == b.Message })
 }
 
 // projectView is the project as the analyses see it.

@@ -174,7 +174,9 @@ func (j *toolkitJoin) plan(fix *rewrite.Fix) error {
 			return errors.New("the join holds two different toolkits")
 		}
 	}
-	j.edit(fix).Note(j.note())
+	if !j.isForTensorFlow() {
+		j.edit(fix).Note(componentsName + " lists all that cudatoolkit holds, and can be trimmed")
+	}
 	need.DropAliases(fix, j.file, j.Call)
 	if j.binding != nil {
 		definition, _ := j.binding.Decl.Parent().(nixparse.Binding)
@@ -183,13 +185,6 @@ func (j *toolkitJoin) plan(fix *rewrite.Fix) error {
 		}
 	}
 	return j.need().AtHost(fix, j.Call, j.planAt)
-}
-
-func (j *toolkitJoin) note() string {
-	if j.isForTensorFlow() {
-		return componentsName + " lists the components that TensorFlow needs"
-	}
-	return componentsName + " lists all that cudatoolkit holds; it can be trimmed"
 }
 
 // planAt binds the components at a host, and rewrites the join.

@@ -121,6 +121,16 @@ func (s *survey) addFormal(formal *nixparse.Formal) {
 	s.mentioned = append(s.mentioned, m)
 }
 
+// spelling is where a mention's name is spelled: for `${name}`, in the string that the variable holds.
+func (p *pass) spelling(m mention) nixparse.Span {
+	if attr, ok := m.Node.(*nixparse.Attr); ok {
+		if constant := p.soleConstant(attr); constant != nil {
+			return constant.Span()
+		}
+	}
+	return m.Span()
+}
+
 // status says what the mention gets on the target.
 func (p *pass) status(m mention) catalog.Status {
 	return catalog.StatusOf(m.scope, m.name, p.target.Release)
@@ -135,7 +145,7 @@ func (p *pass) isNixpkgs(m mention) bool {
 	switch formal, isFormal := m.Node.(*nixparse.Formal); {
 	case isFormal:
 		value := p.file.Lookup(need.FunctionOf(p.file, formal).Lambda.Body, m.name)
-		return !p.need().IsOwn(p.file, value) && !p.need().GetsLiteral(p.file, value) && p.need().GetsFromNixpkgs(p.file, formal)
+		return !p.need().IsOwn(p.file, value) && len(p.finder.Overlaid(m.name)) == 0 && !p.need().GetsLiteral(p.file, value) && p.need().GetsFromNixpkgs(p.file, formal)
 	case m.scope == catalog.Toolkit, m.scope == catalog.CuDNN:
 		return !p.isOwn(m.subject)
 	}

@@ -23,24 +23,21 @@ func (p *pass) report(span nixparse.Span, finding Finding) {
 		return
 	}
 	finding.Rule, finding.Span = p.rule, span
-	if finding.plan != nil && p.rule.Class == Migration {
-		finding.plan = p.asMigration(span, finding.plan)
+	switch plan := finding.plan; {
+	case plan == nil || p.rule.Class != Migration:
+	case p.target.Release < catalog.CUDAPackagesBegin:
+		finding.plan = nil
+		finding.Help += fmt.Sprintf("; nixpkgs %s lacks the redist packages of %s, so pass `--nixpkgs RELEASE` when you move on",
+			p.target.Release, catalog.CUDAPackagesBegin)
+	default:
+		finding.plan = func(fix *rewrite.Fix) error {
+			if p.hasFixedOutput(span) {
+				p.edit(fix).Note("a fixed-output hash here (fetchAttrs or outputHash) may need refreshing; tflint never changes one")
+			}
+			return plan(fix)
+		}
 	}
 	p.findings = append(p.findings, finding)
-}
-
-// asMigration adds what holds for every fix that changes a derivation.
-func (p *pass) asMigration(span nixparse.Span, plan func(*rewrite.Fix) error) func(*rewrite.Fix) error {
-	return func(fix *rewrite.Fix) error {
-		if p.target.Release < catalog.CUDAPackagesBegin {
-			return fmt.Errorf("nixpkgs %s has no redist cudaPackages, which came with %s; pass `--nixpkgs RELEASE` when you move on",
-				p.target.Release, catalog.CUDAPackagesBegin)
-		}
-		if p.hasFixedOutput(span) {
-			p.edit(fix).Note("a fixed-output hash here (fetchAttrs or outputHash) may need refreshing; tflint never changes one")
-		}
-		return plan(fix)
-	}
 }
 
 // edit returns an editor for the pass's file.

@@ -51,7 +51,7 @@ func checkRemoved(p *pass) {
 		} else if ok && p.target.MovePins {
 			finding.plan = func(fix *rewrite.Fix) error { return movePins(p, fix, m, versioned) }
 		}
-		p.report(m.Span(), finding)
+		p.report(p.spelling(m), finding)
 	}
 }
 
@@ -202,6 +202,11 @@ func movePins(p *pass, fix *rewrite.Fix, m mention, versioned catalog.Versioned)
 }
 
 func movePin(p *pass, fix *rewrite.Fix, m mention, versioned catalog.Versioned) error {
+	uses, _ := p.liveUses(new(rewrite.Fix), m)
+	if i := slices.IndexFunc(uses, p.shapesDownload); i >= 0 {
+		return fmt.Errorf("the version goes into a package or download of the project's own at %s, whose hash would not follow; move it by hand",
+			p.finder.Where(p.file, uses[i]))
+	}
 	path := p.target.CUDA.Attribute()
 	switch {
 	case m.scope == catalog.CUDAPackages && versioned.Family != "cudaPackages":
@@ -211,4 +216,17 @@ func movePin(p *pass, fix *rewrite.Fix, m mention, versioned catalog.Versioned) 
 	}
 	p.edit(fix).Note(fmt.Sprintf("--cuda moved the pin %s to %s", m.name, path))
 	return p.replaceMention(fix, m, catalog.Replacement{Successor: catalog.Successor{Scope: m.scope, Path: path}})
+}
+
+// shapesDownload reports whether n is in the arguments of a fetcher, or is given another source.
+func (p *pass) shapesDownload(n nixparse.Node) bool {
+	for ; n != nil; n = n.Parent() {
+		if call, ok := n.Parent().(*nixparse.Apply); ok {
+			name := origin.FunctionName(call)
+			if strings.HasPrefix(name, "fetch") || call.Func == n && name == "overrideAttrs" && p.file.Of(call).Kind == origin.Made {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -59,7 +59,7 @@ func checkRenamed(p *pass) {
 		default:
 			finding.plan = func(fix *rewrite.Fix) error { return p.replaceMention(fix, m, to) }
 		}
-		p.report(m.Span(), finding)
+		p.report(p.spelling(m), finding)
 	}
 }
 

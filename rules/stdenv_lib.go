@@ -41,7 +41,7 @@ func checkStdenvLib(p *pass) {
 		}
 		if origin.IsReference(attr) {
 			checkLibFromWith(p, attr)
-		} else if stdenv, code, ok := p.file.Subject(attr); ok && stdenv.IsStdenv() {
+		} else if stdenv, code, ok := p.file.Subject(attr); ok && (stdenv.IsStdenv() || p.need().AlwaysGetsStdenv(p.file, stdenv)) {
 			if name, _ := p.file.NameOf(attr); name == "lib" && !p.need().GetsLiteral(p.file, stdenv) {
 				checkLibAttribute(p, attr, stdenv, code)
 			}

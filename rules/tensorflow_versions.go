@@ -116,7 +116,9 @@ func checkTested(p *pass, b *build, version catalog.Version, at nixparse.Node) {
 		}
 		what := need.name + " " + need.version.String()
 		lacked = append(lacked, what)
-		if last, ok := need.last(need.version); ok {
+		if last, ok := need.last(need.version); ok && last > release {
+			lastSeen = append(lastSeen, fmt.Sprintf("%s comes with a later nixpkgs, up to %s", what, last))
+		} else if ok {
 			lastSeen = append(lastSeen, fmt.Sprintf("the last nixpkgs with %s is %s", what, last))
 		} else {
 			lastSeen = append(lastSeen, "no known nixpkgs has "+what)

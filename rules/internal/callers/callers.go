@@ -83,7 +83,8 @@ func (f *Finder) Calls(file *origin.File, function *nixparse.Lambda) []Call {
 	return search.calls
 }
 
-// LocalCalls returns the calls of a function within its own file. It reads no other.
+// LocalCalls returns the calls of a function within its own file. It reads no other, so a
+// function that leaves the file has an Opaque call.
 func (f *Finder) LocalCalls(file *origin.File, function *nixparse.Lambda) []Call {
 	search := flow{finder: f, local: true}
 	search.follow(file, function, route{steps: stepApply})

@@ -117,6 +117,7 @@ func (s *flow) follow(file *origin.File, n nixparse.Node, r route) {
 // leave follows a file's value to the files that name it.
 func (s *flow) leave(file *origin.File, r route) {
 	if r.weak || s.local {
+		s.lose(file, file.Root, r)
 		return
 	}
 	found := len(s.calls)

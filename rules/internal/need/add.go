@@ -64,13 +64,35 @@ func (r *request) declare(fix *rewrite.Fix, fn callers.Function, name, byDefault
 	if err := r.capture(edit, file, fn.Lambda, name); err != nil {
 		return err
 	}
-	for _, use := range fn.WholeUses() {
-		if err := r.hideFromWhole(fix, file, use, name); err != nil {
+	edit.AddArgument(fn.Lambda.Formals, name, byDefault, beside)
+	uses := fn.WholeUses()
+	if len(uses) == 0 {
+		return nil
+	}
+	// What every call passed already is in the whole set by right.
+	calls := r.Calls(file, fn.Lambda)
+	passing := slices.DeleteFunc(slices.Clone(calls), func(call callers.Call) bool { return !r.passedBefore(call, name) })
+	if len(passing) == len(calls) {
+		return nil
+	}
+	for _, use := range uses {
+		hiding := new(rewrite.Fix)
+		hides, err := r.hideFromWhole(hiding, file, use, name)
+		if err != nil {
 			return err
 		}
+		if hides && len(passing) > 0 {
+			return fmt.Errorf("only some calls, such as that at %s, pass `%s` on to the use of the whole argument set at %s",
+				r.Where(passing[0].File, passing[0].Node), name, r.Where(file, use))
+		}
+		fix.Require(hiding)
 	}
-	edit.AddArgument(fn.Lambda.Formals, name, byDefault, beside)
 	return nil
+}
+
+// passedBefore reports whether a call passes the name as the code stands.
+func (r *request) passedBefore(call callers.Call, name string) bool {
+	return call.Args != nil && (len(r.Arguments(call).AllPasses(name)) > 0 || (&request{Planner: r.Planner}).alwaysHas(call.File, call.Args, name))
 }
 
 // capture allows a new binding in owner to take over the variables of its name, if they mean the same.
@@ -87,35 +109,37 @@ func (r *request) capture(edit rewrite.Editor, file *origin.File, owner nixparse
 	return nil
 }
 
-// hideFromWhole keeps a new argument from spreading through one use of the @ name.
-func (r *request) hideFromWhole(fix *rewrite.Fix, file *origin.File, use nixparse.Node, name string) error {
+// hideFromWhole keeps a new argument from spreading through one use of the @ name. It reports
+// whether it had to take the argument out of the set there.
+func (r *request) hideFromWhole(fix *rewrite.Fix, file *origin.File, use nixparse.Node, name string) (bool, error) {
 	edit := fix.In(file.File)
 	variable, ok := use.(*nixparse.Var)
 	if !ok {
-		return fmt.Errorf("the whole argument set is handed on at %s, and `%s` would go with it", r.Where(file, use), name)
+		return false, fmt.Errorf("the whole argument set is handed on at %s, and `%s` would go with it", r.Where(file, use), name)
 	}
 	if picked, ok := picks(variable); ok {
 		if slices.ContainsFunc(picked, func(attr *nixparse.Attr) bool { return attr.Name == name }) {
-			return fmt.Errorf("%s asks whether `%s` was passed", r.Where(file, use), name)
+			return false, fmt.Errorf("%s asks whether `%s` was passed", r.Where(file, use), name)
 		}
-		return nil
+		return false, nil
 	}
 	if list := removedList(variable); list != nil && len(list.Items) > 0 {
-		if !lists(file, list, name) {
-			edit.InsertAfter(list.Items[len(list.Items)-1], `"`+name+`"`)
+		if lists(file, list, name) {
+			return false, nil
 		}
-		return nil
+		edit.InsertAfter(list.Items[len(list.Items)-1], `"`+name+`"`)
+		return true, nil
 	}
 	if callee, ok := r.Callee(file, variable); ok && r.accepts(fix, callee, name) {
 		edit.Keep(variable)
-		return nil
+		return false, nil
 	}
 	remove := "removeAttrs "
 	if !file.Scopes.Lookup(variable, "removeAttrs").Global {
 		remove = "builtins.removeAttrs "
 	}
 	edit.Wrap(variable, remove, ` [ "`+name+`" ]`, rewrite.Call)
-	return nil
+	return true, nil
 }
 
 // accepts reports whether a function can be handed the attribute, if need be after it gains an

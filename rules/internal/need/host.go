@@ -42,6 +42,17 @@ func (h Host) Bind(edit rewrite.Editor, name, code string) {
 // AtHost tries a plan at each host whose bindings a place would see, outermost first, and makes the
 // first that succeeds a part of fix. If none does, the innermost gives the reason.
 func (p *Planner) AtHost(fix *rewrite.Fix, at nixparse.Expr, plan func(*rewrite.Fix, Host) error) error {
+	var err error
+	for _, host := range hostsOf(at) {
+		if err = (&request{Planner: p}).try(fix, func(fix *rewrite.Fix) error { return plan(fix, host) }); err == nil {
+			break
+		}
+	}
+	return err
+}
+
+// hostsOf returns the hosts whose bindings a place would see, outermost first.
+func hostsOf(at nixparse.Expr) []Host {
 	var hosts []Host
 	for n := nixparse.Node(at); n != nil; n = n.Parent() {
 		e, isExpr := n.(nixparse.Expr)
@@ -55,13 +66,8 @@ func (p *Planner) AtHost(fix *rewrite.Fix, at nixparse.Expr, plan func(*rewrite.
 			hosts = append(hosts, Host{At: e, Scope: e})
 		}
 	}
-	var err error
-	for _, host := range slices.Backward(hosts) {
-		if err = (&request{Planner: p}).try(fix, func(fix *rewrite.Fix) error { return plan(fix, host) }); err == nil {
-			break
-		}
-	}
-	return err
+	slices.Reverse(hosts)
+	return hosts
 }
 
 func isBody(e nixparse.Expr) bool {

@@ -25,6 +25,9 @@ func (r *request) name(fix *rewrite.Fix, place Place, name string) (string, erro
 	if code, ok := r.InScope(place, name); ok {
 		return code, nil
 	}
+	if r.isAlwaysFilled(place, name) {
+		return name, nil
+	}
 	err := r.byArgument(fix, place, name)
 	if err == nil {
 		return name, nil
@@ -39,19 +42,42 @@ func (r *request) name(fix *rewrite.Fix, place Place, name string) (string, erro
 	if len(r.adding) == 0 && isTaken(place, name) && r.byArgument(fix, place, "pkgs") == nil {
 		return "pkgs." + name, nil
 	}
-	if root := r.Nixpkgs(); root != "" && name == "lib" {
-		return libImport(root, place.File.Path), nil
+	if root := r.Nixpkgs(); root != "" && name == "lib" && r.Open(path.Join(root, "lib/default.nix")) != nil {
+		return r.importLib(fix, place, root), nil
 	}
 	return "", err
 }
 
-// libImport imports the lib of the nixpkgs checkout that a file is in.
-func libImport(root, file string) string {
-	relative, _ := filepath.Rel(path.Dir(file), path.Join(root, "lib"))
+// importLib imports the lib of the nixpkgs checkout that a file is in, under its name if that is free.
+func (r *request) importLib(fix *rewrite.Fix, place Place, root string) string {
+	relative, _ := filepath.Rel(path.Dir(place.File.Path), path.Join(root, "lib"))
 	if !strings.HasPrefix(relative, "../") {
 		relative = "./" + relative
 	}
-	return "(import " + relative + ")"
+	at, isExpr := place.At.(nixparse.Expr)
+	if !isExpr || !place.File.IsFree("lib") {
+		return "(import " + relative + ")"
+	}
+	hosts := hostsOf(at)
+	hosts[0].Bind(fix.In(place.File.File), "lib", "lib = import "+relative+";")
+	return "lib"
+}
+
+// isAlwaysFilled reports whether the name is an argument whose null default no call leaves in force.
+func (r *request) isAlwaysFilled(place Place, name string) bool {
+	binding := place.File.Scopes.Lookup(place.At, name).Binding
+	if binding == nil {
+		return false
+	}
+	formal, ok := binding.Decl.(*nixparse.Formal)
+	if !ok || formal.Default == nil || place.File.Of(formal.Default).Kind != origin.Null {
+		return false
+	}
+	return r.holdsTrue(question{formal, "filled"}, func() bool {
+		return !slices.ContainsFunc(r.Calls(place.File, FunctionOf(place.File, formal).Lambda), func(call callers.Call) bool {
+			return call.Kind != callers.Filled || r.Supplies(call, name) != callers.FromNixpkgs || r.supply(new(rewrite.Fix), call, name) != nil
+		})
+	})
 }
 
 // InScope returns code for the attribute that needs no edit elsewhere.

@@ -137,6 +137,20 @@ func isBelow(set origin.Value, overlay callers.Pass) bool {
 	return set.IsArgument && set.Set == nil && ArgumentOf(set) == nil && set.Argument.Owner.Span().Contains(overlay.Set.Span())
 }
 
+// AlwaysGetsStdenv reports whether a plain parameter is given a stdenv by every call of its function,
+// all of which are in its file.
+func (p *Planner) AlwaysGetsStdenv(file *origin.File, value origin.Value) bool {
+	if !value.IsArgument || value.Kind != origin.Unknown || ArgumentOf(value) != nil || file.IsEntry(lambdaOf(value)) {
+		return false
+	}
+	return p.holdsTrue(question{value.Argument.Decl, "stdenv"}, func() bool {
+		calls := p.LocalCalls(file, lambdaOf(value))
+		return len(calls) > 0 && !slices.ContainsFunc(calls, func(call callers.Call) bool {
+			return call.Kind != callers.Direct || !file.Of(call.Args).IsStdenv()
+		})
+	})
+}
+
 // GetsLiteral reports whether a call in the same file gives an argument something written out there,
 // which then is not what the argument's name suggests.
 func (p *Planner) GetsLiteral(file *origin.File, value origin.Value) bool {

@@ -58,6 +58,9 @@ func (p *Planner) unsettled(format string, choices ...pin) error {
 // settle returns the pin that stands for all, or with moved set, that they go to the user's choice.
 func (p *Planner) settle(pins []pin, needsComponents bool) (chosen pin, moved bool, err error) {
 	chosen = pins[0]
+	if i := slices.IndexFunc(pins, func(other pin) bool { return other.value.IsToolkit() }); i >= 0 {
+		chosen = pins[i]
+	}
 	for _, other := range pins {
 		if other.cuda.HasMinor && !chosen.cuda.HasMinor || chosen.cuda.IsZero() && !other.cuda.IsZero() {
 			chosen = other
@@ -74,7 +77,7 @@ func (p *Planner) settle(pins []pin, needsComponents bool) (chosen pin, moved bo
 	case odd >= 0:
 		err = p.unsettled("the CUDA versions of %s disagree", chosen, pins[odd])
 	case !chosen.cuda.IsZero() && !catalog.Has(catalog.TopLevel, chosen.cuda.Attribute(), p.Release):
-		err = p.unsettled("CUDA "+chosen.cuda.String()+" is pinned by %s, and the target lacks it", pins...)
+		err = p.unsettled("CUDA "+chosen.cuda.String()+" is pinned by %s, and the target lacks it", chosen)
 	case needsComponents && !hasComponents(chosen.cuda):
 		err = p.tooOld(chosen)
 	case library >= 0:

@@ -51,6 +51,14 @@ func (c *conversion) replacePasses(fix *rewrite.Fix, args callers.Arguments, pas
 	if err != nil {
 		return err
 	}
+	if moved {
+		for _, pass := range args.Passes(CUDAArguments...) {
+			if pass.Value().Kind == origin.Made {
+				return pinError(fmt.Sprintf("the project's own `%s` at %s was made for the CUDA that %s pins; move the two together by hand",
+					pass.Name.Name, c.Where(pass.Set.File, pass.Name), c.describe(pins[0])))
+			}
+		}
+	}
 	if moved && len(sets) > 0 {
 		pins, passes = all, slices.Concat(passes, sets)
 	}

@@ -67,7 +67,7 @@ func (f *File) NameOf(attr *nixparse.Attr) (string, bool) {
 // Attribute returns an attribute of a set, which is written as code.
 func (f *File) Attribute(set Value, code Ref, name string) Value {
 	if set.Set != nil {
-		if member := f.Member(set.Set, name); member != nil {
+		if member := f.Member(set.Set, name); member != nil && !(set.Is() && isPublishedVersion(member)) {
 			return f.ofMember(set, code, member)
 		}
 	}
@@ -94,6 +94,13 @@ func (f *File) Attribute(set Value, code Ref, name string) Value {
 		value.Root = code
 	}
 	return value
+}
+
+// isPublishedVersion reports whether a name is a CUDA version that nixpkgs' own package set takes from a smaller one.
+func isPublishedVersion(member *nixparse.Attr) bool {
+	_, isInherited := member.Parent().(*nixparse.Inherit)
+	_, isVersioned := catalog.ParseVersioned(member.Name)
+	return isInherited && isVersioned
 }
 
 func (f *File) ofMember(set Value, code Ref, member *nixparse.Attr) Value {

@@ -96,7 +96,7 @@ func (w *worker) load(path string) (*rewrite.File, outcome) {
 	if o.Source, o.err = w.source(path); o.err != nil {
 		return nil, o
 	}
-	tree, err := w.nextParser().Parse(o.Source)
+	tree, err := w.parserFor(o.Source).Parse(o.Source)
 	var syntax *nixparse.Error
 	switch {
 	case err == nil:

@@ -66,7 +66,7 @@ func (w *worker) fixAlone(path string) (d *draft) {
 		}
 		var batch rewrite.Batch
 		made := addAll(&batch, fixes)
-		result, err := batch.Apply(file, w.nextParser())
+		result, err := batch.Apply(file, w.parserFor(file.Source))
 		if err != nil {
 			d.refuse(w.unsafeReason(path, err))
 			return d

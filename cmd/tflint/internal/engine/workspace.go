@@ -88,8 +88,14 @@ func newWorker(ws *workspace) *worker {
 	return w
 }
 
-// nextParser returns a parser whose last tree is no longer needed.
-func (w *worker) nextParser() *nixparse.Parser {
+// largeSource is the size from which a tree's memory is given back, not kept for the next file.
+const largeSource = 128 << 10
+
+// parserFor returns a parser whose last tree is no longer needed.
+func (w *worker) parserFor(source string) *nixparse.Parser {
+	if len(source) > largeSource {
+		return new(nixparse.Parser)
+	}
 	w.turn = 1 - w.turn
 	return &w.parsers[w.turn]
 }
