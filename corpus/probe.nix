@@ -106,5 +106,5 @@ in
           ) (builtins.readDir folder)
         );
     in
-    lib.attrNames (lib.genAttrs (lib.concatMap (walk "") (pathsIn value)) lib.id);
+    lib.attrNames (lib.genAttrs (lib.concatMap (walk "") (lib.filter builtins.pathExists (pathsIn value))) lib.id);
 }

@@ -38,17 +38,13 @@ var decisions = map[string][]decision{
 	},
 }
 
-// sampleSubject evaluates a sample. What it passes is no text of the sample's to mend: the wheel's
-// table of hashes knows only Python 3.7, and a cuDNN 8.6 that the target has goes with CUDA 11.
-func sampleSubject(name, release string) string {
-	args := ""
-	switch {
-	case name == "tensorflow-wheel":
-		args = `python = pkgs.python3 // { pythonVersion = "3.7"; };`
-	case name == "tensorflow-2.13" && release < "25.11":
-		args = `cudaPackages = pkgs.cudaPackages_11_8;`
+// sampleSubject evaluates a sample. The wheel's table of hashes, which is no text of the
+// sample's to mend, knows only Python 3.7.
+func sampleSubject(name string) string {
+	if name == "tensorflow-wheel" {
+		return `(callWith { python = pkgs.python3 // { pythonVersion = "3.7"; }; } ./default.nix)`
 	}
-	return fmt.Sprintf("(callWith { %s } ./default.nix)", args)
+	return "(call ./default.nix)"
 }
 
 // decide makes the decisions that the run left, and fails if one that is due was not reported.
@@ -86,7 +82,7 @@ func TestSamplesEvaluateOnceDecided(t *testing.T) {
 				t.Parallel()
 				flags := []string{"--nixpkgs", release, "--cuda", "default"}
 				result := fix(t, sample(t, name), flags...)
-				wantEvaluates(t, release, decide(t, name, release, result, flags), sampleSubject(name, release))
+				wantEvaluates(t, release, decide(t, name, release, result, flags), sampleSubject(name))
 			})
 		}
 	}
