@@ -143,5 +143,8 @@ func (l *lowering) openLet(body nixparse.Expr, code string) {
 	}
 	code = "let\n  " + strings.ReplaceAll(code, "\n", "\n  ") + "\nin"
 	code = strings.ReplaceAll(code, "\n  \n", "\n\n")
+	if _, isBody := body.Parent().(*nixparse.Lambda); isBody && !f.startsLine(start) {
+		l.edit(nixparse.Span{Start: f.skipBack(start, blanks), End: start}, f.newline()+indent)
+	}
 	l.edit(at(start), f.layout(code, indent)+f.newline()+indent)
 }

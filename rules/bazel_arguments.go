@@ -52,7 +52,7 @@ func checkBazelArguments(p *pass) {
 				Severity: Error,
 				Message:  fmt.Sprintf("`buildBazelPackage` needs a `bazel` from %s on", catalog.BazelRequired),
 				Help: fmt.Sprintf("pass one that the project builds with (the target has Bazel %s), check `bazelFlags` against it, and refresh the hash in `fetchAttrs`",
-					listVersions(catalog.BazelOn(p.target.Release))),
+					catalog.BazelOn(p.target.Release)),
 			})
 		}
 	}

@@ -52,15 +52,10 @@ func (j *toolkitJoin) rewriteInPlace(fix *rewrite.Fix, set, components string) e
 // swap puts the components in the place of the first toolkit member under each condition, and removes the others.
 func (j *toolkitJoin) swap(fix *rewrite.Fix, member usage.JoinMember, components string, gone map[nixparse.Node]bool, done map[nixparse.Expr]nixparse.Node) error {
 	edit := j.edit(fix)
-	lib, err := j.lib(fix, member.Expr, j.toolkit)
-	code := j.allOutputs(lib) + components
 	list, isListed := member.Expr.Parent().(*nixparse.List)
 	if !isListed {
-		if call, ok := member.Expr.Parent().(*nixparse.Apply); ok && origin.FunctionName(call) == "optional" {
-			edit.Splice(nixparse.Span{Start: call.Func.Span().End, End: call.Func.Span().End}, "s")
-		}
-		edit.Replace(member.Expr, code, rewrite.Call)
-		return err
+		makePlural(edit, member.Expr)
+		return j.replaceByComponents(fix, member.Expr, components)
 	}
 	isEmptied := !slices.ContainsFunc(list.Items, func(item nixparse.Expr) bool { return !gone[item] })
 	first, isFirst := done[member.Guard], done[member.Guard] == nil
@@ -69,18 +64,32 @@ func (j *toolkitJoin) swap(fix *rewrite.Fix, member usage.JoinMember, components
 	}
 	switch {
 	case isFirst && isEmptied && len(list.Items) == len(within(j.members, list)):
-		edit.Replace(list, code, rewrite.Call)
 		gone[list] = true
-		return err
-	case isFirst && list.Items[0] == member.Expr:
-		edit.Wrap(list, code+" ++ ", "", rewrite.Operation)
-	case isFirst:
-		// Earlier members win where files collide, so they stay in front.
-		edit.Wrap(list, "", " ++ "+code, rewrite.Operation)
+		// A with that served only the list goes with it.
+		if with, ok := list.Parent().(*nixparse.With); ok {
+			return j.replaceByComponents(fix, with, components)
+		}
+		return j.replaceByComponents(fix, list, components)
 	case first == list && gone[list]:
-		return err
+		return nil
 	}
 	edit.Remove(member.Expr)
+	if !isFirst {
+		return nil
+	}
+	lib, err := j.lib(fix, list, j.toolkit)
+	if list.Items[0] == member.Expr {
+		edit.Wrap(list, j.allOutputs(lib)+components+" ++ ", "", rewrite.Operation)
+	} else {
+		// Earlier members win where files collide, so they stay in front.
+		edit.Wrap(list, "", " ++ "+j.allOutputs(lib)+components, rewrite.Operation)
+	}
+	return err
+}
+
+func (j *toolkitJoin) replaceByComponents(fix *rewrite.Fix, old nixparse.Expr, components string) error {
+	lib, err := j.lib(fix, old, j.toolkit)
+	j.edit(fix).Replace(old, j.allOutputs(lib)+components, rewrite.Call)
 	return err
 }
 

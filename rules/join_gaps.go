@@ -163,8 +163,7 @@ func (g gap) fill(p *pass, fix *rewrite.Fix) error {
 		return err
 	}
 	items := p.picks(lib, pkg, g.additions(p))
-	if call, isOptional := member.Expr.Parent().(*nixparse.Apply); isOptional {
-		edit.Splice(nixparse.Span{Start: call.Func.Span().End, End: call.Func.Span().End}, "s")
+	if makePlural(edit, member.Expr) {
 		edit.Wrap(member.Expr, "[ ", " "+strings.Join(items, " ")+" ]", rewrite.Simple)
 		return nil
 	}

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -178,4 +179,24 @@ func (p *pass) selects(selection *nixparse.Select) bool {
 	last := selection.Path[len(selection.Path)-1]
 	inner := within(p.mentions(), last)
 	return len(inner) == 0 || p.status(inner[0]) != catalog.Missing
+}
+
+// fateOf says what has become of a mention on the target.
+func (p *pass) fateOf(m mention) string {
+	name, fate := m.name, "does not exist"
+	if pkg, ok := m.subject.Package(); ok {
+		name = pkg.Family + "." + name
+	} else if m.scope == catalog.CUDAPackages {
+		name = "cudaPackages." + name
+	}
+	switch p.status(m) {
+	case catalog.Aliased:
+		fate = "is only an alias"
+	case catalog.Warns:
+		fate = "prints a warning"
+	case catalog.Throws:
+		fate = "throws"
+	default:
+	}
+	return fmt.Sprintf("`%s` %s on %s", name, fate, p.target.Release)
 }

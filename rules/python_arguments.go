@@ -53,7 +53,7 @@ func checkPythonArguments(p *pass) {
 				Severity: Error,
 				Message:  fmt.Sprintf("this disables the package for every Python 3 of %s", p.target.Release),
 				Help: fmt.Sprintf("the target has Python %s; move to a version of the package that supports one",
-					listVersions(catalog.PythonOn(p.target.Release))),
+					catalog.PythonOn(p.target.Release)),
 			})
 		}
 	}

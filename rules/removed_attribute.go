@@ -42,7 +42,7 @@ func checkRemoved(p *pass) {
 		finding := Finding{
 			// A default steps in for a missing argument, until something insists on a value.
 			Severity: errorIf(!isFormal || formal.Default == nil || p.status(m) == catalog.Throws || len(need.Uses(p.file, formal)) > 0),
-			Message:  fmt.Sprintf("`%s` %s on %s", m.name, fate(p.status(m)), p.target.Release),
+			Message:  p.fateOf(m),
 			Help:     p.adviceOn(m),
 		}
 		if versioned, ok := catalog.ParseVersioned(m.name); p.isDead(m) {
@@ -78,17 +78,9 @@ func (p *pass) adviceOn(m mention) string {
 	case !versioned.CUDA.IsZero():
 		return p.need().Offered() + "; " + need.MoveAdvice
 	case versioned.Family == "cudnn":
-		return fmt.Sprintf("nixpkgs %s offers cuDNN %s; %s", p.target.Release, listVersions(catalog.CuDNNOn(p.target.Release)), need.MoveAdvice)
+		return fmt.Sprintf("nixpkgs %s offers cuDNN %s; %s", p.target.Release, catalog.CuDNNOn(p.target.Release), need.MoveAdvice)
 	}
 	return fmt.Sprintf("nixpkgs %s has `%s` without a version; %s", p.target.Release, p.memberName(versioned.Family), need.MoveAdvice)
-}
-
-func listVersions(offer catalog.Offer) string {
-	versions := make([]string, len(offer.Versions))
-	for i, version := range offer.Versions {
-		versions[i] = version.String()
-	}
-	return strings.Join(versions, ", ")
 }
 
 // liveUses returns the code that takes a mention's value: the uses of what it binds, or itself.
@@ -141,37 +133,6 @@ func deleteMention(p *pass, fix *rewrite.Fix, m mention) error {
 		p.edit(fix).Remove(m.Node)
 	}
 	return nil
-}
-
-// isElement reports whether e is an element of a list, written out or made by `optional`.
-func isElement(e nixparse.Expr) bool {
-	e = origin.Around(e)
-	if call, ok := e.Parent().(*nixparse.Apply); ok {
-		return origin.FunctionName(call) == "optional" && len(call.Args) == 2 && call.Args[1] == e
-	}
-	_, isListed := e.Parent().(*nixparse.List)
-	return isListed
-}
-
-// removeElement takes an element out of its list, with the condition around it if that was for it alone.
-func removeElement(p *pass, fix *rewrite.Fix, e nixparse.Expr) {
-	edit, e := p.edit(fix), origin.Around(e)
-	whole, _ := e.Parent().(nixparse.Expr)
-	if list, ok := whole.(*nixparse.List); ok {
-		call, isCalled := list.Parent().(*nixparse.Apply)
-		if len(list.Items) > 1 || !isCalled || !guard.IsConditional(call) {
-			edit.Remove(e)
-			return
-		}
-		whole = call
-	}
-	whole = origin.Around(whole)
-	// The first operand stays, so that one always does.
-	if sum, ok := whole.Parent().(*nixparse.Operation); ok && sum.Op == nixparse.Concat && sum.Operands[0] != whole {
-		edit.Remove(whole)
-	} else {
-		edit.Replace(nixparse.Unparen(whole), "[ ]", rewrite.Simple)
-	}
 }
 
 // movePins moves a version that the target lacks to the user's choice. The other CUDA pins of the

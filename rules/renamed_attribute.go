@@ -46,7 +46,7 @@ func checkRenamed(p *pass) {
 		}
 		finding := Finding{
 			Severity: errorIf(!p.status(m).Evaluates()),
-			Message:  fmt.Sprintf("`%s` %s on %s", m.name, fate(p.status(m)), p.target.Release),
+			Message:  p.fateOf(m),
 			Help:     "use `" + describeSuccessor(m, to) + "`",
 		}
 		row, _ := catalog.Lookup(m.scope, m.name)
@@ -60,19 +60,6 @@ func checkRenamed(p *pass) {
 			finding.plan = func(fix *rewrite.Fix) error { return p.replaceMention(fix, m, to) }
 		}
 		p.report(p.spelling(m), finding)
-	}
-}
-
-func fate(status catalog.Status) string {
-	switch status {
-	case catalog.Aliased:
-		return "is only an alias"
-	case catalog.Warns:
-		return "prints a warning"
-	case catalog.Throws:
-		return "throws"
-	default:
-		return "does not exist"
 	}
 }
 

@@ -55,6 +55,9 @@ func (p *pass) replaceMention(fix *rewrite.Fix, m mention, to catalog.Replacemen
 		}
 		return p.need().RenameArgument(fix, p.file, formal, need.Rename{Path: to.Path})
 	}
+	if head, _, _ := strings.Cut(to.Path, "."); to.Scope == m.scope && p.defines(m, head) {
+		return p.takeFromBelow(fix, m, to.Path)
+	}
 	if to.Scope == m.scope && to.Through == "" && !needsFallback && p.renameInPlace(fix, m, to.Path) {
 		return nil
 	}
@@ -70,6 +73,30 @@ func (p *pass) replaceMention(fix *rewrite.Fix, m mention, to catalog.Replacemen
 		code, form = code+" or "+old, rewrite.Fallback
 	}
 	return p.putInstead(fix, m, code, form)
+}
+
+// defines reports whether a mention of an overlay's final set goes into that overlay's own definition of a name.
+func (p *pass) defines(m mention, name string) bool {
+	if m.subject.Set == nil || m.subject.Argument == nil || p.file.Member(m.subject.Set, name) == nil {
+		return false
+	}
+	reached := p.file.Reach(p.file.Member(m.subject.Set, name).Parent())
+	for n := m.Node; n != nil; n = n.Parent() {
+		if reached[n] {
+			return true
+		}
+	}
+	return false
+}
+
+// takeFromBelow selects a path from the set below an overlay, where final would recurse for ever.
+func (p *pass) takeFromBelow(fix *rewrite.Fix, m mention, path string) error {
+	if outer, ok := m.subject.Argument.Owner.(*nixparse.Lambda); ok {
+		if inner, ok := outer.Body.(*nixparse.Lambda); ok && p.file.Scopes.Lookup(m.Node, inner.Param.Name).Binding.Owner == inner {
+			return p.putInstead(fix, m, inner.Param.Name+"."+path, rewrite.Simple)
+		}
+	}
+	return errors.New("the overlay would define the new name by itself; take it from the overlay's second argument")
 }
 
 // renameInPlace changes just the name, where that is enough.

@@ -28,9 +28,18 @@ var splitOutputs = &Rule{
 		"A bare package in an input list or in `makeLibraryPath` is right as it is.",
 	Example: Example{
 		Release: catalog.Newest,
-		Before:  "{ lib, cudaPackages }:\n{\n  flags = \"-I${cudaPackages.cudnn}/include -L${cudaPackages.cudnn}/lib\";\n}\n",
-		After: "{ lib, cudaPackages }:\n{\n" +
-			"  flags = \"-I${lib.getInclude cudaPackages.cudnn}/include -L${lib.getLib cudaPackages.cudnn}/lib\";\n}\n",
+		Before: `{ lib, cudaPackages }:
+{
+  CFLAGS = "-I${cudaPackages.cudnn}/include";
+  LDFLAGS = "-L${cudaPackages.cudnn}/lib";
+}
+`,
+		After: `{ lib, cudaPackages }:
+{
+  CFLAGS = "-I${lib.getInclude cudaPackages.cudnn}/include";
+  LDFLAGS = "-L${lib.getLib cudaPackages.cudnn}/lib";
+}
+`,
 	},
 	check: checkSplitOutputs,
 }
@@ -101,6 +110,9 @@ func (s *splitPass) report(span nixparse.Span, pkg packageUse, finding Finding) 
 func (use outputUse) outputOn(release catalog.Release) string {
 	if use.value.Output != "" {
 		return use.value.Output
+	}
+	if use.value.Getter == nil {
+		return use.Component.Pick(release, use.Getter...)
 	}
 	return use.Component.Pick(release, use.value.Getter...)
 }

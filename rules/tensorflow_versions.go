@@ -116,6 +116,10 @@ func checkTested(p *pass, b *build, version catalog.Version, at nixparse.Node) {
 		}
 		what := need.name + " " + need.version.String()
 		lacked = append(lacked, what)
+		if need.name == "Bazel" && need.version.Major > 0 {
+			// nixpkgs has one Bazel of each major version.
+			what = fmt.Sprint("Bazel ", need.version.Major)
+		}
 		if last, ok := need.last(need.version); ok && last > release {
 			lastSeen = append(lastSeen, fmt.Sprintf("%s comes with a later nixpkgs, up to %s", what, last))
 		} else if ok {

@@ -1,6 +1,9 @@
 package catalog
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // An Offer is the versions of one program that a run of releases has.
 type Offer struct {
@@ -65,4 +68,13 @@ func lastWith(offers []Offer, version Version) (Release, bool) {
 		}
 	}
 	return 0, false
+}
+
+// String lists the versions, such as "12.6, 12.8".
+func (o Offer) String() string {
+	versions := make([]string, len(o.Versions))
+	for i, version := range o.Versions {
+		versions[i] = version.String()
+	}
+	return strings.Join(versions, ", ")
 }

@@ -37,11 +37,7 @@ func (p *Planner) describe(choice pin) string {
 // Offered says which CUDA versions the target has.
 func (p *Planner) Offered() string {
 	offer := catalog.CUDAOn(p.Release)
-	versions := make([]string, len(offer.Versions))
-	for i, version := range offer.Versions {
-		versions[i] = version.String()
-	}
-	return fmt.Sprintf("nixpkgs %s offers CUDA %s (default %s)", p.Release, strings.Join(versions, ", "), offer.Default)
+	return fmt.Sprintf("nixpkgs %s offers CUDA %s (default %s)", p.Release, offer, offer.Default)
 }
 
 // MoveAdvice tells the user how to settle a pin.
@@ -81,7 +77,8 @@ func (p *Planner) settle(pins []pin, needsComponents bool) (chosen pin, moved bo
 	case needsComponents && !hasComponents(chosen.cuda):
 		err = p.tooOld(chosen)
 	case library >= 0:
-		err = p.unsettled("the version that %s pins would be lost with the argument", pins[library])
+		err = pinError(fmt.Sprintf("the version that %s pins would be lost with the argument; nixpkgs %s offers cuDNN %s; "+
+			"choose one with `cudaPackages.overrideScope`, or %s", p.describe(pins[library]), p.Release, catalog.CuDNNOn(p.Release), MoveAdvice))
 	}
 	if err != nil && p.MovePins {
 		return chosen, true, nil

@@ -49,10 +49,19 @@ func (p *Planner) RenameArgument(fix *rewrite.Fix, file *origin.File, formal *ni
 func (u *unit) renameFormal(fix *rewrite.Fix, fn callers.Function, old *nixparse.Formal, name string, to Rename) error {
 	file, edit := fn.File, fix.In(fn.File.File)
 	for _, use := range Uses(file, old) {
-		if hiding := file.Scopes.Lookup(use, name).Binding; hiding != nil && hiding.Owner != fn.Lambda && fn.Lambda.Span().Contains(hiding.Owner.Span()) {
-			return fmt.Errorf("`%s` means something else at %s", name, u.Where(file, use))
+		hiding := file.Scopes.Lookup(use, name).Binding
+		if hiding != nil && (hiding.Owner == fn.Lambda || !fn.Lambda.Span().Contains(hiding.Owner.Span())) {
+			hiding = nil
 		}
-		if !u.isPassed(use) {
+		alias, _ := origin.Definition(hiding).(*nixparse.Var)
+		switch isAlias := alias != nil && to.Path == name && file.Scopes.Resolve(alias) == file.Scopes.Resolve(use); {
+		case hiding != nil && !isAlias:
+			return fmt.Errorf("`%s` means something else at %s", name, u.Where(file, use))
+		case isAlias && alias == use:
+			// `new = old;` must not become `new = new;`.
+			decl, _ := hiding.Decl.(*nixparse.Attr)
+			reinherit(edit, decl)
+		case !u.isPassed(use):
 			ReplaceReference(edit, use, to.Path)
 		}
 	}
@@ -97,6 +106,16 @@ func (u *unit) renamePass(fix *rewrite.Fix, pass callers.Pass, name string) erro
 	}
 	bindInstead(fix.In(file.File), pass, name, code)
 	return nil
+}
+
+// reinherit has a name mean what it does outside its binding: a let loses the binding, and a set inherits the name.
+func reinherit(edit rewrite.Editor, name *nixparse.Attr) {
+	edit.Rebind(name.Name)
+	if _, inLet := name.Parent().Parent().(*nixparse.Let); inLet {
+		edit.RemoveDefinition(name)
+	} else {
+		edit.Redefine(name, name.Name, rewrite.Binding(name.Name, name.Name))
+	}
 }
 
 // bindInstead adds a binding where a pass is withdrawn.

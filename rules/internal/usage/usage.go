@@ -31,6 +31,8 @@ type Use struct {
 	Span nixparse.Span
 	// Interpolation is set if the package stands in a string.
 	Interpolation *nixparse.Interpolation
+	// Getter lists the outputs that the function which appends Path tries first.
+	Getter []string
 	// Binding is the attribute that an Input is listed in.
 	Binding *nixparse.Assign
 }
@@ -172,6 +174,12 @@ func listed(file *origin.File, list nixparse.Expr, aliases int) Use {
 		switch name := origin.FunctionName(parent); {
 		case name == "makeLibraryPath":
 			return Use{Kind: LibraryPath}
+		case name == "makeIncludePath":
+			return Use{Kind: Path, Path: "include", Getter: []string{"dev"}}
+		case name == "makeSearchPath" && len(parent.Args) == 2:
+			return Use{Kind: Path, Path: file.Of(parent.Args[0]).Text}
+		case name == "makeSearchPathOutput" && len(parent.Args) == 3:
+			return Use{Kind: Path, Path: file.Of(parent.Args[1]).Text, Getter: []string{file.Of(parent.Args[0]).Text}}
 		case guard.IsConditional(parent), name == "flatten", name == "concatLists", name == "unique":
 			return listed(file, parent, aliases)
 		}
@@ -198,7 +206,7 @@ func agreedUse(file *origin.File, uses []nixparse.Node, aliases int) Use {
 		switch {
 		case i == 0, use.Kind == LibraryPath:
 			agreed = use
-		case use.Kind != agreed.Kind && agreed.Kind != LibraryPath:
+		case (use.Kind != agreed.Kind || use.Path != agreed.Path) && agreed.Kind != LibraryPath:
 			agreed = Use{}
 		}
 	}
