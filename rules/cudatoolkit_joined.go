@@ -258,14 +258,15 @@ func derivationName(set string) string {
 
 // plainJoin writes the new join. The comments of the old one come along, but for the workaround's.
 func (j *toolkitJoin) plainJoin(builder, set, lib, components string) string {
-	body := "name = " + derivationName(set) + ";\n"
+	lines := []string{"name = " + derivationName(set) + ";"}
 	gone := j.workaroundComments()
 	for _, comment := range j.file.CommentsIn(j.Call.Span()) {
 		if !slices.Contains(gone, comment) {
-			body += strings.ReplaceAll(j.file.Source[comment.Start:comment.End], "\r", "") + "\n"
+			lines = append(lines, strings.ReplaceAll(j.file.Source[comment.Start:comment.End], "\r", ""))
 		}
 	}
-	return builder + " {\n" + indented(body+"paths = "+j.allOutputs(lib)+components+";") + "\n}"
+	lines = append(lines, "paths = "+j.allOutputs(lib)+components+";")
+	return builder + " {\n" + indented(strings.Join(lines, "\n")) + "\n}"
 }
 
 var migrationReminder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(fixme|todo)\b.*\bredist`) })
@@ -291,8 +292,8 @@ func (j *toolkitJoin) rename(fix *rewrite.Fix) {
 		}
 		if variable, ok := use.(*nixparse.Var); ok && !keepsFolders {
 			path := usage.Of(j.file, variable)
-			if moved, ok := catalog.MovedPath(path.Path); ok && moved.Source.Verified && path.Span.Start < path.Span.End {
-				edit.Splice(path.Span, strings.TrimSuffix("/"+moved.Path, "/"))
+			if moved, ok := catalog.MovedPath(path.Path); ok && moved.Source.Verified && path.PathSpan.Start < path.PathSpan.End {
+				edit.Splice(path.PathSpan, strings.TrimSuffix("/"+moved.Path, "/"))
 			}
 		}
 	}

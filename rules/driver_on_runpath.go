@@ -151,10 +151,10 @@ func dropDriver(p *pass, fix *rewrite.Fix, use driverUse) error {
 		need.DropAliases(fix, p.file, use.Expr)
 		return nil
 	}
-	if use.Interpolation == nil || use.Use.Span.Start != use.Interpolation.Span().End {
+	if use.Interpolation == nil || use.PathSpan.Start != use.Interpolation.Span().End {
 		return errors.New("the path is put together from parts; take it out by hand")
 	}
-	span := nixparse.Span{Start: use.Interpolation.Span().Start, End: use.Use.Span.End}
+	span := nixparse.Span{Start: use.Interpolation.Span().Start, End: use.PathSpan.End}
 	switch source := p.file.Source; {
 	case source[span.Start-1] == ':':
 		span.Start--

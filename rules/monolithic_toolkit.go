@@ -45,7 +45,7 @@ func checkMonolithicToolkit(p *pass) {
 			Help:     "take only the components of `cudaPackages` that are needed",
 		}
 		owner, isOwned := catalog.OwnerOf(use.Path, pkg.CUDA)
-		if _, known := p.homeOf(owner.Component, use.Path); isOwned && known && owner.Source.Verified && use.Span != (nixparse.Span{}) {
+		if _, known := p.homeOf(owner.Component, use.Path); isOwned && known && owner.Source.Verified && use.PathSpan != (nixparse.Span{}) {
 			finding.Help = fmt.Sprintf("`%s` is in `cudaPackages.%s`", use.Path, owner.Component.NameOn(p.target.Release))
 			// A file that moves between components with the CUDA version is the user's to place.
 			if p.holdsThroughout(owner.CUDA, pkg.CUDA) {

@@ -150,10 +150,10 @@ func (p *pass) soleConstant(attr *nixparse.Attr) nixparse.Expr {
 
 func (p *pass) spellSuccessor(fix *rewrite.Fix, m mention, to catalog.Replacement) (code string, form rewrite.Form, err error) {
 	place := p.place(m.Node, m.subject)
-	switch {
-	case to.Scope == m.scope:
+	switch to.Scope {
+	case m.scope:
 		code, err = p.spellBelow(m, to.Path, false)
-	case to.Scope == catalog.TopLevel:
+	case catalog.TopLevel:
 		code, err = p.need().Name(fix, place, to.Path)
 	default:
 		code, err = p.need().CUDASet(fix, place, false)

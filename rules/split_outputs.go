@@ -192,7 +192,7 @@ func (s *splitPass) wrongPath(use outputUse) (Finding, bool) {
 			if m := s.mergeOf(use); m != nil && m.takes(use) {
 				return m.plan(fix)
 			}
-			if use.Use.Span == (nixparse.Span{}) && home.Path != use.Path {
+			if use.PathSpan == (nixparse.Span{}) && home.Path != use.Path {
 				return errors.New("the path is shared with another package; mend it by hand")
 			}
 			s.movePath(fix, use, home.Path)
@@ -206,8 +206,8 @@ func (s *splitPass) wrongPath(use outputUse) (Finding, bool) {
 }
 
 func (s *splitPass) movePath(fix *rewrite.Fix, use outputUse, path string) {
-	if path != use.Path && use.Use.Span != (nixparse.Span{}) {
-		s.edit(fix).Splice(use.Use.Span, "/"+path)
+	if path != use.Path && use.PathSpan != (nixparse.Span{}) {
+		s.edit(fix).Splice(use.PathSpan, "/"+path)
 	}
 }
 

@@ -54,14 +54,14 @@ func checkToolkitPaths(p *pass) {
 			component = cmp.Or(component, owner.Component)
 		}
 		switch _, known := p.homeOf(component, moved.Path); {
-		case !moved.Source.Verified || use.Span == nixparse.Span{}:
+		case !moved.Source.Verified || use.PathSpan == nixparse.Span{}:
 		case known:
 			finding.Help = fmt.Sprintf("its files are in `cudaPackages.%s`", component.NameOn(p.target.Release))
 			finding.plan = func(fix *rewrite.Fix) error { return p.pointAtComponent(fix, pkg, use, component, moved.Path) }
 		default:
 			finding.plan = func(fix *rewrite.Fix) error { return pointAtToolkit(p, fix, pkg, use, moved.Path) }
 		}
-		p.report(nixparse.Span{Start: pkg.Span().Start, End: max(pkg.Span().End, use.Span.End)}, finding)
+		p.report(nixparse.Span{Start: pkg.Span().Start, End: max(pkg.Span().End, use.PathSpan.End)}, finding)
 	}
 }
 
@@ -110,7 +110,7 @@ func (p *pass) pointAtComponent(fix *rewrite.Fix, pkg packageUse, use usage.Use,
 		code, form = lib+"."+getter+" "+code, rewrite.Call
 	}
 	p.edit(fix).Replace(pkg.Expr, code, form)
-	p.edit(fix).Splice(use.Span, "/"+home.Path)
+	p.edit(fix).Splice(use.PathSpan, "/"+home.Path)
 	need.DropAliases(fix, p.file, pkg.Expr)
 	return nil
 }
@@ -120,7 +120,7 @@ func pointAtToolkit(p *pass, fix *rewrite.Fix, pkg packageUse, use usage.Use, pa
 	if _, err := p.need().CUDASet(new(rewrite.Fix), p.place(pkg.Expr, pkg.value), true); need.IsPin(err) {
 		return err
 	}
-	p.edit(fix).Splice(use.Span, strings.TrimSuffix("/"+path, "/"))
+	p.edit(fix).Splice(use.PathSpan, strings.TrimSuffix("/"+path, "/"))
 	if pkg.value.IsBare() || strings.HasPrefix(path, "lib") {
 		return nil
 	}

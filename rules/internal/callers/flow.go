@@ -1,6 +1,7 @@
 package callers
 
 import (
+	"slices"
 	"strings"
 
 	"tflint/nixparse"
@@ -173,13 +174,13 @@ func (s *flow) bind(file *origin.File, binding nixparse.Binding, path []*nixpars
 		s.calls = append(s.calls, Call{Kind: Module, File: file, Node: binding})
 		return
 	}
-	for i := len(path) - 1; i >= 0; i-- {
-		if path[i].Dynamic {
+	for i, name := range slices.Backward(path) {
+		if name.Dynamic {
 			s.lose(file, binding, r)
 			return
 		}
 		if i > 0 {
-			r = r.before(stepAttribute(path[i].Name))
+			r = r.before(stepAttribute(name.Name))
 		}
 	}
 	s.followUses(file, file.Scopes.Declared(binding.Parent(), path[0].Name), r)

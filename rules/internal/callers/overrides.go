@@ -17,8 +17,9 @@ func (f *Finder) WithOverrides(calls []Call) []Call {
 		}
 	}
 	// A name is followed only now, when all the definitions of this package are known.
-	for i := 0; i < len(search.exports); i++ {
-		search.followExport(search.exports[i])
+	for done := 0; done < len(search.exports); {
+		search.followExport(search.exports[done])
+		done++
 	}
 	return search.calls
 }

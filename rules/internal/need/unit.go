@@ -136,8 +136,11 @@ func (u *unit) isPassed(use nixparse.Node) bool {
 
 // includeSources adds the callers that pass on arguments of their own under the unit's names.
 func (u *unit) includeSources() error {
-	for done := 0; done < len(u.calls); done++ {
-		for _, pass := range u.calls[done].AllPasses(u.names...) {
+	// Each function that joins brings its own calls.
+	for done := 0; done < len(u.calls); {
+		call := u.calls[done]
+		done++
+		for _, pass := range call.AllPasses(u.names...) {
 			if from := u.source(pass); from != nil {
 				if err := u.include(FunctionOf(pass.Set.File, from)); err != nil {
 					return err

@@ -67,7 +67,7 @@ func (f *File) NameOf(attr *nixparse.Attr) (string, bool) {
 // Attribute returns an attribute of a set, which is written as code.
 func (f *File) Attribute(set Value, code Ref, name string) Value {
 	if set.Set != nil {
-		if member := f.Member(set.Set, name); member != nil && !(set.Is() && isPublishedVersion(member)) {
+		if member := f.Member(set.Set, name); member != nil && (!set.Is() || !isPublishedVersion(member)) {
 			return f.ofMember(set, code, member)
 		}
 	}

@@ -27,8 +27,8 @@ type Use struct {
 	Kind Kind
 	// Path is what follows the package, without the first slash. A * stands for a computed name.
 	Path string
-	// Span is where Path is written, the first slash included.
-	Span nixparse.Span
+	// PathSpan is where Path is written, the first slash included. It is zero if Path is not this use's alone.
+	PathSpan nixparse.Span
 	// Interpolation is set if the package stands in a string.
 	Interpolation *nixparse.Interpolation
 	// Getter lists the outputs that the function which appends Path tries first.
@@ -83,7 +83,7 @@ func of(file *origin.File, e nixparse.Expr, coerced bool) Use {
 // asRootOnly is the use of one branch of a choice. A path after the choice is the other branch's too.
 func asRootOnly(use Use) Use {
 	if use.Kind == Path {
-		use.Span = nixparse.Span{}
+		use.PathSpan = nixparse.Span{}
 	}
 	use.Interpolation = nil
 	return use
@@ -144,11 +144,11 @@ func pathIn(parts []nixparse.Part) Use {
 	}
 	path := raw[:len(raw)-len(strings.TrimLeftFunc(raw, isPathRune))]
 	start := text.Span().End - int32(len(raw))
-	use := Use{Kind: Path, Path: path, Span: nixparse.Span{Start: start, End: start + int32(len(path))}}
+	use := Use{Kind: Path, Path: path, PathSpan: nixparse.Span{Start: start, End: start + int32(len(path))}}
 	if path == raw && strings.HasSuffix(path, "/targets/") && len(parts) > 1 {
-		use.Path, use.Span.End = path+"*", parts[1].Span().End
-		if rest := pathIn(parts[2:]); rest.Kind == Path && rest.Span.Start == use.Span.End {
-			use.Path, use.Span.End = use.Path+"/"+rest.Path, rest.Span.End
+		use.Path, use.PathSpan.End = path+"*", parts[1].Span().End
+		if rest := pathIn(parts[2:]); rest.Kind == Path && rest.PathSpan.Start == use.PathSpan.End {
+			use.Path, use.PathSpan.End = use.Path+"/"+rest.Path, rest.PathSpan.End
 		}
 	}
 	if use.Path = use.Path[1:]; use.Path == "" || use.Path == "." || use.Path[0] == '*' {
