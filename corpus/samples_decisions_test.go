@@ -81,7 +81,10 @@ func TestSamplesEvaluateOnceDecided(t *testing.T) {
 			t.Run(name+"/"+release, func(t *testing.T) {
 				t.Parallel()
 				flags := []string{"--nixpkgs", release, "--cuda", "default"}
-				result := fix(t, sample(t, name), flags...)
+				input := sample(t, name)
+				// A caller in view settles that the sample gets the default CUDA.
+				input["caller.nix"] = "{ callPackage }: callPackage ./default.nix { }\n"
+				result := fix(t, input, flags...)
 				wantEvaluates(t, release, decide(t, name, release, result, flags), sampleSubject(name))
 			})
 		}

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -45,6 +46,10 @@ func checkRemoved(p *pass) {
 			Message:  p.fateOf(m),
 			Help:     p.adviceOn(m),
 		}
+		if cuda := p.foreignCUDA(m); !cuda.IsZero() {
+			finding.Message = fmt.Sprintf("the package set of CUDA %s has no `%s`", cuda, m.name)
+			finding.Help = "pin a CUDA that this cuDNN supports, or " + need.MoveAdvice
+		}
 		if versioned, ok := catalog.ParseVersioned(m.name); p.isDead(m) {
 			finding.Help = "delete it; nothing that is evaluated needs it"
 			finding.plan = func(fix *rewrite.Fix) error { return deleteMention(p, fix, m) }
@@ -57,7 +62,7 @@ func checkRemoved(p *pass) {
 
 func (p *pass) isRemoved(m mention) bool {
 	if p.status(m).Evaluates() {
-		return false
+		return !p.foreignCUDA(m).IsZero() && p.isNixpkgs(m)
 	}
 	// A name that is yet to come was not removed.
 	if row, ok := catalog.Lookup(m.scope, m.name); ok && !row.Outdated(p.target.Release) || p.target.Release < catalog.CUDAPackagesBegin {
@@ -65,6 +70,22 @@ func (p *pass) isRemoved(m mention) bool {
 	}
 	_, renamed := p.successorOf(m)
 	return !renamed && p.isNixpkgs(m)
+}
+
+// foreignCUDA returns the version of the set that a cuDNN is taken from, if the target has that cuDNN
+// only for others. A set that comes from no caller in view may well be the right one.
+func (p *pass) foreignCUDA(m mention) catalog.Version {
+	versioned, ok := catalog.ParseVersioned(m.name)
+	if !ok || versioned.Family != "cudnn" || m.scope != catalog.CUDAPackages || !p.status(m).Evaluates() || !p.need().IsDecided(p.file, m.subject) {
+		return catalog.Version{}
+	}
+	var cuda catalog.Version
+	for _, pin := range p.need().Versions(p.file, m.subject) {
+		if cuda = cmp.Or(pin, catalog.CUDAOn(p.target.Release).Default); catalog.CuDNNSupports(versioned.Own, cuda) {
+			return catalog.Version{}
+		}
+	}
+	return cuda
 }
 
 func (p *pass) adviceOn(m mention) string {

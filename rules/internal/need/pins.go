@@ -192,3 +192,13 @@ func (p *Planner) Versions(file *origin.File, value origin.Value) []catalog.Vers
 	p.versions[key] = versions
 	return versions
 }
+
+// IsDecided reports whether the code in view says which version a package set has.
+func (p *Planner) IsDecided(file *origin.File, set origin.Value) bool {
+	if formal := ArgumentOf(set); formal != nil {
+		return !slices.ContainsFunc(p.Calls(file, FunctionOf(file, formal).Lambda), func(call callers.Call) bool {
+			return call.Kind == callers.Assumed || p.Arguments(call).Unseen
+		})
+	}
+	return !set.Overridden && set.Holder.Expr != nil && file.OfRef(set.Holder).Is()
+}
