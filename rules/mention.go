@@ -139,7 +139,7 @@ func (p *pass) status(m mention) catalog.Status {
 
 // isNixpkgs reports whether a mention gets its value from nixpkgs, in code that the rules speak about.
 func (p *pass) isNixpkgs(m mention) bool {
-	isGeneral := (m.scope == catalog.TopLevel || m.scope == catalog.Python) && !isRelevantName(m.name)
+	isGeneral := (m.scope == catalog.TopLevel || m.scope == catalog.Python) && !catalog.IsCUDAName(m.name)
 	if isGeneral && p.buildOf(m.Node) == nil || p.hasFallback(m) {
 		return false
 	}

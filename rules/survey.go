@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"tflint/nixparse"
+	"tflint/rules/catalog"
 	"tflint/rules/internal/origin"
 	"tflint/rules/internal/usage"
 )
@@ -100,40 +101,25 @@ func isDriver(value origin.Value) bool {
 func isRelevant(file *origin.File) bool {
 	builds := false
 	for _, variable := range file.Vars {
-		if isRelevantName(variable.Name) {
+		if catalog.IsCUDAName(variable.Name) {
 			return true
 		}
-		builds = builds || strings.HasPrefix(variable.Name, "build")
+		builds = builds || startsBuild(variable.Name)
 	}
 	for _, attr := range file.Attrs {
-		if isRelevantName(attr.Name) {
+		if catalog.IsCUDAName(attr.Name) {
 			return true
 		}
-		builds = builds || strings.HasPrefix(attr.Name, "buildPy") || strings.HasPrefix(attr.Name, "buildBa")
+		builds = builds || startsBuild(attr.Name)
 	}
 	for lambda, ok := origin.Result(file.Root).(*nixparse.Lambda); ok; lambda, ok = origin.Result(lambda.Body).(*nixparse.Lambda) {
-		if lambda.Formals != nil && slices.ContainsFunc(lambda.Formals.Items, func(f *nixparse.Formal) bool { return isRelevantName(f.Name) }) {
+		if lambda.Formals != nil && slices.ContainsFunc(lambda.Formals.Items, func(f *nixparse.Formal) bool { return catalog.IsCUDAName(f.Name) }) {
 			return true
 		}
 	}
 	return builds && strings.Contains(file.Source, "tensorflow")
 }
 
-// isRelevantName accepts at least every name in the catalog that is reported outside a TensorFlow or CUDA expression.
-func isRelevantName(name string) bool {
-	if len(name) < 4 {
-		return false
-	}
-	switch name[:4] {
-	case "cuda", "cudn", "nccl", "cccl":
-		return true
-	case "cute", "tens", "libc", "libn", "nvid", "addO", "auto", "nsig", "cusp":
-		return slices.ContainsFunc(relevantPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
-	}
-	return false
-}
-
-var relevantPrefixes = []string{
-	"cutensor", "tensorrt", "libcub", "libcuf", "libcura", "libcus", "libcut", "libnpp", "libnv", "nvidia_x11", "nvidiaPackages",
-	"addOpenGLRunpath", "autoAddOpenGL", "nsight_", "cusparselt",
+func startsBuild(name string) bool {
+	return strings.HasPrefix(name, "buildPy") || strings.HasPrefix(name, "buildBaz")
 }

@@ -6,7 +6,6 @@ package main
 import (
 	"os"
 	"runtime"
-	"runtime/debug"
 
 	"tflint/cmd/tflint/internal/cli"
 )
@@ -15,17 +14,10 @@ import (
 var version string
 
 func main() {
-	delayFirstCollection()
-	os.Exit(cli.Main(version, os.Args[1:]))
-}
-
-// delayFirstCollection lets the heap grow to 64 MB, not 4, before the collector first runs. Most
-// of what a run allocates stays in use, so the early cycles free little. After that, memory
-// matters more, and the usual pace returns.
-func delayFirstCollection() {
-	if os.Getenv("GOGC") != "" {
-		return
-	}
-	usual := debug.SetGCPercent(1600)
-	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	// The ballast counts towards the size of the heap but, never being touched, takes no memory. So a
+	// small heap grows by some tens of megabytes between collections, and a large one as usual.
+	ballast := make([]byte, 32<<20)
+	code := cli.Main(version, os.Args[1:])
+	runtime.KeepAlive(ballast)
+	os.Exit(code)
 }

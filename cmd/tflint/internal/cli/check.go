@@ -65,6 +65,7 @@ func (a *app) check(ctx context.Context, f *checkFlags, paths []string) error {
 	if f.format.value == "sarif" {
 		w.job.QuickFixes = firstInEachFile(report.MaxSARIFFixes)
 	}
+	w.job.OmitSources = f.revision == "" && (f.format.value == "json" || f.format.value == "line" || f.statistics)
 	result, err := engine.Check(ctx, &w.job)
 	if err != nil {
 		return err

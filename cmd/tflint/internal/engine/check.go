@@ -15,9 +15,29 @@ import (
 )
 
 // Check reports the findings in the job's files. It fails only if ctx ends first.
+//
+// It reads each file once and lets go of it. The few whose findings depend on other files wait for
+// a second turn, when the first has noted the paths that all files name.
 func Check(ctx context.Context, job *Job) (Result, error) {
+	ws := newWorkspace(job)
 	outcomes := make([]outcome, len(job.Files))
-	newWorkspace(job).each(ctx, func(w *worker, i int) { outcomes[i] = w.check(job.Files[i]) })
+	waits := make([]bool, len(job.Files))
+	ws.each(ctx, len(job.Files), ws.workers, func(w *worker, i int) {
+		w.isolated, w.lackedProject = true, false
+		outcomes[i] = w.check(job.Files[i])
+		waits[i] = w.lackedProject
+	})
+	var waiting []int
+	for i, wait := range waits {
+		if wait {
+			waiting = append(waiting, i)
+		}
+	}
+	// They mostly share their callers, which each worker would parse again.
+	const filesPerWorker = 256
+	ws.each(ctx, len(waiting), min(ws.workers, 1+len(waiting)/filesPerWorker), func(w *worker, i int) {
+		outcomes[waiting[i]] = w.check(job.Files[waiting[i]])
+	})
 	var result Result
 	for _, o := range outcomes {
 		o.addTo(&result.Reports, &result.Failures)
@@ -42,15 +62,16 @@ func (o outcome) addTo(reports *[]Report, failures *[]Failure) {
 // maxWorkers bounds memory: each worker keeps its own trees of the files that call many others.
 const maxWorkers = 8
 
-// each shares out the indices of the job's files among the workers.
-func (ws *workspace) each(ctx context.Context, do func(w *worker, i int)) {
+// each shares out the numbers below count among some workers.
+func (ws *workspace) each(ctx context.Context, count, workers int, do func(w *worker, i int)) {
 	var next atomic.Int64
 	var group sync.WaitGroup
-	for range min(ws.workers, len(ws.Files)) {
+	for range min(workers, count) {
 		group.Go(func() {
 			w := newWorker(ws)
-			for i := int(next.Add(1)) - 1; i < len(ws.Files) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+			for i := int(next.Add(1)) - 1; i < count && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
 				do(w, i)
+				w.endTurn()
 			}
 		})
 	}
@@ -77,13 +98,22 @@ func (w *worker) check(path string) (o outcome) {
 	o.Path = path
 	defer contain(&o.err)
 	file, o := w.load(path)
+	if w.isolated {
+		w.notePaths(path, o.Source)
+	}
+	if w.OmitSources {
+		o.Source = ""
+	}
 	if file == nil {
 		return o
 	}
 	found := w.findings(file)
+	if len(found) == 0 {
+		return outcome{}
+	}
 	o.Findings = describe(file, found)
 	for i, finding := range found {
-		if w.QuickFixes != nil && finding.Fixable() && w.QuickFixes(path, finding.Span) {
+		if w.QuickFixes != nil && !w.lackedProject && finding.Fixable() && w.QuickFixes(path, finding.Span) {
 			o.Findings[i].QuickFix, o.Findings[i].Declined = w.quickFix(file, finding)
 		}
 	}
@@ -93,9 +123,10 @@ func (w *worker) check(path string) (o outcome) {
 // load reads and parses a file. If that fails, the outcome says why.
 func (w *worker) load(path string) (*rewrite.File, outcome) {
 	o := outcome{Report: Report{Path: path}}
-	if o.Source, o.err = w.source(path); o.err != nil {
+	if o.Source, o.err = w.sourceForTurn(path); o.err != nil {
 		return nil, o
 	}
+	w.beginTurn(o.Source)
 	tree, err := w.parserFor(o.Source).Parse(o.Source)
 	var syntax *nixparse.Error
 	switch {

@@ -23,7 +23,8 @@ const maxRounds = 100
 func Fix(ctx context.Context, job *Job) (Plan, error) {
 	ws := newWorkspace(job)
 	drafts := make([]*draft, len(job.Files))
-	ws.each(ctx, func(w *worker, i int) { drafts[i] = w.fixAlone(job.Files[i]) })
+	ws.keepsSources = true
+	ws.each(ctx, len(job.Files), ws.workers, func(w *worker, i int) { drafts[i] = w.fixAlone(job.Files[i]) })
 	if ctx.Err() != nil {
 		return Plan{}, ctx.Err()
 	}

@@ -12,12 +12,12 @@ import (
 type index struct {
 	build sync.Once
 	files []string
-	texts []string
 	// named maps a file or folder to the files that hold a path to it; extended, a folder to those
 	// that may append to such a path.
 	named, extended map[string][]string
 
 	mu       sync.Mutex
+	texts    []string
 	mentions map[string][]string
 }
 
@@ -33,27 +33,42 @@ func (ws *workspace) indexOf(project Project) *index {
 	return ix
 }
 
-func (ix *index) fill(ws *workspace, files []string) {
-	ix.files, ix.texts = files, make([]string, len(files))
-	ix.named, ix.extended, ix.mentions = make(map[string][]string, len(files)), map[string][]string{}, map[string][]string{}
-	names := make(map[string]bool, len(files))
-	for _, file := range files {
-		for ; len(file) > 1; file = path.Dir(file) {
-			names[path.Base(file)] = true
-		}
-	}
-	found := make([][]pathUse, len(files))
+// notePaths records the paths that a file names.
+func (ws *workspace) notePaths(file, text string) {
+	uses := pathsIn(text, path.Dir(file))
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	ws.paths[file] = uses
+}
+
+// eachFile does something for the numbers of some files, in parallel.
+func (ws *workspace) eachFile(files []string, do func(i int)) {
 	var group sync.WaitGroup
 	for first := range ws.workers {
 		group.Go(func() {
 			for i := first; i < len(files); i += ws.workers {
-				// A file that cannot be read names nothing.
-				ix.texts[i], _ = ws.source(files[i])
-				found[i] = pathsIn(ix.texts[i], path.Dir(files[i]), names)
+				do(i)
 			}
 		})
 	}
 	group.Wait()
+}
+
+func (ix *index) fill(ws *workspace, files []string) {
+	ix.files = files
+	ix.named, ix.extended, ix.mentions = make(map[string][]string, len(files)), map[string][]string{}, map[string][]string{}
+	found := make([][]pathUse, len(files))
+	ws.eachFile(files, func(i int) {
+		ws.mu.Lock()
+		uses, known := ws.paths[files[i]]
+		ws.mu.Unlock()
+		if !known {
+			// A file that cannot be read names nothing.
+			text, _ := ws.source(files[i])
+			uses = pathsIn(text, path.Dir(files[i]))
+		}
+		found[i] = uses
+	})
 	add := func(to map[string][]string, target, file string) {
 		if known := to[target]; len(known) == 0 || known[len(known)-1] != file {
 			to[target] = append(known, file)
@@ -82,9 +97,13 @@ func (ix *index) referrers(file string) []string {
 }
 
 // mentioning returns, sorted, the files that hold a word.
-func (ix *index) mentioning(word string) []string {
+func (ix *index) mentioning(ws *workspace, word string) []string {
 	ix.mu.Lock()
 	defer ix.mu.Unlock()
+	if ix.texts == nil {
+		ix.texts = make([]string, len(ix.files))
+		ws.eachFile(ix.files, func(i int) { ix.texts[i], _ = ws.source(ix.files[i]) })
+	}
 	found, ok := ix.mentions[word]
 	if !ok {
 		for i, text := range ix.texts {
@@ -106,7 +125,7 @@ func holdsWord(text, word string) bool {
 		}
 		start := from + at
 		from = start + len(word)
-		if (start == 0 || !isNameByte(text[start-1])) && (from == len(text) || !isNameByte(text[from])) {
+		if (start == 0 || !isNameByte[text[start-1]]) && (from == len(text) || !isNameByte[text[from]]) {
 			return true
 		}
 	}
@@ -117,8 +136,8 @@ type pathUse struct {
 	extended bool
 }
 
-// pathsIn finds what looks like a path literal and ends in one of the names.
-func pathsIn(text, dir string, names map[string]bool) []pathUse {
+// pathsIn finds what looks like the path of a Nix file or of a folder.
+func pathsIn(text, dir string) []pathUse {
 	var uses []pathUse
 	for end := 0; ; {
 		slash := strings.IndexByte(text[end:], '/')
@@ -126,34 +145,53 @@ func pathsIn(text, dir string, names map[string]bool) []pathUse {
 			return uses
 		}
 		start := end + slash
-		for end = start; end < len(text) && (isPathByte(text[end]) || text[end] == '/'); {
+		for end = start; end < len(text) && (isPathByte[text[end]] || text[end] == '/'); {
 			end++
 		}
-		for start > 0 && isPathByte(text[start-1]) {
+		for start > 0 && isPathByte[text[start-1]] {
 			start--
 		}
-		// Most slashes are in URLs and shell code.
-		if start > 0 && strings.IndexByte(`:$"}`, text[start-1]) >= 0 {
+		written := text[start:end]
+		if !isCodePath(text[:start], written) {
 			continue
 		}
-		written, rest := text[start:end], strings.TrimLeft(text[end:], " \t\r\n")
 		if strings.HasPrefix(text[end:], "${") {
 			written = path.Dir(written)
-		}
-		last := written[strings.LastIndexByte(written, '/')+1:]
-		if last != "." && last != ".." && !names[last] {
-			continue
 		}
 		if !path.IsAbs(written) {
 			written = dir + "/" + written
 		}
-		extended := rest != "" && strings.IndexByte("+$};)", rest[0]) >= 0 && !strings.HasSuffix(last, ".nix")
-		uses = append(uses, pathUse{path.Clean(written), extended})
+		rest := strings.TrimLeft(text[end:], " \t\r\n")
+		extended := rest != "" && strings.IndexByte("+$};)", rest[0]) >= 0 && !strings.HasSuffix(written, ".nix")
+		uses = append(uses, pathUse{strings.Clone(path.Clean(written)), extended})
 	}
 }
 
-func isNameByte(b byte) bool {
-	return 'a' <= b|0x20 && b|0x20 <= 'z' || '0' <= b && b <= '9' || b == '_' || b == '-'
+// isCodePath tells a path that may lead to Nix code from the many in URLs, shell code and lists of patches.
+func isCodePath(before, written string) bool {
+	if before != "" && isJoined[before[len(before)-1]] {
+		return false
+	}
+	if written[0] == '.' {
+		return !strings.HasSuffix(written, ".patch") && !strings.HasSuffix(written, ".sh")
+	}
+	before = strings.TrimRight(before, " (")
+	return strings.HasSuffix(written, ".nix") ||
+		strings.HasSuffix(before, "import") || strings.HasSuffix(before, "Package") || strings.HasSuffix(before, "Packages")
 }
 
-func isPathByte(b byte) bool { return isNameByte(b) || b == '.' || b == '+' }
+const nameBytes = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+
+var (
+	isNameByte = byteSet(nameBytes)
+	isPathByte = byteSet(nameBytes + ".+")
+	// isJoined holds the bytes after which a slash goes on with a URL or a string.
+	isJoined = byteSet(`:$"}`)
+)
+
+func byteSet(members string) (set [256]bool) {
+	for _, member := range []byte(members) {
+		set[member] = true
+	}
+	return set
+}

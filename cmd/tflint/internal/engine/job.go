@@ -30,6 +30,8 @@ type Job struct {
 	EquivalentOnly   bool
 	// QuickFixes, if not nil, picks the findings for which Check fills in QuickFix.
 	QuickFixes func(path string, span nixparse.Span) bool
+	// OmitSources spares Check the memory of each Report's Source.
+	OmitSources bool
 	// Workers is the number of goroutines; zero means one for each processor.
 	Workers int
 }

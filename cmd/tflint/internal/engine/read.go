@@ -1,39 +1,60 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"os"
+	"slices"
 	"syscall"
 	"unsafe"
 
 	"tflint/nixparse"
 )
 
-var errIrregular = errors.New("not a regular file")
+var (
+	errIrregular = errors.New("not a regular file")
+	errHuge      = errors.New("a huge file must wait for its turn")
+)
 
-// readFile reads a regular file of a size that the parser takes.
-func readFile(path string) (string, error) {
+// readFile reads a regular file of a size that the parser takes. It goes straight to the system,
+// since package os would double the number of calls, which are a good part of a run.
+// The text takes the place of what the buffer held, if it fits.
+func readFile(path string, buffer []byte) (string, error) {
 	// Without O_NONBLOCK, opening a FIFO would wait for a writer.
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	fd, err := uninterrupted(func() (int, error) {
+		return syscall.Open(path, syscall.O_RDONLY|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0)
+	})
 	if err != nil {
-		return "", errors.Unwrap(err)
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	switch {
-	case err != nil:
-		return "", errors.Unwrap(err)
-	case !info.Mode().IsRegular():
-		return "", errIrregular
-	case info.Size() > nixparse.MaxSize:
-		return "", fmt.Errorf("the file is larger than the limit of %d MiB", nixparse.MaxSize>>20)
-	}
-	data := make([]byte, info.Size())
-	if _, err := io.ReadFull(file, data); err != nil {
 		return "", err
 	}
-	// Nothing else holds data, so the text can share it.
+	defer syscall.Close(fd) //nolint:errcheck // Nothing was written.
+	var info syscall.Stat_t
+	switch err := syscall.Fstat(fd, &info); {
+	case err != nil:
+		return "", err
+	case info.Mode&syscall.S_IFMT != syscall.S_IFREG:
+		return "", errIrregular
+	case info.Size > nixparse.MaxSize:
+		return "", fmt.Errorf("the file is larger than the limit of %d MiB", nixparse.MaxSize>>20)
+	case info.Size() > most:
+		return "", errHuge
+	}
+	data := slices.Grow(buffer[:0], int(info.Size))[:info.Size]
+	for done := 0; done < len(data); {
+		n, err := uninterrupted(func() (int, error) { return syscall.Read(fd, data[done:]) })
+		if n <= 0 {
+			return "", cmp.Or(err, io.ErrUnexpectedEOF)
+		}
+		done += n
+	}
 	return unsafe.String(unsafe.SliceData(data), len(data)), nil
+}
+
+func uninterrupted(call func() (int, error)) (int, error) {
+	for {
+		if n, err := call(); !errors.Is(err, syscall.EINTR) {
+			return n, err
+		}
+	}
 }

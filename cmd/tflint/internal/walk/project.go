@@ -2,7 +2,6 @@ package walk
 
 import (
 	"cmp"
-	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -120,21 +119,28 @@ func commonFolder(dir, other string) string {
 // gather lists the Nix files below the roots, and the named ones there. A named path that is
 // hidden or ignored brings its surroundings along, since its callers are likely to be there.
 func (w *Walker) gather(roots []string, named []namedPath) []string {
-	files, searched, isRoot := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	var files []string
+	searched, isRoot := map[string]bool{}, map[string]bool{}
 	add := func(dir string) {
 		if !searched[dir] {
 			searched[dir] = true
-			for _, file := range w.search(dir, nil).found {
-				files[file] = true
-			}
+			files = append(files, w.search(dir, nil).found...)
 		}
 	}
 	for _, root := range roots {
 		isRoot[root] = true
 		add(root)
 	}
+	slices.Sort(files)
+	usual := slices.Clip(files)
 	for _, n := range named {
-		if files[n.path] || !anyAbove(isRoot, n.dir) {
+		// A folder has been searched if it holds a file that was found.
+		at, found := slices.BinarySearch(usual, n.path)
+		if n.path == n.dir {
+			at, _ = slices.BinarySearch(usual, join(n.dir, ""))
+			found = at < len(usual) && holds(n.dir, usual[at])
+		}
+		if found || !anyAbove(isRoot, n.dir) {
 			continue
 		}
 		add(n.dir)
@@ -142,8 +148,9 @@ func (w *Walker) gather(roots []string, named []namedPath) []string {
 			add(flake)
 		}
 		if n.path != n.dir {
-			files[n.path] = true
+			files = append(files, n.path)
 		}
 	}
-	return slices.Sorted(maps.Keys(files))
+	slices.Sort(files)
+	return slices.Compact(files)
 }
