@@ -65,22 +65,30 @@ func (b *Batch) Files() []*File { return b.files }
 func (f *Fix) Files() []*File {
 	if f.files == nil {
 		seen := map[*File]bool{}
-		add := func(file *File) {
+		f.eachFile(func(file *File) {
 			if !seen[file] {
 				seen[file] = true
 				f.files = append(f.files, file)
 			}
-		}
-		for _, o := range f.ops {
-			add(o.file)
-		}
-		for _, required := range f.requires {
-			for _, file := range required.Files() {
-				add(file)
-			}
-		}
+		})
 	}
 	return f.files
+}
+
+func (f *Fix) eachFile(visit func(*File)) {
+	for _, o := range f.ops {
+		visit(o.file)
+	}
+	for _, required := range f.requires {
+		// Only a shared part repays a list of its own.
+		if required.users == 1 {
+			required.eachFile(visit)
+			continue
+		}
+		for _, file := range required.Files() {
+			visit(file)
+		}
+	}
 }
 
 // parts lists f and what it requires, less those that are done.
@@ -89,10 +97,11 @@ func (f *Fix) parts(done map[*Fix]bool) []*Fix {
 	if !done[f] {
 		parts = append(parts, f)
 	}
+	listed := map[*Fix]bool{}
 	for i := 0; i < len(parts); i++ {
 		for _, required := range parts[i].requires {
-			if !done[required] && !slices.Contains(parts, required) {
-				parts = append(parts, required)
+			if !done[required] && !listed[required] {
+				parts, listed[required] = append(parts, required), true
 			}
 		}
 	}
@@ -133,7 +142,8 @@ func (p *filePlan) take(o op) {
 	p.seen[o] = true
 	if o.declares() {
 		key := declaration{o.node, o.name}
-		if p.declared[key] == o.text {
+		// One fix may merge two arguments into one, and then the first one's default holds.
+		if code, ok := p.declared[key]; ok && (code == o.text || o.kind == opAddArgument) {
 			return
 		}
 		p.declared[key] = o.text

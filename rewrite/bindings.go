@@ -80,6 +80,10 @@ func (l *lowering) addBinding(add op) {
 	if strings.Contains(code, "\n") {
 		apart = f.newline()
 	}
+	// An anchor that goes takes the blank before it along.
+	if l.removed[anchor] && !f.startsLine(span.Start) {
+		add.kind = opBindAfter
+	}
 	next, endsLine := f.lineEndAfter(span.End)
 	switch {
 	case add.kind == opBindAfter && endsLine && indent != f.lineIndent(add.node.Span().Start):

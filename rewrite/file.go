@@ -15,6 +15,7 @@ type File struct {
 	Scopes *scope.Table
 
 	indentUnit string
+	lineEnd    string
 	lines      *nixparse.Lines
 	words      map[string]bool
 }

@@ -12,7 +12,9 @@ import (
 type Fix struct {
 	ops      []op
 	requires []*Fix
-	files    []*File
+	// users counts the fixes that require this one.
+	users int
+	files []*File
 }
 
 // op is comparable, so that two fixes that ask for the same thing get it once.
@@ -47,6 +49,7 @@ const (
 func (f *Fix) Require(other *Fix) {
 	if other != nil {
 		f.requires = append(f.requires, other)
+		other.users++
 	}
 }
 
@@ -89,7 +92,8 @@ func (e Editor) ReplaceWithComments(old nixparse.Expr, code string) {
 	if assign, ok := old.Parent().(*nixparse.Assign); ok && e.file.sameLine(assign.Span().Start, old.Span().Start) {
 		indent = e.file.bindingIndent(assign)
 	}
-	e.Splice(old.Span(), e.file.layout(code, indent))
+	before, after := e.file.padding(old.Span())
+	e.Splice(old.Span(), before+e.file.layout(code, indent)+after)
 }
 
 // ReplacePrefix puts simple code in the place of a span that starts an expression, such as the
@@ -102,11 +106,20 @@ func (e Editor) ReplacePrefix(span nixparse.Span, code string) {
 	for _, comment := range e.file.CommentsIn(span) {
 		kept.WriteString(e.file.Source[comment.Start:e.file.skipForward(comment.End, " \t\r\n")])
 	}
-	// In `(a).b`, the parenthesis may be all that parts the code from the word before it.
-	if span.Start > 0 && isWordByte(e.file.Source[span.Start-1]) {
-		kept.WriteByte(' ')
+	before, after := e.file.padding(span)
+	e.Splice(span, before+kept.String()+code+after)
+}
+
+// padding returns the blanks that new code at the ends of a span needs. In `then[a]else`, the
+// brackets are all that parts the old code from the words around it.
+func (f *File) padding(span nixparse.Span) (before, after string) {
+	if span.Start > 0 && isWordByte(f.Source[span.Start-1]) {
+		before = " "
 	}
-	e.Splice(span, kept.String()+code)
+	if int(span.End) < len(f.Source) && isWordByte(f.Source[span.End]) {
+		after = " "
+	}
+	return before, after
 }
 
 // isRedundant reports whether parentheses can go once they hold simple code.
@@ -136,7 +149,8 @@ func (e Editor) Wrap(inner nixparse.Expr, before, after string, form Form) {
 		indent := e.file.lineIndent(inner.Span().Start)
 		before, after = e.file.layout(before, indent), e.file.layout(after, indent)
 	}
-	e.record(op{kind: opWrap, span: inner.Span(), name: before, text: after})
+	left, right := e.file.padding(inner.Span())
+	e.record(op{kind: opWrap, span: inner.Span(), name: left + before, text: after + right})
 }
 
 // Call makes an expression the last argument of a call that starts with prefix.

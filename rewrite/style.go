@@ -30,10 +30,13 @@ func (f *File) layout(code, indent string) string {
 }
 
 func (f *File) newline() string {
-	if end := strings.IndexByte(f.Source, '\n'); end > 0 && f.Source[end-1] == '\r' {
-		return "\r\n"
+	if f.lineEnd == "" {
+		f.lineEnd = "\n"
+		if end := strings.IndexByte(f.Source, '\n'); end > 0 && f.Source[end-1] == '\r' {
+			f.lineEnd = "\r\n"
+		}
 	}
-	return "\n"
+	return f.lineEnd
 }
 
 // unit is one level of indentation: the smallest step from a set or let to its first binding.

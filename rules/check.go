@@ -19,6 +19,8 @@ type Project interface {
 	Referrers(path string) []string
 	// Mentioning lists the files whose text holds a word.
 	Mentioning(word string) []string
+	// Edition changes whenever the answers of Open or Mentioning may.
+	Edition() int
 	// Nixpkgs is the root of the nixpkgs checkout that the project is, or "".
 	Nixpkgs() string
 	// Locked says why a rule's fix must not change a file, as a clause, or is "".
@@ -54,12 +56,14 @@ func (f Finding) Fix() (*rewrite.Fix, error) {
 type Checker struct {
 	project *projectView
 	finder  *callers.Finder
+	// ofCallers holds the suppressions of the files that fixes have asked to change, by path.
+	ofCallers map[string]*suppressions
 }
 
 // NewChecker returns a Checker for a project.
 func NewChecker(project Project) *Checker {
 	view := &projectView{Project: project, files: map[string]*origin.File{}}
-	return &Checker{project: view, finder: callers.NewFinder(view)}
+	return &Checker{project: view, finder: callers.NewFinder(view), ofCallers: map[string]*suppressions{}}
 }
 
 // Check returns the findings of the rules in a file, in source order, less those that comments suppress.

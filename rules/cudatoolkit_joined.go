@@ -174,6 +174,9 @@ func (j *toolkitJoin) plan(fix *rewrite.Fix) error {
 			return errors.New("the join holds two different toolkits")
 		}
 	}
+	if j.needsItself() {
+		return errors.New("the join's name or paths refer to the join itself")
+	}
 	if !j.isForTensorFlow() {
 		j.edit(fix).Note(componentsName + " lists all that cudatoolkit holds, and can be trimmed")
 	}
@@ -185,6 +188,13 @@ func (j *toolkitJoin) plan(fix *rewrite.Fix) error {
 		}
 	}
 	return j.need().AtHost(fix, j.Call, j.planAt)
+}
+
+func (j *toolkitJoin) needsItself() bool {
+	name := usage.ValueOf(j.file, usage.Member(j.file, j.Sets, "name"))
+	return j.binding != nil && slices.ContainsFunc(j.file.Scopes.Uses(j.binding), func(use nixparse.Node) bool {
+		return j.Paths.Span().Contains(use.Span()) || name != nil && name.Span().Contains(use.Span())
+	})
 }
 
 // planAt binds the components at a host, and rewrites the join.

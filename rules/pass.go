@@ -76,7 +76,10 @@ func (p *pass) locked(file *origin.File, at nixparse.Node) string {
 		if reason := p.project.Locked(file.Path, p.rule); reason != "" {
 			return reason
 		}
-		suppressions = readSuppressions(file.File)
+		if suppressions = p.ofCallers[file.Path]; suppressions == nil || suppressions.file != file.File {
+			suppressions = readSuppressions(file.File)
+			p.ofCallers[file.Path] = suppressions
+		}
 	}
 	if suppressions.covers(p.rule.Name, at.Span()) {
 		return "a comment suppresses the rule there"

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -191,7 +192,9 @@ func movePin(p *pass, fix *rewrite.Fix, m mention, versioned catalog.Versioned) 
 	}
 	path := p.target.CUDA.Attribute()
 	switch {
-	case m.scope == catalog.CUDAPackages && versioned.Family != "cudaPackages":
+	case m.scope != catalog.TopLevel && versioned.Family == "cudaPackages":
+		return errors.New("a package set is taken from another here; take it from `pkgs`, then fix again")
+	case m.scope == catalog.CUDAPackages:
 		path = p.memberName(versioned.Family)
 	case versioned.Family != "cudaPackages":
 		path += "." + p.memberName(versioned.Family)

@@ -61,6 +61,10 @@ func (p *pass) replaceMention(fix *rewrite.Fix, m mention, to catalog.Replacemen
 	if to.Scope == m.scope && to.Through == "" && !needsFallback && p.renameInPlace(fix, m, to.Path) {
 		return nil
 	}
+	// The new code may repeat the name of the set, which another fix may be about to change.
+	if m.holder.Expr != nil {
+		p.edit(fix).Keep(m.holder.Expr)
+	}
 	code, form, err := p.spellSuccessor(fix, m, to)
 	if err != nil {
 		return err

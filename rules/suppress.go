@@ -33,6 +33,8 @@ type suppressions struct {
 func readSuppressions(file *rewrite.File) *suppressions {
 	s := &suppressions{file: file}
 	var ends map[int32]int32
+	// below is the code under the latest comment, and under any that are piled between the two.
+	var below nixparse.Span
 	for i, span := range file.Comments {
 		text := strings.TrimLeft(strings.TrimSuffix(file.Source[span.Start:span.End], "*/"), "#/* \t")
 		directive, ok := strings.CutPrefix(text, suppressionMark)
@@ -46,8 +48,16 @@ func readSuppressions(file *rewrite.File) *suppressions {
 		comment.span = span
 		s.comments = append(s.comments, comment)
 		first, last := 0, 0
-		if !wholeFile {
-			first, last = linesMeant(file, i, ends)
+		switch before := strings.TrimRight(file.Source[:span.Start], " \t"); {
+		case wholeFile:
+		case before != "" && !strings.HasSuffix(before, "\n"):
+			first = file.Position(span.Start).Line
+			last = first
+		default:
+			if below.Start < span.End {
+				below = codeBelow(file, i, ends)
+			}
+			first, last = file.Position(below.Start).Line, file.Position(below.End).Line
 		}
 		for line := first; line <= last; line++ {
 			s.byLine[line] = append(s.byLine[line], comment)
@@ -85,22 +95,16 @@ func nodeEnds(file *rewrite.File) map[int32]int32 {
 	return ends
 }
 
-// linesMeant returns the line that a comment ends, or the lines of the code that it stands above.
-func linesMeant(file *rewrite.File, comment int, ends map[int32]int32) (first, last int) {
-	span := file.Comments[comment]
-	before := strings.TrimRight(file.Source[:span.Start], " \t")
-	if before != "" && !strings.HasSuffix(before, "\n") {
-		line := file.Position(span.Start).Line
-		return line, line
-	}
+// codeBelow returns the code that a comment stands above.
+func codeBelow(file *rewrite.File, comment int, ends map[int32]int32) nixparse.Span {
 	// Commas and operators may lead the line.
-	start := span.End
+	start := file.Comments[comment].End
 	for next := comment + 1; ; next++ {
 		for int(start) < len(file.Source) && ends[start] == 0 && strings.IndexByte(" \t\r\n,+&|", file.Source[start]) >= 0 {
 			start++
 		}
 		if next == len(file.Comments) || file.Comments[next].Start != start {
-			return file.Position(start).Line, file.Position(max(start, ends[start])).Line
+			return nixparse.Span{Start: start, End: max(start, ends[start])}
 		}
 		start = file.Comments[next].End
 	}

@@ -16,6 +16,8 @@ type Project interface {
 	Referrers(path string) (files []*origin.File, broken []string)
 	// Mentioning returns the files whose text holds a word.
 	Mentioning(word string) []*origin.File
+	// Edition changes whenever the answers of Open or Mentioning may.
+	Edition() int
 	// Nixpkgs is the root of the nixpkgs checkout that the project is, or "".
 	Nixpkgs() string
 	// Display spells a path for a message.
@@ -52,11 +54,14 @@ type Call struct {
 type Finder struct {
 	Project
 	paths map[string]*pathIndex
+	// overlaid holds for one edition of the project.
+	overlaid map[string][]Pass
+	edition  int
 }
 
 // NewFinder returns a Finder for one goroutine.
 func NewFinder(project Project) *Finder {
-	return &Finder{Project: project, paths: map[string]*pathIndex{}}
+	return &Finder{Project: project, paths: map[string]*pathIndex{}, overlaid: map[string][]Pass{}}
 }
 
 // Where names a place for a message.

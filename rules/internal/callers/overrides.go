@@ -10,7 +10,10 @@ import (
 // WithOverrides returns the calls, and each .override of a package that one of them makes.
 // Packages are followed by the names of their attributes and aliases.
 func (f *Finder) WithOverrides(calls []Call) []Call {
-	search := overrideSearch{finder: f, calls: slices.Clip(calls), definitions: map[*nixparse.Attr]bool{}}
+	search := overrideSearch{finder: f, calls: slices.Clip(calls), definitions: map[*nixparse.Attr]bool{}, found: map[nixparse.Node]bool{}}
+	for _, call := range calls {
+		search.found[call.Node] = true
+	}
 	for _, call := range calls {
 		if made, ok := call.Node.(*nixparse.Apply); ok && (call.Kind == Filled || origin.FunctionName(made) == "makeOverridable") {
 			search.follow(call.File, made, call.Shared)
@@ -27,6 +30,7 @@ func (f *Finder) WithOverrides(calls []Call) []Call {
 type overrideSearch struct {
 	finder      *Finder
 	calls       []Call
+	found       map[nixparse.Node]bool
 	definitions map[*nixparse.Attr]bool
 	exports     []export
 }
@@ -72,7 +76,8 @@ func (s *overrideSearch) selected(file *origin.File, selection *nixparse.Select,
 	}
 	switch rest[0].Name {
 	case "override":
-		if !slices.ContainsFunc(s.calls, func(known Call) bool { return known.Node == call }) {
+		if !s.found[call] {
+			s.found[call] = true
 			s.calls = append(s.calls, Call{Kind: Override, File: file, Node: call, Args: call.Args[0], Shared: shared})
 		}
 		s.follow(file, call, shared)

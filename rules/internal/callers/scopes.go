@@ -34,17 +34,24 @@ func (f *Finder) Supplies(call Call, name string) Supply {
 		}
 	}
 	// The set around the call may be the scope's own.
-	for _, attr := range file.AttrsNamed(name) {
-		set, inSet := attr.Parent().Parent().(*nixparse.Set)
-		if !inSet || !set.Span().Contains(apply.Span()) || file.Member(set, name) != attr || !ExtendsScope(file, set) {
-			continue
-		}
+	for _, attr := range DefinedAround(file, apply, name) {
 		// In nixpkgs the outermost set is the package set, and any within it has names of its own.
-		if f.Nixpkgs() == "" && isOwn(file, attr) || f.Nixpkgs() != "" && origin.BoundName(set) != "" && !file.OfDefinition(attr).Is(name) {
+		if f.Nixpkgs() == "" && isOwn(file, attr) || f.Nixpkgs() != "" && origin.BoundName(attr.Parent().Parent()) != "" && !file.OfDefinition(attr).Is(name) {
 			return FromProject
 		}
 	}
 	return FromNixpkgs
+}
+
+// DefinedAround returns where the overlays and scopes that hold a node define a name.
+func DefinedAround(file *origin.File, n nixparse.Node, name string) []*nixparse.Attr {
+	var found []*nixparse.Attr
+	for ; n != nil; n = n.Parent() {
+		if set, ok := n.(*nixparse.Set); ok && ExtendsScope(file, set) && file.Member(set, name) != nil {
+			found = append(found, file.Member(set, name))
+		}
+	}
+	return found
 }
 
 // scopeSupplies looks into the scope of `callPackageWith scope` or `newScope scope`.
@@ -97,7 +104,13 @@ func (f *Finder) Overlaid(name string) []Pass {
 	if f.Nixpkgs() != "" {
 		return nil
 	}
-	var found []Pass
+	if edition := f.Edition(); edition != f.edition {
+		f.edition, f.overlaid = edition, map[string][]Pass{}
+	}
+	found, known := f.overlaid[name]
+	if known {
+		return found
+	}
 	for _, file := range f.Mentioning(name) {
 		for _, attr := range file.AttrsNamed(name) {
 			if set, ok := attr.Parent().Parent().(*nixparse.Set); ok && file.Member(set, name) == attr && ExtendsScope(file, set) {
@@ -105,6 +118,7 @@ func (f *Finder) Overlaid(name string) []Pass {
 			}
 		}
 	}
+	f.overlaid[name] = found
 	return found
 }
 

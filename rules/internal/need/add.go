@@ -16,7 +16,15 @@ func (r *request) addArgument(fix *rewrite.Fix, fn callers.Function, name string
 	if r.isAdding(fn, name) {
 		return nil
 	}
-	r.adding = append(r.adding, addition{fn.Lambda, name})
+	this := attempt{addition{fn.Lambda, name}, near.Argument, near.Root}
+	if r.failed[this] == nil {
+		r.setOutToAdd(fn.Lambda, name)
+		r.failed[this] = r.supplyAndDeclare(fix, fn, name, near)
+	}
+	return r.failed[this]
+}
+
+func (r *request) supplyAndDeclare(fix *rewrite.Fix, fn callers.Function, name string, near origin.Value) error {
 	calls := r.Calls(fn.File, fn.Lambda)
 	byDefault := ""
 	if slices.ContainsFunc(calls, func(call callers.Call) bool { return call.Kind == callers.Assumed }) {
@@ -36,7 +44,7 @@ func (r *request) addArgument(fix *rewrite.Fix, fn callers.Function, name string
 }
 
 func (r *request) isAdding(fn callers.Function, name string) bool {
-	return slices.Contains(r.adding, addition{fn.Lambda, name})
+	return r.added[addition{fn.Lambda, name}]
 }
 
 // defaultWithoutCaller returns the default that a new argument needs if nix-build calls the function.
@@ -202,7 +210,8 @@ func lists(file *origin.File, list *nixparse.List, name string) bool {
 func (p *Planner) Mandatory(fix *rewrite.Fix, file *origin.File, argument *scope.Binding) error {
 	formal, _ := argument.Decl.(*nixparse.Formal)
 	lambda, _ := argument.Owner.(*nixparse.Lambda)
-	r := request{Planner: p, adding: []addition{{lambda, formal.Name}}}
+	r := request{Planner: p}
+	r.setOutToAdd(lambda, formal.Name)
 	for _, call := range p.Calls(file, lambda) {
 		if call.Kind == callers.Opaque || len(p.Arguments(call).Passes(formal.Name)) == 0 {
 			if err := r.supply(fix, call, formal.Name); err != nil {

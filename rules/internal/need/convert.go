@@ -47,7 +47,7 @@ func (p *Planner) convert(fix *rewrite.Fix, fn callers.Function, c conversion) (
 	c.takesSet, c.tested = map[callers.Function]bool{}, map[callers.Function]bool{}
 	for _, member := range c.functions {
 		if c.takesSet[member] = len(c.formals(member)) > 0; c.takesSet[member] {
-			c.adding = append(c.adding, addition{member.Lambda, "cudaPackages"})
+			c.setOutToAdd(member.Lambda, "cudaPackages")
 		}
 	}
 	// Pins come first: they are the user's to decide, whatever else stands in the way.
@@ -147,7 +147,7 @@ func (c *conversion) checkUse(fn callers.Function, use nixparse.Node) error {
 	}
 	byDefault := fn.Formal(variable.Name).Default
 	_, isListed := variable.Parent().(*nixparse.List)
-	hasFlag := slices.ContainsFunc(fn.Lambda.Formals.Items, func(formal *nixparse.Formal) bool { return formal.Name == "cudaSupport" })
+	hasFlag := fn.Formal("cudaSupport") != nil
 	if isListed && hasFlag && byDefault != nil && variable.Name != "cudatoolkit" && file.Of(byDefault).Kind == origin.Null && !guard.UnderCUDA(file, variable) {
 		return fmt.Errorf("`%s` is listed at %s without a CUDA guard, so a build without CUDA would start to need it", variable.Name, c.Where(file, variable))
 	}

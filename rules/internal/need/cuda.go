@@ -62,7 +62,7 @@ func (p *Planner) haveComponents(fix *rewrite.Fix, place Place, set origin.Value
 		return nil
 	}
 	return p.once(fix, question{formal, "components"}, func(fix *rewrite.Fix) error {
-		for _, choice := range p.callerPins(place.File, set, maxLevels) {
+		for _, choice := range p.callerPins(place.File, set, true, maxLevels) {
 			name, isPassed := choice.at.(*nixparse.Attr)
 			if hasComponents(choice.cuda) {
 				continue

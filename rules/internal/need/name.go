@@ -218,7 +218,7 @@ func (r *request) byArgument(fix *rewrite.Fix, place Place, name string) error {
 		var err error
 		if len(r.adding) == 0 {
 			err = r.once(fix, question{lambda, name}, add)
-			r.adding = nil
+			r.abandonFrom(0)
 		} else {
 			err = r.try(fix, add)
 		}
@@ -242,7 +242,7 @@ func (r *request) byAlias(fix *rewrite.Fix, place Place, name string) (string, b
 	}
 	host, _ := shadow.Owner.(nixparse.Expr)
 	for n := shadow.Owner; n != nil; n = n.Parent() {
-		if e, ok := n.(nixparse.Expr); ok {
+		if e, ok := n.(nixparse.Expr); ok && !isSyntax(e) {
 			host = e
 		}
 		if opensScope(n.Parent()) {
@@ -263,6 +263,15 @@ func (r *request) byAlias(fix *rewrite.Fix, place Place, name string) (string, b
 	alias := r.NewName(file, aliasOf(name), at.Scope, code)
 	at.Bind(fix.In(file.File), alias, rewrite.Binding(alias, code))
 	return alias, true
+}
+
+// isSyntax reports whether e is the parentheses of an inherit or the name of an attribute, which no let can surround.
+func isSyntax(e nixparse.Expr) bool {
+	switch e.Parent().(type) {
+	case *nixparse.Inherit, *nixparse.Attr:
+		return true
+	}
+	return false
 }
 
 func opensScope(n nixparse.Node) bool {

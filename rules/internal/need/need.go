@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"tflint/nixparse"
+	"tflint/nixparse/scope"
 	"tflint/rewrite"
 	"tflint/rules/catalog"
 	"tflint/rules/internal/callers"
@@ -73,6 +74,30 @@ func (p *Planner) once(fix *rewrite.Fix, q question, plan func(*rewrite.Fix) err
 type request struct {
 	*Planner
 	adding []addition
+	added  map[addition]bool
+	// failed spares a second walk where the first led nowhere, which would double the work at each level.
+	failed map[attempt]error
+}
+
+type attempt struct {
+	addition
+	argument *scope.Binding
+	root     origin.Ref
+}
+
+func (r *request) setOutToAdd(lambda *nixparse.Lambda, name string) {
+	if r.added == nil {
+		r.added, r.failed = map[addition]bool{}, map[attempt]error{}
+	}
+	r.adding, r.added[addition{lambda, name}] = append(r.adding, addition{lambda, name}), true
+}
+
+// abandonFrom gives up all but the first count additions.
+func (r *request) abandonFrom(count int) {
+	for _, abandoned := range r.adding[count:] {
+		delete(r.added, abandoned)
+	}
+	r.adding = r.adding[:count]
 }
 
 type addition struct {
@@ -85,7 +110,7 @@ func (r *request) try(fix *rewrite.Fix, plan func(*rewrite.Fix) error) error {
 	trial, before := new(rewrite.Fix), len(r.adding)
 	err := plan(trial)
 	if err != nil {
-		r.adding = r.adding[:before]
+		r.abandonFrom(before)
 		return err
 	}
 	fix.Require(trial)

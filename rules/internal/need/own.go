@@ -118,11 +118,8 @@ func (p *Planner) namesAttribute(value origin.Value, name string) bool {
 // IsDefinedFor reports whether the project itself puts a name in the set that a place takes it from.
 func (p *Planner) IsDefinedFor(file *origin.File, at nixparse.Node, name string, set origin.Value) bool {
 	// A package set that refers to itself, as nixpkgs' own does.
-	for _, attr := range file.AttrsNamed(name) {
-		own, ok := attr.Parent().Parent().(*nixparse.Set)
-		if ok && p.Nixpkgs() != "" && file.Member(own, name) == attr && own.Span().Contains(at.Span()) && callers.ExtendsScope(file, own) {
-			return true
-		}
+	if p.Nixpkgs() != "" && len(callers.DefinedAround(file, at, name)) > 0 {
+		return true
 	}
 	if _, isCUDASet := set.IsCUDASet(); isCUDASet && !set.Overridden {
 		return false

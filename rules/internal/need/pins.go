@@ -120,21 +120,25 @@ func (p *Planner) overlayPins(names ...string) []pin {
 }
 
 // callerPins returns the choices that callers make for an argument, through any number of levels.
-func (p *Planner) callerPins(file *origin.File, value origin.Value, hops int) []pin {
+// Overrides count only if asked for, since finding them takes a search of every file's text.
+func (p *Planner) callerPins(file *origin.File, value origin.Value, overrides bool, hops int) []pin {
 	formal := ArgumentOf(value)
 	if formal == nil || hops == 0 {
 		return nil
 	}
-	fn := FunctionOf(file, formal)
+	calls := p.Calls(file, FunctionOf(file, formal).Lambda)
+	if overrides {
+		calls = p.WithOverrides(calls)
+	}
 	var pins []pin
-	for _, call := range p.WithOverrides(p.Calls(file, fn.Lambda)) {
+	for _, call := range calls {
 		passes := p.Arguments(call).AllPasses(formal.Name)
 		if len(passes) == 0 && call.Kind != callers.Override {
 			pins = append(pins, newPin(file, formal, value))
 		}
 		for _, pass := range passes {
 			if passed := pass.Value(); passed.IsArgument {
-				pins = append(pins, p.callerPins(pass.Set.File, passed, hops-1)...)
+				pins = append(pins, p.callerPins(pass.Set.File, passed, overrides, hops-1)...)
 			} else {
 				pins = append(pins, newPin(pass.Set.File, pass.Name, passed))
 			}
@@ -173,7 +177,7 @@ func (p *Planner) Versions(file *origin.File, value origin.Value) []catalog.Vers
 		return known
 	}
 	var versions []catalog.Version
-	for _, choice := range p.callerPins(file, value, maxLevels) {
+	for _, choice := range p.callerPins(file, value, false, maxLevels) {
 		versions = append(versions, choice.cuda)
 	}
 	if len(versions) == 0 {

@@ -29,7 +29,7 @@ func (p *Planner) RenameArgument(fix *rewrite.Fix, file *origin.File, formal *ni
 		return err
 	}
 	for _, fn := range u.functions {
-		u.adding = append(u.adding, addition{fn.Lambda, name})
+		u.setOutToAdd(fn.Lambda, name)
 	}
 	for _, fn := range u.functions {
 		for _, old := range u.formals(fn) {

@@ -16,6 +16,7 @@ type unit struct {
 	*request
 	names     []string
 	functions []callers.Function
+	included  map[callers.Function]bool
 	calls     []unitCall
 	passed    map[nixparse.Node]bool
 }
@@ -27,10 +28,10 @@ type unitCall struct {
 
 // include adds a function, and those that hand their arguments to it or get its own.
 func (u *unit) include(fn callers.Function) error {
-	if slices.Contains(u.functions, fn) {
+	if u.included[fn] {
 		return nil
 	}
-	u.functions = append(u.functions, fn)
+	u.functions, u.included[fn] = append(u.functions, fn), true
 	if len(u.functions) > 1 && len(u.formals(fn)) > 0 {
 		if err := u.editable(fn.File, fn.Lambda.Formals); err != nil {
 			return err
@@ -163,7 +164,7 @@ func (u *unit) source(pass callers.Pass) *nixparse.Formal {
 
 // newUnit finds all that changes with some arguments of a function.
 func (p *Planner) newUnit(fn callers.Function, names ...string) (*unit, error) {
-	u := &unit{request: &request{Planner: p}, names: names}
+	u := &unit{request: &request{Planner: p}, names: names, included: map[callers.Function]bool{}}
 	return u, u.include(fn)
 }
 

@@ -15,6 +15,8 @@ type File struct {
 	attrs    map[string][]*nixparse.Attr
 	members  map[*nixparse.Set]map[string]*nixparse.Attr
 	reaches  map[*scope.Binding]map[nixparse.Node]bool
+	// firstMet numbers definitions so that none uses one with a higher number, directly or not.
+	firstMet map[nixparse.Node]int
 	depth    int
 }
 
@@ -201,19 +203,15 @@ func (f *File) Expand(e nixparse.Expr) nixparse.Expr {
 
 // AttrsNamed returns every attribute name of the file that is spelled so, in source order.
 func (f *File) AttrsNamed(name string) []*nixparse.Attr {
-	found, ok := f.attrs[name]
-	if !ok {
+	if f.attrs == nil {
+		f.attrs = map[string][]*nixparse.Attr{}
 		for _, attr := range f.Attrs {
-			if attr.Name == name && !attr.Dynamic {
-				found = append(found, attr)
+			if !attr.Dynamic {
+				f.attrs[attr.Name] = append(f.attrs[attr.Name], attr)
 			}
 		}
-		if f.attrs == nil {
-			f.attrs = map[string][]*nixparse.Attr{}
-		}
-		f.attrs[name] = found
 	}
-	return found
+	return f.attrs[name]
 }
 
 // Member returns the name by which a set literal first defines an attribute, or nil.

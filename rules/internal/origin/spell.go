@@ -97,7 +97,7 @@ func IsReference(n nixparse.Node) bool {
 // DependsOn reports whether the definition of a variable may need the code at a place.
 // To use the variable there could then recurse for ever.
 func (f *File) DependsOn(binding *scope.Binding, at nixparse.Node) bool {
-	if definitionOf(binding) == nil {
+	if definitionOf(binding) == nil || !f.mayReach(definitionOf(binding), at) {
 		return false
 	}
 	reached, ok := f.reaches[binding]
@@ -116,18 +116,50 @@ func (f *File) DependsOn(binding *scope.Binding, at nixparse.Node) bool {
 	return false
 }
 
+// mayReach rules out most places, at the cost of one search of the file for all questions together.
+func (f *File) mayReach(definition, at nixparse.Node) bool {
+	if f.firstMet == nil {
+		f.firstMet = map[nixparse.Node]int{}
+	}
+	number := len(f.firstMet) + 1
+	f.search(definition, func(n nixparse.Node) bool {
+		isNew := f.firstMet[n] == 0
+		if isNew {
+			f.firstMet[n] = number
+		}
+		return isNew
+	})
+	for ; at != nil; at = at.Parent() {
+		if met := f.firstMet[at]; met != 0 && met <= f.firstMet[definition] {
+			return true
+		}
+	}
+	return false
+}
+
 // Reach returns n and the definitions of all the variables that it uses, directly or not.
 func (f *File) Reach(n nixparse.Node) map[nixparse.Node]bool {
-	reached := map[nixparse.Node]bool{n: true}
+	reached := map[nixparse.Node]bool{}
+	f.search(n, func(n nixparse.Node) bool {
+		isNew := !reached[n]
+		reached[n] = true
+		return isNew
+	})
+	return reached
+}
+
+// search offers n to enter, and then the definitions of the variables in each node that it accepts.
+func (f *File) search(n nixparse.Node, enter func(nixparse.Node) bool) {
 	for queue := []nixparse.Node{n}; len(queue) > 0; queue = queue[1:] {
+		if !enter(queue[0]) {
+			continue
+		}
 		for _, ref := range f.FreeReferences(queue[0]) {
-			if definition := definitionOf(f.Scopes.Resolve(ref).Binding); definition != nil && !reached[definition] {
-				reached[definition] = true
+			if definition := definitionOf(f.Scopes.Resolve(ref).Binding); definition != nil {
 				queue = append(queue, definition)
 			}
 		}
 	}
-	return reached
 }
 
 // definitionOf returns the binding or the default that gives a variable its value, or nil.

@@ -192,7 +192,7 @@ func (w *worker) plan(file *rewrite.File, finding rules.Finding) (*rewrite.Fix, 
 	if w.EquivalentOnly && finding.Rule.Class != rules.Equivalent {
 		return nil, errors.New("its fix is a migration, which --equivalent-only leaves out")
 	}
-	if !w.IncludeGenerated && isGenerated(file) {
+	if w.isOffLimits(file) {
 		return nil, errors.New("the file is generated; mend its generator, or pass --include-generated")
 	}
 	w.current = file.Path

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -46,6 +47,12 @@ type draft struct {
 
 func (w *worker) fixAlone(path string) (d *draft) {
 	d = &draft{outcome: outcome{Report: Report{Path: path}}, change: Change{Path: path}}
+	defer func() {
+		// Should the file turn out to be a caller, the second phase fills these in again.
+		if d.err != nil || d.Source == d.change.Before && len(d.Findings) == 0 {
+			d.Source, d.change.Before = "", ""
+		}
+	}()
 	defer contain(&d.err)
 	var file *rewrite.File
 	file, d.outcome = w.load(path)
@@ -62,7 +69,8 @@ func (w *worker) fixAlone(path string) (d *draft) {
 		}
 		reachesOut := func(fix *rewrite.Fix) bool { return !slices.Equal(fix.Files(), []*rewrite.File{file}) }
 		if len(fixes) == 0 || slices.ContainsFunc(fixes, reachesOut) || round == maxRounds {
-			d.joint = slices.ContainsFunc(found, rules.Finding.Fixable)
+			// The second phase holds all its trees at once, so a vast file joins only for a fix in hand.
+			d.joint = len(fixes) > 0 || len(file.Source) <= vastSource && slices.ContainsFunc(found, rules.Finding.Fixable)
 			return d
 		}
 		var batch rewrite.Batch
@@ -157,6 +165,8 @@ func (d *draft) refuse(reason string) {
 
 func (d *draft) first() *draft {
 	for d.unit != nil {
+		// Halve the way for the next time.
+		d.unit = cmp.Or(d.unit.unit, d.unit)
 		d = d.unit
 	}
 	return d

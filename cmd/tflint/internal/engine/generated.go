@@ -5,24 +5,45 @@ import (
 	"strings"
 	"sync"
 
+	"tflint/nixparse"
 	"tflint/rewrite"
 )
 
-// generatedHeader matches what generators write, and not a remark that one part was generated.
+// generatedHeader matches what generators write, and not a remark on something else that is generated.
 var generatedHeader = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?im)do not (manually )?(edit|modify)|@generated|` +
-		`\b(file|expression|code)s? (is|was|has been|are)? ?(auto(matically)?[- ]?)?generated|` +
-		`^[\s#/*!]*(warning|note)?[\s:!]*(this is )?(an? )?(auto(matically)?[- ]?)?generated\b`)
+	const (
+		opening   = `^[\s#/*!=-]*((warning|note)[\s:!]*)?`
+		generated = `((auto(matically)?|machine)[- ]?)?generated\b`
+	)
+	return regexp.MustCompile(`(?im)@generated\b|` +
+		`\b(do not|don't) (manually )?(edit|modify)( this (file|expression)| it\b| manually| by hand| directly| ?[^ \w]| *$)|` +
+		`(\bthis (\S+ )?|` + opening + `)(file|expression|code) ((is|was|has been) )?` + generated + `|` +
+		opening + `((this is )?an? )?` + generated + `( (by|with|using|via|from|automatically|file|code|on)\b| ?[^ \w]| *$)`)
+})
+
+// takenOver matches a header that says that people have since made the file theirs.
+var takenOver = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(then|and|but) (manually (modified|edited)|(modified|edited) (by hand|manually))`)
 })
 
 // isGenerated reports whether the comments at the top of a file say that a program wrote it.
+// They may follow its argument lists.
 func isGenerated(file *rewrite.File) bool {
-	var end int32
-	for _, comment := range file.Comments {
-		if strings.TrimSpace(file.Source[end:comment.Start]) != "" {
+	var header strings.Builder
+	var from int32
+	for e := file.Root; ; {
+		for _, comment := range file.CommentsIn(nixparse.Span{Start: from, End: e.Span().Start}) {
+			header.WriteString(file.Source[comment.Start:comment.End] + "\n")
+		}
+		lambda, ok := e.(*nixparse.Lambda)
+		if !ok {
 			break
 		}
-		end = comment.End
+		from, e = lambda.Colon, lambda.Body
 	}
-	return end > 0 && generatedHeader().MatchString(file.Source[:end])
+	text := header.String()
+	// Most headers have none of the words, and regular expressions are slow.
+	lower := strings.ToLower(text)
+	suspect := strings.Contains(lower, "generated") || strings.Contains(lower, "edit") || strings.Contains(lower, "modify")
+	return suspect && generatedHeader().MatchString(text) && !takenOver().MatchString(text)
 }

@@ -11,14 +11,10 @@ import (
 // may name too many: a path in a comment counts too.
 type index struct {
 	build sync.Once
-	files []string
+	words func() *wordIndex
 	// named maps a file or folder to the files that hold a path to it; extended, a folder to those
 	// that may append to such a path.
 	named, extended map[string][]string
-
-	mu       sync.Mutex
-	texts    []string
-	mentions map[string][]string
 }
 
 func (ws *workspace) indexOf(project Project) *index {
@@ -55,8 +51,8 @@ func (ws *workspace) eachFile(files []string, do func(i int)) {
 }
 
 func (ix *index) fill(ws *workspace, files []string) {
-	ix.files = files
-	ix.named, ix.extended, ix.mentions = make(map[string][]string, len(files)), map[string][]string{}, map[string][]string{}
+	ix.words = sync.OnceValue(func() *wordIndex { return ws.wordsOf(files) })
+	ix.named, ix.extended = make(map[string][]string, len(files)), map[string][]string{}
 	found := make([][]pathUse, len(files))
 	ws.eachFile(files, func(i int) {
 		ws.mu.Lock()
@@ -94,41 +90,6 @@ func (ix *index) referrers(file string) []string {
 	}
 	slices.Sort(found)
 	return slices.Compact(found)
-}
-
-// mentioning returns, sorted, the files that hold a word.
-func (ix *index) mentioning(ws *workspace, word string) []string {
-	ix.mu.Lock()
-	defer ix.mu.Unlock()
-	if ix.texts == nil {
-		ix.texts = make([]string, len(ix.files))
-		ws.eachFile(ix.files, func(i int) { ix.texts[i], _ = ws.source(ix.files[i]) })
-	}
-	found, ok := ix.mentions[word]
-	if !ok {
-		for i, text := range ix.texts {
-			if holdsWord(text, word) {
-				found = append(found, ix.files[i])
-			}
-		}
-		slices.Sort(found)
-		ix.mentions[word] = found
-	}
-	return found
-}
-
-func holdsWord(text, word string) bool {
-	for from := 0; ; {
-		at := strings.Index(text[from:], word)
-		if at < 0 {
-			return false
-		}
-		start := from + at
-		from = start + len(word)
-		if (start == 0 || !isNameByte[text[start-1]]) && (from == len(text) || !isNameByte[text[from]]) {
-			return true
-		}
-	}
 }
 
 type pathUse struct {

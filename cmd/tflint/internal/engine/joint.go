@@ -98,6 +98,9 @@ func (j *jointRounds) gather(batch *rewrite.Batch, c checked, rule *rules.Rule) 
 func (j *jointRounds) apply(batch *rewrite.Batch) {
 	for _, file := range batch.Files() {
 		d := j.byPath[file.Path]
+		if d.change.Before == "" {
+			d.Source, d.change.Before = file.Source, file.Source
+		}
 		j.safely(d, func() {
 			result, err := batch.Apply(file, new(nixparse.Parser))
 			if err != nil {
@@ -105,7 +108,8 @@ func (j *jointRounds) apply(batch *rewrite.Batch) {
 				return
 			}
 			d.take(result)
-			d.joint, j.opened[d.Path], j.changed[d.Path] = true, result.File, d.Source
+			d.joint = true
+			j.replace(d.Path, result.File)
 		})
 	}
 }
@@ -134,8 +138,7 @@ func (j *jointRounds) refuseUnit(member *draft, reason string) {
 	for _, d := range j.drafts {
 		if d.first() == member.first() && d.refused == "" {
 			d.refuse(reason)
-			delete(j.changed, d.Path)
-			delete(j.opened, d.Path)
+			j.replace(d.Path, nil)
 			j.refused[d.Path] = true
 		}
 	}

@@ -12,10 +12,7 @@ import (
 	"tflint/nixparse"
 )
 
-var (
-	errIrregular = errors.New("not a regular file")
-	errHuge      = errors.New("a huge file must wait for its turn")
-)
+var errIrregular = errors.New("not a regular file")
 
 // readFile reads a regular file of a size that the parser takes. It goes straight to the system,
 // since package os would double the number of calls, which are a good part of a run.
@@ -37,8 +34,6 @@ func readFile(path string, buffer []byte) (string, error) {
 		return "", errIrregular
 	case info.Size > nixparse.MaxSize:
 		return "", fmt.Errorf("the file is larger than the limit of %d MiB", nixparse.MaxSize>>20)
-	case info.Size() > most:
-		return "", errHuge
 	}
 	data := slices.Grow(buffer[:0], int(info.Size))[:info.Size]
 	for done := 0; done < len(data); {

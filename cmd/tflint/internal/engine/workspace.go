@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -20,9 +19,6 @@ type workspace struct {
 
 	// keepsSources is set if every file must stay as it was first read.
 	keepsSources bool
-
-	// hugeTurn is held while a huge file is worked on.
-	hugeTurn sync.Mutex
 
 	mu      sync.Mutex
 	sources map[string]string
@@ -45,6 +41,10 @@ func newWorkspace(job *Job) *workspace {
 	}
 }
 
+// vastSource is the size past which a text is read afresh and not kept, and no search for a word
+// looks into it: a few such files, or their trees, would fill the memory. Only generated lists are that big.
+const vastSource = 4 << 20
+
 // source returns a file's text; if sources are kept, as the job first saw it.
 func (ws *workspace) source(path string) (string, error) {
 	if text, ok := ws.Unsaved[path]; ok {
@@ -60,8 +60,8 @@ func (ws *workspace) source(path string) (string, error) {
 		return text, nil
 	}
 	text, err := readFile(path, nil)
-	if err != nil {
-		return "", err
+	if err != nil || len(text) > vastSource {
+		return text, err
 	}
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
@@ -125,7 +125,7 @@ func (w *worker) open(path string) *rewrite.File {
 	text, ok := w.changed[path]
 	if !ok {
 		// What cannot be read is empty, and does not parse.
-		text, _ = w.anySource(path)
+		text, _ = w.source(path)
 	}
 	if tree, err := nixparse.Parse(text); err == nil {
 		file = rewrite.NewFile(path, tree)
@@ -182,18 +182,23 @@ func (v projectView) Referrers(path string) []string {
 }
 
 func (v projectView) Edition() int {
-	v.project()
+	if !v.lacks() {
+		v.project()
+	}
 	return v.edition
 }
 
 func (v projectView) Mentioning(word string) []string {
+	if v.lacks() {
+		return nil
+	}
 	if v.changedWords == nil {
 		v.changedWords = &wordIndex{files: slices.Sorted(maps.Keys(v.changed))}
 		for _, path := range v.changedWords.files {
 			v.changedWords.texts = append(v.changedWords.texts, v.changed[path])
 		}
 	}
-	paths := slices.Concat(v.indexOf(v.project()).words.mentioning(word), v.changedWords.mentioning(word))
+	paths := slices.Concat(v.indexOf(v.project()).words().mentioning(word), v.changedWords.mentioning(word))
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }
