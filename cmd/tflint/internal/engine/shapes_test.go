@@ -1,0 +1,130 @@
+package engine
+
+import (
+	"strconv"
+	"strings"
+)
+
+// repeat joins n copies of a pattern, in which <i> counts from 0 and <j> from 1.
+func repeat(n int, pattern string) string {
+	var out strings.Builder
+	for i := range n {
+		out.WriteString(numbered(pattern, i))
+	}
+	return out.String()
+}
+
+func numbered(pattern string, i int) string {
+	return strings.ReplaceAll(strings.ReplaceAll(pattern, "<i>", strconv.Itoa(i)), "<j>", strconv.Itoa(i+1))
+}
+
+// expand repeats each part of a template that stands «in guillemets». Elsewhere <i> is n.
+func expand(template string, n int) string {
+	before, rest, ok := strings.Cut(template, "«")
+	if !ok {
+		return numbered(template, n)
+	}
+	pattern, rest, _ := strings.Cut(rest, "»")
+	return numbered(before, n) + repeat(n, pattern) + expand(rest, n)
+}
+
+// shape is the template of a tree. A file with <i> in its name is there n times.
+type shape map[string]string
+
+func (s shape) tree(n int) tree {
+	files := tree{}
+	for name, template := range s {
+		if !strings.Contains(name, "<i>") {
+			files[name] = expand(template, n)
+			continue
+		}
+		for i := range n {
+			files[numbered(name, i)] = numbered(template, i)
+		}
+	}
+	return files
+}
+
+func oneFile(template string) shape { return shape{"default.nix": template} }
+
+const (
+	libPackage  = "{ stdenv, zlib }:\nstdenv.mkDerivation {\n  name = \"p<i>\";\n  meta.license = stdenv.lib.licenses.mit;\n}\n"
+	cudaPackage = "{ stdenv, cudnn }:\nstdenv.mkDerivation {\n  name = \"p<i>\";\n  HEADERS = \"${cudnn}/include\";\n}\n"
+)
+
+// shapes invite work that grows faster than the input. Each has findings.
+var shapes = map[string]shape{
+	"lib-list":        oneFile("{ stdenv }: [\n«  stdenv.lib.a<i>\n»]"),
+	"lib-bindings":    oneFile("{ stdenv }: {\n«  a<i> = stdenv.lib.id <i>;\n»}"),
+	"lib-line":        oneFile("{ stdenv }: [ «stdenv.lib.a<i> »]"),
+	"lib-lambdas":     oneFile("{\n«  a<i> = { stdenv }: stdenv.lib.id;\n»}"),
+	"lib-called":      oneFile("{ callPackage }: {\n«  a<i> = callPackage ({ stdenv }: stdenv.lib.id) { };\n»}"),
+	"lib-applied":     oneFile("{ stdenv }:\nlet\n«  f<i> = { stdenv }: stdenv.lib.id;\n»in [\n«  (f<i> { inherit stdenv; })\n»]"),
+	"lib-calls":       oneFile("{ stdenv }:\nlet f = { stdenv }: stdenv.lib.id; in [\n«  (f { inherit stdenv; })\n»]"),
+	"lib-with":        oneFile("{ stdenv }: with stdenv; [\n«  lib.a<i>\n»]"),
+	"lib-chain":       oneFile("{ stdenv }: [ ]\n«  ++ stdenv.lib.optional true <i>\n»"),
+	"lib-inherits":    oneFile("{ stdenv }:\nlet\n«  inherit (stdenv.lib) a<i>;\n»in [ «a<i> »]"),
+	"lib-redefined":   oneFile("{ stdenv }: [\n«  (let inherit (stdenv) lib; in lib.a<i>)\n»]"),
+	"lib-shadowed":    oneFile("{ stdenv }: [\n«  (lib: [ \"${lib}\" stdenv.lib.a<i> ])\n»]"),
+	"lib-taken":       oneFile("{ stdenv }: let lib = 1; in [\n«  stdenv.lib.a<i>\n»]"),
+	"let-bindings":    oneFile("{ stdenv }:\nlet\n«  a<j> = stdenv.lib.id a<i>;\n»  a0 = 0;\nin a<i>"),
+	"formals":         oneFile("{ stdenv\n«, a<i>\n»}: [\n«  (stdenv.lib.id a<i>)\n»]"),
+	"formal-defaults": oneFile("{ stdenv\n«, a<i> ? stdenv.lib.id\n»}: 1"),
+
+	"stdenv-aliases":      aliases("stdenv", "a<i>.lib"),
+	"stdenv-aliases-used": aliases("stdenv", "«a<i>.lib »"),
+	"lib-aliases":         aliases("stdenv.lib", "a<i>.id"),
+	"lib-aliases-used":    aliases("stdenv.lib", "«a<i>.id »"),
+	"cudnn-aliases":       aliases("cudnn", `"${a<i>}/include"`),
+	"cudnn-aliases-used":  aliases("cudnn", `«"${a<i>}/include" »`),
+	"pkgs-aliases":        aliases("pkgs", "a<i>.stdenv.lib a<i>.cudnn"),
+	"pkgs-aliases-used":   aliases("pkgs", "«a<i>.stdenv.lib a<i>.cudnn »"),
+
+	"output-paths":  oneFile("{ cudaPackages }: {\n«  a<i> = \"${cudaPackages.cudnn}/include\";\n»}"),
+	"output-roots":  oneFile("{ cudaPackages }: {\n«  a<i>.CUDNN_INSTALL_PATH = cudaPackages.cudnn;\n»}"),
+	"output-string": oneFile("{ cudaPackages }: ''\n«  cp ${cudaPackages.cudnn}/lib/libcudnn.so <i>\n»''"),
+	"output-line":   oneFile("{ cudaPackages }: \"«-I${cudaPackages.cudnn}/include »\""),
+	"output-sum":    oneFile("{ cudaPackages }: \"\"\n«  + cudaPackages.cudnn + \"/include \"\n»"),
+	"renamed":       oneFile("{ cudaPackages }: [\n«  cudaPackages.cudaVersion\n»]"),
+	"renamed-uses":  oneFile("{ addOpenGLRunpath }: [\n«  addOpenGLRunpath.driverLink\n»]"),
+	"cuda-lambdas":  oneFile("{ callPackage }: {\n«  a<i> = callPackage ({ cudnn }: [ cudnn ]) { };\n»}"),
+	"joins": oneFile("{ symlinkJoin, cudatoolkit }: {\n" +
+		"«  a<i> = symlinkJoin { name = \"cuda<i>\"; paths = [ cudatoolkit.out cudatoolkit.lib ]; };\n»}"),
+	"join-uses": oneFile("{ symlinkJoin, cudatoolkit }:\n" +
+		"let cuda = symlinkJoin { name = \"cuda\"; paths = [ cudatoolkit.out cudatoolkit.lib ]; }; in [\n«  \"${cuda}/lib\"\n»]"),
+	"derivations": oneFile("{ stdenv, cudatoolkit, cudnn }: {\n" +
+		"«  a<i> = stdenv.mkDerivation { name = \"p\"; buildInputs = [ cudatoolkit cudnn ]; };\n»}"),
+
+	"suppressions":        oneFile("{ stdenv }: [ stdenv.lib\n«  stdenv.lib # tflint-nix: ignore stdenv-lib\n»]"),
+	"suppressions-unused": oneFile("[\n«  # tflint-nix: ignore stdenv-lib\n  <i>\n»]"),
+	"suppressions-piled":  oneFile("{ stdenv }: [ stdenv.lib\n«  # tflint-nix: ignore stdenv-lib\n»  stdenv.lib\n]"),
+
+	"files-filled": {
+		"p<i>/default.nix": libPackage,
+		"all.nix":          "{ callPackage }: {\n«  p<i> = callPackage ./p<i> { };\n»}",
+	},
+	"files-imported": {
+		"p<i>/default.nix": libPackage,
+		"all.nix":          "{ stdenv, zlib }: {\n«  # A package.\n  p<i> = import ./p<i> { inherit stdenv zlib; };\n»}",
+	},
+	"files-cuda": {
+		"p<i>/default.nix": cudaPackage,
+		"all.nix":          "{ callPackage }: {\n«  p<i> = callPackage ./p<i> { };\n»}",
+	},
+	"files-cuda-imported": {
+		"p<i>/default.nix": cudaPackage,
+		"all.nix":          "{ stdenv, cudnn }: {\n«  p<i> = import ./p<i> { inherit stdenv cudnn; };\n»}",
+	},
+	"files-calling": {
+		"p<i>.nix":   "{ stdenv }: import ./common.nix { inherit stdenv; }\n",
+		"common.nix": "{ stdenv }: stdenv.lib.id\n",
+	},
+	"files-cuda-calling": {
+		"p<i>.nix":   "{ cudnn }: import ./common.nix { inherit cudnn; }\n",
+		"common.nix": "{ cudnn }: [ cudnn ]\n",
+	},
+}
+
+func aliases(first, uses string) shape {
+	return oneFile("{ stdenv, cudnn, pkgs }:\nlet\n  a0 = " + first + ";\n«  a<j> = a<i>;\n»in [ " + uses + " ]")
+}
