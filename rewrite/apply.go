@@ -166,21 +166,23 @@ func (l *lowering) finish() ([]Edit, error) {
 
 var errOverlap = errors.New("two edits overlap")
 
-// disjoint sorts edits and settles those that a deletion reaches into.
+// disjoint sorts edits, and settles those that a deletion reaches into or a replacement swallows.
 func disjoint(edits []Edit) ([]Edit, error) {
 	slices.SortStableFunc(edits, func(a, b Edit) int {
 		return cmp.Or(cmp.Compare(a.Span.Start, b.Span.Start), cmp.Compare(a.Span.End, b.Span.End))
 	})
 	var done int32
-	deleting := false
+	var latest Edit
 	for i, edit := range edits {
-		if edit.Span.Start < done {
-			if !deleting || edit.Text != "" && edit.Span.Start < edit.Span.End {
-				return nil, errOverlap
-			}
+		switch {
+		case edit.Span.Start >= done:
+			latest = edit
+		case latest.Text != "" && latest.Span != edit.Span && latest.Span.Contains(edit.Span):
+			edits[i] = Edit{Span: at(done)}
+		case latest.Text != "" || edit.Text != "" && edit.Span.Start < edit.Span.End:
+			return nil, errOverlap
+		default:
 			edits[i].Span = nixparse.Span{Start: done, End: max(done, edit.Span.End)}
-		} else {
-			deleting = edit.Text == ""
 		}
 		done = edits[i].Span.End
 	}

@@ -138,7 +138,8 @@ func (l *lowering) openLet(body nixparse.Expr, code string) {
 		defer l.edit(at(body.Span().End), ")")
 	}
 	if !f.startsLine(start) && !strings.Contains(code, "\n") {
-		l.edit(at(start), "let "+code+" in ")
+		before, _ := f.padding(body.Span())
+		l.edit(at(start), before+"let "+code+" in ")
 		return
 	}
 	indent := f.lineIndent(start)

@@ -113,7 +113,8 @@ func (e Editor) ReplacePrefix(span nixparse.Span, code string) {
 // padding returns the blanks that new code at the ends of a span needs. In `then[a]else`, the
 // brackets are all that parts the old code from the words around it.
 func (f *File) padding(span nixparse.Span) (before, after string) {
-	if span.Start > 0 && isWordByte(f.Source[span.Start-1]) {
+	// Without a blank, `x:y` is a URI.
+	if text := strings.TrimSuffix(f.Source[:span.Start], ":"); text != "" && isWordByte(text[len(text)-1]) {
 		before = " "
 	}
 	if int(span.End) < len(f.Source) && isWordByte(f.Source[span.End]) {

@@ -44,14 +44,16 @@ func (l *lowering) planOperands(operation *nixparse.Operation) {
 		case kept:
 			previous := operation.Operands[i-1].Span().End
 			if gap := (nixparse.Span{Start: previous, End: span.Start}); len(f.CommentsIn(gap)) == 0 {
-				l.edit(nixparse.Span{Start: previous, End: span.End}, "")
+				_, after := f.padding(span)
+				l.edit(nixparse.Span{Start: previous, End: span.End}, after)
 			} else {
 				l.deletions = append(l.deletions, f.operatorAfter(previous), span)
 			}
 		case i+1 < len(operation.Operands):
 			next := operation.Operands[i+1].Span().Start
 			if gap := (nixparse.Span{Start: span.End, End: next}); len(f.CommentsIn(gap)) == 0 {
-				l.edit(nixparse.Span{Start: span.Start, End: next}, "")
+				before, _ := f.padding(span)
+				l.edit(nixparse.Span{Start: span.Start, End: next}, before)
 			} else {
 				l.deletions = append(l.deletions, span, f.operatorAfter(span.End))
 			}
@@ -92,6 +94,9 @@ func (l *lowering) widenDeletions() {
 			l.edit(nixparse.Span{Start: span.Start, End: f.skipForward(span.End, blanks)}, "")
 		case strings.IndexByte(" \t\r\n,;", f.Source[span.End]) >= 0:
 			l.edit(nixparse.Span{Start: before, End: span.End}, "")
+		case before == span.Start && isWordByte(f.Source[span.End]):
+			blank, _ := f.padding(span)
+			l.edit(span, blank)
 		default:
 			l.edit(span, "")
 		}

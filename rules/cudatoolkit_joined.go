@@ -193,7 +193,8 @@ func (j *toolkitJoin) plan(fix *rewrite.Fix) error {
 func (j *toolkitJoin) needsItself() bool {
 	name := usage.ValueOf(j.file, usage.Member(j.file, j.Sets, "name"))
 	return j.binding != nil && slices.ContainsFunc(j.file.Scopes.Uses(j.binding), func(use nixparse.Node) bool {
-		return j.Paths.Span().Contains(use.Span()) || name != nil && name.Span().Contains(use.Span())
+		return j.Call.Func.Span().Contains(use.Span()) || j.Paths.Span().Contains(use.Span()) ||
+			name != nil && name.Span().Contains(use.Span())
 	})
 }
 

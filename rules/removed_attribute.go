@@ -160,7 +160,7 @@ func deleteMention(p *pass, fix *rewrite.Fix, m mention) error {
 // movePins moves a version that the target lacks to the user's choice. The other CUDA pins of the
 // same build go with it, so that two versions are not mixed.
 func movePins(p *pass, fix *rewrite.Fix, m mention, versioned catalog.Versioned) error {
-	if versioned.CUDA.IsZero() {
+	if versioned.CUDA.IsZero() || isInPinnedSet(m) {
 		return movePin(p, fix, m, versioned)
 	}
 	about := p.file.Root
@@ -173,7 +173,7 @@ func movePins(p *pass, fix *rewrite.Fix, m mention, versioned catalog.Versioned)
 		for _, other := range p.mentions() {
 			pinned, ok := catalog.ParseVersioned(other.name)
 			if !ok || pinned.CUDA.IsZero() || other.name == p.target.CUDA.Attribute() || p.buildOf(other.Node) != p.buildOf(m.Node) ||
-				p.suppressed(other.Node) || !p.isNixpkgs(other) {
+				isInPinnedSet(other) || p.suppressed(other.Node) || !p.isNixpkgs(other) {
 				continue
 			}
 			if err := movePin(p, fix, other, pinned); err != nil {
@@ -182,6 +182,12 @@ func movePins(p *pass, fix *rewrite.Fix, m mention, versioned catalog.Versioned)
 		}
 		return nil
 	})
+}
+
+// isInPinnedSet reports whether a mention is taken from a set or package that may be a pin of its own.
+func isInPinnedSet(m mention) bool {
+	version, _ := m.subject.IsCUDASet()
+	return !version.IsZero() || m.scope == catalog.Toolkit || m.scope == catalog.CuDNN
 }
 
 func movePin(p *pass, fix *rewrite.Fix, m mention, versioned catalog.Versioned) error {

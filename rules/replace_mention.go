@@ -194,6 +194,7 @@ func (p *pass) putInstead(fix *rewrite.Fix, m mention, code string, form rewrite
 	edit := p.edit(fix)
 	attr, isAttr := m.Node.(*nixparse.Attr)
 	selection, isSelected := m.Parent().(*nixparse.Select)
+	isLast := isSelected && selection.Path[len(selection.Path)-1] == attr
 	switch {
 	case !isAttr:
 		variable, _ := m.Node.(*nixparse.Var)
@@ -207,10 +208,11 @@ func (p *pass) putInstead(fix *rewrite.Fix, m mention, code string, form rewrite
 		}
 		edit.Rebind(m.name)
 		edit.Redefine(attr, m.name, m.name+" = "+code+";")
-	case selection.Path[len(selection.Path)-1] == attr && selection.Default == nil:
+	// Only a selection can have an `or`, and what is none needs none.
+	case isLast && (selection.Default == nil || form == rewrite.Call || !strings.Contains(code, ".")):
 		edit.Replace(selection, code, form)
 	default:
-		if form != rewrite.Simple {
+		if form != rewrite.Simple && !isLast {
 			code = "(" + code + ")"
 		}
 		edit.ReplacePrefix(nixparse.Span{Start: selection.Span().Start, End: attr.Span().End}, code)

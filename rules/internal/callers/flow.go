@@ -27,6 +27,8 @@ const (
 	stepElement = "e/"
 	// maxRoute bounds recursive wrapping.
 	maxRoute = 200
+	// maxSteps bounds a chain of aliases, so that no file can exhaust the stack.
+	maxSteps = 120_000
 )
 
 func stepAttribute(name string) string { return "." + name + "/" }
@@ -55,6 +57,7 @@ type flow struct {
 	calls  []Call
 	seen   map[visit]bool
 	local  bool
+	depth  int
 }
 
 type visit struct {
@@ -77,10 +80,12 @@ func (s *flow) follow(file *origin.File, n nixparse.Node, r route) {
 		s.seen = map[visit]bool{}
 	}
 	s.seen[visit{n, r}] = true
-	if len(r.steps) > maxRoute {
+	if len(r.steps) > maxRoute || s.depth > maxSteps {
 		s.lose(file, n, r)
 		return
 	}
+	s.depth++
+	defer func() { s.depth-- }()
 	switch parent := n.Parent().(type) {
 	case nil:
 		s.leave(file, r)

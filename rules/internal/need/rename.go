@@ -49,6 +49,9 @@ func (p *Planner) RenameArgument(fix *rewrite.Fix, file *origin.File, formal *ni
 func (u *unit) renameFormal(fix *rewrite.Fix, fn callers.Function, old *nixparse.Formal, name string, to Rename) error {
 	file, edit := fn.File, fix.In(fn.File.File)
 	for _, use := range Uses(file, old) {
+		if old.Span().Contains(use.Span()) {
+			continue
+		}
 		hiding := file.Scopes.Lookup(use, name).Binding
 		if hiding != nil && (hiding.Owner == fn.Lambda || !fn.Lambda.Span().Contains(hiding.Owner.Span())) {
 			hiding = nil

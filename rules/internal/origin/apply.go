@@ -36,8 +36,11 @@ func (f *File) ofApply(call *nixparse.Apply) Value {
 	name := FunctionName(call)
 	if selection, ok := nixparse.Unparen(call.Func).(*nixparse.Select); ok && len(call.Args) == 1 &&
 		(strings.HasPrefix(name, "override") && !isStdenvAdapter(name) || name == "extend") {
-		value, _ := f.Prefix(selection, len(selection.Path)-1)
-		return f.overridden(value, name, call.Args[0])
+		// Each link of a chain of overrides asks for all before it.
+		return f.remember(call, func() Value {
+			value, _ := f.Prefix(selection, len(selection.Path)-1)
+			return f.overridden(value, name, call.Args[0])
+		})
 	}
 	switch {
 	case name == "import":

@@ -10,7 +10,7 @@ import (
 type File struct {
 	*rewrite.File
 
-	declared map[nixparse.Node]Value
+	known    map[nixparse.Node]*Value
 	subjects map[*nixparse.With]Value
 	attrs    map[string][]*nixparse.Attr
 	members  map[*nixparse.Set]map[string]*nixparse.Attr
@@ -113,25 +113,32 @@ func (f *File) OfBinding(binding *scope.Binding) Value { return f.ofDeclaration(
 func (f *File) OfDefinition(name *nixparse.Attr) Value { return f.ofDeclaration(name, nil) }
 
 func (f *File) ofDeclaration(decl nixparse.Node, binding *scope.Binding) Value {
-	if value, ok := f.declared[decl]; ok {
-		return value
+	return f.remember(decl, func() Value {
+		switch decl := decl.(type) {
+		case *nixparse.Formal:
+			return f.ofFormal(binding, decl)
+		case *nixparse.Param:
+			return f.ofParam(binding, decl)
+		case *nixparse.Attr:
+			return f.ofAttr(decl)
+		}
+		return Value{}
+	})
+}
+
+// remember works out the value of a node once.
+func (f *File) remember(n nixparse.Node, workOut func() Value) Value {
+	if value := f.known[n]; value != nil {
+		return *value
 	}
-	if f.declared == nil {
-		f.declared = map[nixparse.Node]Value{}
+	if f.known == nil {
+		f.known = map[nixparse.Node]*Value{}
 	}
-	// A cycle finds this.
-	f.declared[decl] = Value{}
-	var value Value
-	switch decl := decl.(type) {
-	case *nixparse.Formal:
-		value = f.ofFormal(binding, decl)
-	case *nixparse.Param:
-		value = f.ofParam(binding, decl)
-	case *nixparse.Attr:
-		value = f.ofAttr(decl)
-	}
-	f.declared[decl] = value
-	return value
+	// A cycle finds this still unknown.
+	value := new(Value)
+	f.known[n] = value
+	*value = workOut()
+	return *value
 }
 
 func (f *File) ofAttr(name *nixparse.Attr) Value {

@@ -113,7 +113,7 @@ var shapes = map[string]shape{
 	},
 	"files-cuda-imported": {
 		"p<i>/default.nix": cudaPackage,
-		"all.nix":          "{ stdenv, cudnn }: {\n«  p<i> = import ./p<i> { inherit stdenv cudnn; };\n»}",
+		"all.nix":          "{ pkgs }: {\n«  p<i> = import ./p<i> { inherit (pkgs) stdenv cudnn; };\n»}",
 	},
 	"files-calling": {
 		"p<i>.nix":   "{ stdenv }: import ./common.nix { inherit stdenv; }\n",
