@@ -166,6 +166,9 @@ func (l *lowering) finish() ([]Edit, error) {
 
 var errOverlap = errors.New("two edits overlap")
 
+// deletes reports whether an edit leaves at most the blank that keeps two words apart.
+func deletes(edit Edit) bool { return edit.Text == "" || edit.Text == " " }
+
 // disjoint sorts edits, and settles those that a deletion reaches into or a replacement swallows.
 func disjoint(edits []Edit) ([]Edit, error) {
 	slices.SortStableFunc(edits, func(a, b Edit) int {
@@ -177,9 +180,9 @@ func disjoint(edits []Edit) ([]Edit, error) {
 		switch {
 		case edit.Span.Start >= done:
 			latest = edit
-		case latest.Text != "" && latest.Span != edit.Span && latest.Span.Contains(edit.Span):
+		case !deletes(latest) && latest.Span != edit.Span && latest.Span.Contains(edit.Span):
 			edits[i] = Edit{Span: at(done)}
-		case latest.Text != "" || edit.Text != "" && edit.Span.Start < edit.Span.End:
+		case !deletes(latest) || !deletes(edit) && edit.Span.Start < edit.Span.End:
 			return nil, errOverlap
 		default:
 			edits[i].Span = nixparse.Span{Start: done, End: max(done, edit.Span.End)}

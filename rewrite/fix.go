@@ -217,7 +217,13 @@ func (e Editor) Keep(n nixparse.Node) { e.record(op{kind: opKeep, span: n.Span()
 
 // Remove takes out a binding, a name of an inherit, an argument, a list element, an operand or
 // an assertion, with the punctuation that goes with it and any comment that ends its own line.
-func (e Editor) Remove(n nixparse.Node) { e.record(op{kind: opRemove, node: n}) }
+func (e Editor) Remove(n nixparse.Node) {
+	// With its last name, an inherit loses its source too.
+	if inherit, ok := n.Parent().(*nixparse.Inherit); ok && inherit.From != nil {
+		e.Keep(inherit.From)
+	}
+	e.record(op{kind: opRemove, node: n})
+}
 
 // RemoveComment takes out a comment, and its line if it has one to itself.
 func (e Editor) RemoveComment(comment nixparse.Span) { e.record(op{kind: opDelete, span: comment}) }

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,8 +8,6 @@ import (
 	"tflint/nixparse"
 	"tflint/rewrite"
 	"tflint/rules/catalog"
-	"tflint/rules/internal/guard"
-	"tflint/rules/internal/need"
 	"tflint/rules/internal/origin"
 	"tflint/rules/internal/usage"
 )
@@ -23,8 +20,9 @@ var driverOnRunpath = &Rule{
 		"`LD_LIBRARY_PATH`, or among a package's inputs, works only until the machine's driver differs, and\n" +
 		"a stubs folder there never does. NixOS hardware settings and test phases are not reported.\n\n" +
 		"Where the package already applies `addDriverRunpath` or one of its kin, the fix drops the entry, and\n" +
-		"the argument if that was its last use. Elsewhere, add `autoAddDriverRunpath` to `nativeBuildInputs`,\n" +
-		"or in a shell put `${addDriverRunpath.driverLink}/lib` on the path.",
+		"the argument if that was its last use. An entry that the build itself may need, to link or to run a\n" +
+		"tool, is left to you. Without the hook, add `autoAddDriverRunpath` to `nativeBuildInputs`, or in a\n" +
+		"shell put `${addDriverRunpath.driverLink}/lib` on the path.",
 	Example: Example{
 		Release: catalog.Newest,
 		Before: "{ stdenv, autoAddDriverRunpath, linuxPackages, zlib }:\nstdenv.mkDerivation {\n  name = \"demo\";\n" +
@@ -38,8 +36,12 @@ var driverOnRunpath = &Rule{
 type driverUse struct {
 	nixparse.Expr
 	usage.Use
-	what string
+	// driver is Expr less the choice of an output.
+	driver nixparse.Expr
+	what   string
 }
+
+const fixedDriver = "a fixed copy of the NVIDIA driver"
 
 // checkDriver matches
 //
@@ -47,11 +49,13 @@ type driverUse struct {
 //	LD_LIBRARY_PATH=${nvidia_x11}/lib    patchelf --set-rpath ${cudatoolkit}/lib/stubs
 func checkDriver(p *pass) {
 	var uses []driverUse
-	for _, e := range p.cuda().drivers {
+	for _, driver := range p.cuda().drivers {
+		e := withOutput(p.file, driver)
 		use := usage.Of(p.file, e)
 		isLibrary := use.Kind == usage.Path && strings.HasPrefix(use.Path, "lib") && isSearched(p, e)
-		if (isLibrary || use.Kind == usage.LibraryPath || use.Kind == usage.Input && !isShellInput(use)) && !p.need().IsOwn(p.file, p.file.Of(e)) {
-			uses = append(uses, driverUse{e, use, "a fixed copy of the NVIDIA driver"})
+		isInput := use.Kind == usage.Input && !isShellInput(use) || isRuntimeDependency(p.file, e)
+		if (isLibrary || isInput || use.Kind == usage.LibraryPath) && !p.need().IsOwn(p.file, p.file.Of(driver)) {
+			uses = append(uses, driverUse{e, use, driver, fixedDriver})
 		}
 	}
 	for _, pkg := range p.cuda().packages {
@@ -59,19 +63,46 @@ func checkDriver(p *pass) {
 		isStubs := pkg.value.Output == "stubs" || slices.Equal(pkg.value.Getter, []string{"stubs"})
 		isFolder := use.Kind == usage.Path && (strings.HasSuffix(strings.TrimSuffix(use.Path, "/"), "/stubs") || isStubs && use.Path == "lib")
 		if isFolder && isSearched(p, pkg.Expr) || isStubs && use.Kind == usage.LibraryPath && isSearched(p, pkg.Expr) {
-			uses = append(uses, driverUse{pkg.Expr, use, "a folder of driver stubs"})
+			uses = append(uses, driverUse{pkg.Expr, use, pkg.Expr, "a folder of driver stubs"})
 		}
 	}
 	uses = slices.DeleteFunc(uses, func(use driverUse) bool { return isExempt(use.Expr) })
+	if len(uses) == 0 {
+		return
+	}
+	drop := newDriverDrop(p, uses)
 	for _, use := range uses {
-		reportDriver(p, use, uses)
+		reportDriver(p, use, drop)
 	}
 }
 
-func reportDriver(p *pass, use driverUse, all []driverUse) {
-	hook := "addDriverRunpath"
+// withOutput returns the code that takes the libraries' output of a driver, or else the driver.
+func withOutput(file *origin.File, driver nixparse.Expr) nixparse.Expr {
+	e := origin.Around(driver)
+	switch parent := e.Parent().(type) {
+	case *nixparse.Select:
+		if parent.Subject == e && len(parent.Path) == 1 && parent.Path[0].Name == "out" {
+			return parent
+		}
+	case *nixparse.Apply:
+		last := len(parent.Args) - 1
+		if outputs, ok := file.Getter(parent.Func, parent.Args[:last]); ok && parent.Args[last] == e &&
+			(slices.Contains(outputs, "lib") || slices.Equal(outputs, []string{"out"})) {
+			return parent
+		}
+	}
+	return driver
+}
+
+// isRuntimeDependency reports whether e is listed for autoPatchelfHook to put on every run path.
+func isRuntimeDependency(file *origin.File, e nixparse.Expr) bool {
+	return isElement(e) && usage.Reaches(file, e, func(setting string) bool { return setting == "runtimeDependencies" })
+}
+
+func reportDriver(p *pass, use driverUse, drop *driverDrop) {
+	hook := newDriverHook
 	if !catalog.Has(catalog.TopLevel, hook, p.target.Release) {
-		hook = "addOpenGLRunpath"
+		hook = oldDriverHook
 	}
 	finding := Finding{
 		Severity: Warning,
@@ -79,14 +110,10 @@ func reportDriver(p *pass, use driverUse, all []driverUse) {
 		Help: fmt.Sprintf("drop it and run `%[1]s` on the libraries and programs; in a shell, put `${%[1]s.driverLink}/lib` on the path instead",
 			hook),
 	}
-	if appliesHook(p, use.Expr) {
-		finding.Help = "drop it; the driver hook is applied already"
-		finding.plan = func(fix *rewrite.Fix) error {
-			if formal := need.ArgumentOf(p.file.Of(use.Expr)); formal != nil {
-				// The argument may stay, if callers stand in the way.
-				_ = p.need().Shared(fix, formal, "drop", func(fix *rewrite.Fix) error { return dropDriverArgument(p, fix, formal, all) })
-			}
-			return dropDriver(p, fix, use)
+	if drop.isHooked(use) {
+		if finding.Help = drop.beyondHook(use); finding.Help == "" {
+			finding.Help = "drop it; the driver hook is applied already"
+			finding.plan = func(fix *rewrite.Fix) error { return drop.plan(fix, use) }
 		}
 	}
 	p.report(use.Expr.Span(), finding)
@@ -118,65 +145,4 @@ func isExempt(n nixparse.Node) bool {
 		}
 	}
 	return false
-}
-
-// appliesHook reports whether the package around n puts the machine's driver on its run paths.
-func appliesHook(p *pass, n nixparse.Node) bool {
-	extent := p.extentOf(n)
-	about := extent[0]
-	return p.need().Shared(new(rewrite.Fix), about, "hook", func(*rewrite.Fix) error {
-		applies := false
-		for _, part := range extent {
-			nixparse.Walk(part, func(n nixparse.Node) bool {
-				if text, ok := n.(*nixparse.Text); ok {
-					applies = applies || len(commandsIn(text, "addDriverRunpath"))+len(commandsIn(text, "addOpenGLRunpath")) > 0
-				} else if e, ok := n.(nixparse.Expr); ok && strings.HasPrefix(origin.LastName(e), "autoAdd") && strings.Contains(origin.LastName(e), "Runpath") {
-					applies = applies || !strings.Contains(origin.LastName(e), "Compat") && usage.Of(p.file, e).Kind == usage.Input
-				}
-				return !applies
-			})
-		}
-		if applies {
-			return nil
-		}
-		return errNoHook
-	}) == nil
-}
-
-var errNoHook = errors.New("no driver hook is applied")
-
-func dropDriver(p *pass, fix *rewrite.Fix, use driverUse) error {
-	if use.Kind != usage.Path {
-		removeElement(p, fix, use.Expr)
-		need.DropAliases(fix, p.file, use.Expr)
-		return nil
-	}
-	if use.Interpolation == nil || use.PathSpan.Start != use.Interpolation.Span().End {
-		return errors.New("the path is put together from parts; take it out by hand")
-	}
-	span := nixparse.Span{Start: use.Interpolation.Span().Start, End: use.PathSpan.End}
-	switch source := p.file.Source; {
-	case source[span.Start-1] == ':':
-		span.Start--
-	case source[span.End] == ':':
-		span.End++
-	default:
-		return errors.New("it is the only entry of its path; take the setting out by hand")
-	}
-	p.edit(fix).Splice(span, "")
-	return nil
-}
-
-// dropDriverArgument drops every use of an argument, and then the argument.
-func dropDriverArgument(p *pass, fix *rewrite.Fix, formal *nixparse.Formal, all []driverUse) error {
-	for _, ref := range guard.DropNullTests(p.edit(fix), p.file, need.Uses(p.file, formal)) {
-		i := slices.IndexFunc(all, func(use driverUse) bool { return use.Expr == ref })
-		if i < 0 || p.suppressed(ref) || !appliesHook(p, ref) {
-			return errors.New("the argument has other uses")
-		}
-		if err := dropDriver(p, fix, all[i]); err != nil {
-			return err
-		}
-	}
-	return p.need().DropArgument(fix, p.file, formal)
 }

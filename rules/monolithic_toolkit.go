@@ -45,7 +45,8 @@ func checkMonolithicToolkit(p *pass) {
 			Help:     "take only the components of `cudaPackages` that are needed",
 		}
 		owner, isOwned := catalog.OwnerOf(use.Path, pkg.CUDA)
-		if _, known := p.homeOf(owner.Component, use.Path); isOwned && known && owner.Source.Verified && use.PathSpan != (nixparse.Span{}) {
+		if _, known := p.homeOf(owner.Component, use.Path); isOwned && known && owner.Source.Verified && use.PathSpan != (nixparse.Span{}) &&
+			!isCutShort(p.file, use) {
 			finding.Help = fmt.Sprintf("`%s` is in `cudaPackages.%s`", use.Path, owner.Component.NameOn(p.target.Release))
 			// A file that moves between components with the CUDA version is the user's to place.
 			if p.holdsThroughout(owner.CUDA, pkg.CUDA) {
@@ -66,7 +67,7 @@ func (p *pass) holdsThroughout(versions catalog.VersionRange, pin catalog.Versio
 }
 
 // usesFiles reports whether a use wants more than the package's name, version or presence.
-func usesFiles(p *pass, pkg packageUse) bool {
+func usesFiles(p *pass, pkg *packageUse) bool {
 	if test, _ := guard.NullTest(p.file, pkg.Expr); test != nil {
 		return false
 	}

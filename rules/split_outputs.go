@@ -9,7 +9,7 @@ import (
 	"tflint/nixparse"
 	"tflint/rewrite"
 	"tflint/rules/catalog"
-	"tflint/rules/internal/need"
+	"tflint/rules/internal/origin"
 	"tflint/rules/internal/usage"
 )
 
@@ -25,7 +25,8 @@ var splitOutputs = &Rule{
 		"The fix takes the getter that the whole path calls for. A root becomes a join of headers and\n" +
 		"libraries, such as `cudnnMerged`, which cudnn's other paths and input lists then take too. nccl\n" +
 		"keeps its library in the default output, so it gets `getLib` only in a file that is fixed anyway.\n" +
-		"A bare package in an input list or in `makeLibraryPath` is right as it is.",
+		"A bare package in an input list or in `makeLibraryPath` is right as it is. A package that may be\n" +
+		"null takes no join, and an output chosen as a root is reported only where it is empty.",
 	Example: Example{
 		Release: catalog.Newest,
 		Before: `{ lib, cudaPackages }:
@@ -54,7 +55,7 @@ type splitPass struct {
 }
 
 type outputUse struct {
-	packageUse
+	*packageUse
 	usage.Use
 }
 
@@ -76,8 +77,8 @@ func checkSplitOutputs(p *pass) {
 	}
 	s.findMerges()
 	for _, use := range s.uses {
-		if finding, ok := s.judge(use); ok && !p.isOwn(use.value) {
-			s.report(use.Expr.Span(), use.packageUse, finding)
+		if finding, ok := s.judge(use); ok && !s.isLookalike(use.packageUse) {
+			s.report(use.Expr.Span(), use.value, finding)
 		}
 	}
 	for _, join := range p.cuda().joins {
@@ -85,19 +86,17 @@ func checkSplitOutputs(p *pass) {
 			continue
 		}
 		for _, gap := range p.gapsIn(join, s.layout) {
-			s.report(gap.span(), packageUse{value: gap.member.Value}, gap.finding(p))
+			s.report(gap.span(), gap.member.Value, gap.finding(p))
 		}
 	}
 }
 
 // report adds to a finding's fix what goes with every fix of this rule.
-func (s *splitPass) report(span nixparse.Span, pkg packageUse, finding Finding) {
+func (s *splitPass) report(span nixparse.Span, value origin.Value, finding Finding) {
 	plan := finding.plan
 	finding.plan = func(fix *rewrite.Fix) error {
-		if formal := need.ArgumentOf(pkg.value); formal != nil && slices.Contains(need.CUDAArguments, formal.Name) {
-			if err := s.need().PinsHold(need.FunctionOf(s.file, formal), false); err != nil {
-				return err
-			}
+		if err := s.checkArgument(value); err != nil {
+			return err
 		}
 		// The nccl edits change no derivation, so a fix does without them if it must.
 		_ = s.need().Shared(fix, s.file.Root, "nccl", s.pickNCCLLibraries)
@@ -131,11 +130,10 @@ func (use outputUse) lacksOn(release catalog.Release, file string) bool {
 }
 
 func (s *splitPass) judge(use outputUse) (Finding, bool) {
-	_, isNamed := nixparse.Unparen(use.Expr).(*nixparse.Var)
 	switch {
 	case use.isMissingOn(s.layout):
 		// An alias of a missing output is reported where it is defined.
-		return s.missingOutput(use), !isNamed
+		return s.missingOutput(use), !s.isAlias(use.Expr)
 	case use.Kind == usage.Path && !strings.HasPrefix(use.Path, "lib/python"):
 		return s.wrongPath(use)
 	case use.Kind == usage.Root:
@@ -151,9 +149,37 @@ func (s *splitPass) judge(use outputUse) (Finding, bool) {
 	return Finding{}, false
 }
 
+// isAlias reports whether e is a variable that is bound to an expression, which is then a use of its own.
+func (s *splitPass) isAlias(e nixparse.Expr) bool {
+	variable, ok := e.(*nixparse.Var)
+	if !ok {
+		return false
+	}
+	binding := s.file.Scopes.Resolve(variable).Binding
+	if binding == nil {
+		return true
+	}
+	inherit, isInherited := binding.Decl.Parent().(*nixparse.Inherit)
+	return !isInherited || inherit.From == nil
+}
+
+// asksFor reports whether the use names an output, whether or not the package has it.
+func (use outputUse) asksFor(output string) bool {
+	return use.value.Output == output || slices.Equal(use.value.Getter, []string{output})
+}
+
+// wanted returns the path that a use means. A stubs output has links in lib, which the others lack.
+func (use outputUse) wanted() string {
+	rest, inLib := strings.CutPrefix(use.Path+"/", "lib/")
+	if inLib && use.asksFor("stubs") && !strings.HasPrefix(rest, "stubs/") {
+		return "lib/stubs" + strings.TrimPrefix(use.Path, "lib")
+	}
+	return use.Path
+}
+
 func (s *splitPass) missingOutput(use outputUse) Finding {
 	getter := s.getter(use.value.Output)
-	home, known := use.Component.OutputHolding(use.Path, s.layout)
+	home, known := use.Component.OutputHolding(use.wanted(), s.layout)
 	if known = known && use.Kind == usage.Path; known && home.Output != "out" {
 		getter = s.getterFor(home)
 	}
@@ -162,9 +188,10 @@ func (s *splitPass) missingOutput(use outputUse) Finding {
 		Message:  fmt.Sprintf("`%s` has no `%s` output on %s", use.Family, use.value.Output, s.layout),
 		Help:     fmt.Sprintf("use `lib.%s`, which falls back to the default output", getter),
 		plan: func(fix *rewrite.Fix) error {
-			if known {
-				s.movePath(fix, use, home.Path)
-			} else if use.value.Output == "stubs" && use.Kind == usage.Path {
+			switch {
+			case known:
+				return s.pointAt(fix, use, home, getter)
+			case use.asksFor("stubs") && (use.Kind == usage.Path || use.Kind == usage.LibraryPath):
 				return errors.New("the stubs are in lib/stubs now; mend the path by hand")
 			}
 			return s.pick(fix, use, getter)
@@ -173,31 +200,32 @@ func (s *splitPass) missingOutput(use outputUse) Finding {
 }
 
 func (s *splitPass) wrongPath(use outputUse) (Finding, bool) {
-	home, known := use.Component.OutputHolding(use.Path, s.layout)
-	// The stubs output has its libraries in lib as well.
-	if !known || use.outputOn(s.layout) == "stubs" && strings.HasPrefix(use.Path, "lib") ||
-		!use.lacksOn(s.layout, use.Path) && (home.Path == use.Path || home.Path+"/" == use.Path) {
+	output := use.outputOn(s.layout)
+	home, known := use.Component.OutputHolding(use.wanted(), s.layout)
+	switch {
+	case !known, !use.lacksOn(s.layout, use.wanted()) && (home.Path == use.Path || home.Path+"/" == use.Path):
+		return Finding{}, false
+	case output == "stubs" && strings.HasPrefix(use.Path, "lib"), output == "static" && strings.TrimSuffix(use.Path, "/") == "lib":
+		// Their stubs and archives are what the lib of these outputs is asked for.
 		return Finding{}, false
 	}
-	// Its archives are what the static output's lib is asked for.
-	if use.outputOn(s.layout) == "static" && strings.TrimSuffix(use.Path, "/") == "lib" {
-		return Finding{}, false
+	getter, which := s.getterFor(home), "`"+output+"`"
+	if output == "out" {
+		which = "default"
 	}
-	getter := s.getterFor(home)
 	finding := Finding{
 		Severity: errorIf(use.lacksOn(s.target.Release, use.Path) || s.target.Release == s.layout),
-		Message:  fmt.Sprintf("the `%s` output of `%s` has no `%s` on %s", use.outputOn(s.layout), use.Family, use.Path, s.layout),
+		Message:  fmt.Sprintf("the %s output of `%s` has no `/%s` on %s", which, use.Family, use.Path, s.layout),
 		Help:     fmt.Sprintf("use `${lib.%s %s}/%s`", getter, use.Family, home.Path),
 		plan: func(fix *rewrite.Fix) error {
 			if m := s.mergeOf(use); m != nil && m.takes(use) {
 				return m.plan(fix)
 			}
-			if use.PathSpan == (nixparse.Span{}) && home.Path != use.Path {
-				return errors.New("the path is shared with another package; mend it by hand")
-			}
-			s.movePath(fix, use, home.Path)
-			return s.pick(fix, use, getter)
+			return s.pointAt(fix, use, home, getter)
 		},
+	}
+	if use.asksFor("stubs") && home.Path != use.Path {
+		finding.Message = fmt.Sprintf("`%s` has its stubs in `/lib/stubs` on %s", use.Family, s.layout)
 	}
 	if getter == "" {
 		finding.Help = fmt.Sprintf("use `${%s}/%s`", use.Family, home.Path)
@@ -205,10 +233,21 @@ func (s *splitPass) wrongPath(use outputUse) (Finding, bool) {
 	return finding, true
 }
 
-func (s *splitPass) movePath(fix *rewrite.Fix, use outputUse, path string) {
-	if path != use.Path && use.PathSpan != (nixparse.Span{}) {
-		s.edit(fix).Splice(use.PathSpan, "/"+path)
+// pointAt has a path lead to the home of its file.
+func (s *splitPass) pointAt(fix *rewrite.Fix, use outputUse, home catalog.Location, getter string) error {
+	onward, _ := usage.Onward(s.file, use.Expr)
+	for _, path := range onward {
+		if _, known := use.Component.OutputHolding(path, s.layout); known && !use.Component.Holds(home.Output, path, s.layout) {
+			return fmt.Errorf("through its name this path leads on to `/%s`, which is in another output; give that a path of its own", path)
+		}
 	}
+	if home.Path != use.Path {
+		if use.PathSpan == (nixparse.Span{}) {
+			return fmt.Errorf("the path must become `/%s`, but is shared or computed; mend it by hand", home.Path)
+		}
+		s.edit(fix).Splice(use.PathSpan, "/"+home.Path)
+	}
+	return s.pick(fix, use, getter)
 }
 
 // pick makes a use take the output of a getter, or with none the package itself.
@@ -225,7 +264,7 @@ func (s *splitPass) pick(fix *rewrite.Fix, use outputUse, getter string) error {
 		}
 		prefix, form = lib+"."+getter+" ", rewrite.Call
 	}
-	if use.value.IsBare() {
+	if bare == (origin.Ref{Expr: use.Expr}) {
 		s.edit(fix).Call(use.Expr, prefix)
 		return nil
 	}

@@ -17,7 +17,10 @@ import (
 
 // isBrokenRoot reports whether a use wants both headers and libraries, and on a release lacks one of them.
 func (s *splitPass) isBrokenRoot(use outputUse, release catalog.Release) bool {
-	if use.Kind != usage.Root || use.value.Getter != nil || use.outputOn(release) != "out" || s.isNCCLForTensorFlow(use) {
+	if use.Kind != usage.Root || use.isMissingOn(release) || s.isNCCLForTensorFlow(use) {
+		return false
+	}
+	if isChosen := use.value.Getter != nil || use.outputOn(release) != "out"; isChosen && !use.isEmptyOn(release) {
 		return false
 	}
 	// Naming the store path itself is what `remove-references-to -t` is for.
@@ -25,6 +28,14 @@ func (s *splitPass) isBrokenRoot(use outputUse, release catalog.Release) bool {
 		return false
 	}
 	return use.lacksOn(release, "include") || use.lacksOn(release, "lib")
+}
+
+// isEmptyOn reports whether a use gets an output that holds nothing to build with.
+func (use outputUse) isEmptyOn(release catalog.Release) bool {
+	output := use.outputOn(release)
+	return (output == "out" || output == "dev") && !slices.ContainsFunc([]string{"bin", "include", "lib"}, func(folder string) bool {
+		return use.Component.Holds(output, folder, release)
+	})
 }
 
 func (s *splitPass) wrongRoot(use outputUse) (Finding, bool) {
@@ -38,7 +49,13 @@ func (s *splitPass) wrongRoot(use outputUse) (Finding, bool) {
 		Severity: errorIf(s.isBrokenRoot(use, s.target.Release)),
 		Message:  fmt.Sprintf("`%s` is used as a root, but no one output holds its headers and libraries on %s", use.Family, s.layout),
 		Help:     fmt.Sprintf("join them in a `%s`", mergedName(use.Family)),
-		plan:     func(fix *rewrite.Fix) error { return s.mergeOf(use).plan(fix) },
+		plan: func(fix *rewrite.Fix) error {
+			m := s.mergeOf(use)
+			if err := m.refuses(use); err != nil {
+				return err
+			}
+			return m.plan(fix)
+		},
 	}, true
 }
 
@@ -48,7 +65,9 @@ func mergedName(family string) string { return family + "Merged" }
 type merge struct {
 	*splitPass
 	root outputUse
-	uses []outputUse
+	// uses are all those of the package.
+	uses     []outputUse
+	nullness nullness
 	// scope is the code that sees the join; it is known once the join is planned.
 	scope nixparse.Span
 }
@@ -85,11 +104,11 @@ func (s *splitPass) keyOf(use outputUse) mergeKey {
 func (s *splitPass) findMerges() {
 	for _, use := range s.uses {
 		if s.isBrokenRoot(use, s.layout) && !s.suppressed(use.Expr) && s.mergeOf(use) == nil {
-			s.merges[s.keyOf(use)] = &merge{splitPass: s, root: use}
+			s.merges[s.keyOf(use)] = &merge{splitPass: s, root: use, nullness: s.nullnessOf(use)}
 		}
 	}
 	for _, use := range s.uses {
-		if m := s.mergeOf(use); m != nil && m.takes(use) {
+		if m := s.mergeOf(use); m != nil {
 			m.uses = append(m.uses, use)
 		}
 	}
@@ -105,7 +124,7 @@ func (s *splitPass) mergeOf(use outputUse) *merge {
 // takes reports whether a use is to take the join. As upstream did, cudnn's paths and inputs do.
 func (m *merge) takes(use outputUse) bool {
 	switch {
-	case m.suppressed(use.Expr):
+	case m.suppressed(use.Expr) || m.refuses(use) != nil:
 		return false
 	case use.Kind == usage.Root:
 		return m.isBrokenRoot(use, m.layout)
@@ -118,6 +137,26 @@ func (m *merge) takes(use outputUse) bool {
 	return use.Kind == usage.Input
 }
 
+// refuses returns the reason, if there is one, why the join cannot stand in for the package in a use.
+func (m *merge) refuses(use outputUse) error {
+	if m.mayPassNull(use) {
+		return fmt.Errorf("`%s` may be null here, which a join of it would not be; put this use under a condition, then fix again", use.Family)
+	}
+	paths, selection := usage.Onward(m.file, use.Expr)
+	if selection != nil {
+		return fmt.Errorf("%s takes an attribute from this value, which a join would lack; take it from the package, then fix again",
+			m.finder.Where(m.file, selection))
+	}
+	for _, path := range paths {
+		home, known := use.Component.OutputHolding(path, m.layout)
+		if known && (home.Path != path || !slices.Contains(m.outputs(), home.Output)) {
+			return fmt.Errorf("through its name this root leads on to `/%s`, which a join of headers and libraries lacks; "+
+				"give that a path of its own, then fix again", path)
+		}
+	}
+	return nil
+}
+
 // outputs returns those that the join holds.
 func (m *merge) outputs() []string {
 	has, _ := m.root.Component.Outputs(m.layout)
@@ -126,8 +165,10 @@ func (m *merge) outputs() []string {
 	})
 }
 
+// plan binds the join, and has all the uses take it that may.
 func (m *merge) plan(fix *rewrite.Fix) error {
 	return m.need().Shared(fix, m.root.Expr, "merge", func(fix *rewrite.Fix) error {
+		m.uses = slices.DeleteFunc(m.uses, func(use outputUse) bool { return !m.takes(use) })
 		if name := m.existing(); name != "" {
 			m.redirect(fix, name)
 			return nil
@@ -170,7 +211,7 @@ func (m *merge) existing() string {
 // binding returns the name by which a let binds the package, if the root use is that variable.
 func (m *merge) binding() *nixparse.Attr {
 	variable, ok := m.root.Expr.(*nixparse.Var)
-	if !ok || !m.root.value.IsBare() {
+	if !ok || !m.root.value.IsBare() || m.isStorePath(variable) {
 		return nil
 	}
 	binding := m.file.Scopes.Resolve(variable).Binding
@@ -203,11 +244,25 @@ func (m *merge) bindBeside(fix *rewrite.Fix, old *nixparse.Attr) error {
 	switch {
 	case err != nil:
 	case folds:
-		m.edit(fix).Redefine(old, name, code)
+		m.edit(fix).Redefine(old, name, m.takeComments(fix, old)+code)
 	default:
 		m.edit(fix).BindAfter(binding, name, code)
 	}
 	return err
+}
+
+// takeComments removes the comments on a name that is folded into the join, and returns them as lines.
+func (m *merge) takeComments(fix *rewrite.Fix, old *nixparse.Attr) string {
+	comments := m.file.CommentsIn(old.Parent().Span())
+	if inherit, ok := old.Parent().(*nixparse.Inherit); ok && len(inherit.Names) > 1 {
+		comments = m.file.CommentsOn(old)
+	}
+	var lines strings.Builder
+	for _, comment := range comments {
+		m.edit(fix).RemoveComment(comment)
+		lines.WriteString(m.file.Comment(comment) + "\n")
+	}
+	return lines.String()
 }
 
 // define returns the binding of the join, and has the uses in its scope take it.
@@ -229,72 +284,12 @@ func (m *merge) define(fix *rewrite.Fix, host need.Host, pkg string) (name, code
 
 func (m *merge) redirect(fix *rewrite.Fix, name string) {
 	for _, use := range m.uses {
-		if m.scope.Contains(use.Expr.Span()) {
+		switch {
+		case !m.scope.Contains(use.Expr.Span()):
+		case m.isStorePath(use.Expr):
+			m.edit(fix).Replace(use.Expr, name+".outPath", rewrite.Simple)
+		default:
 			m.edit(fix).Replace(use.Expr, name, rewrite.Simple)
 		}
 	}
-}
-
-// isNCCLForTensorFlow reports whether a use is nccl in TF_CUDA_PATHS, which takes a header and a
-// library from different roots.
-func (s *splitPass) isNCCLForTensorFlow(use outputUse) bool {
-	return use.Family == "nccl" && use.Kind == usage.Root && usage.Reaches(s.file, use.Expr, usage.Names("TF_CUDA_PATHS"))
-}
-
-// ncclHeaders judges nccl in TF_CUDA_PATHS. TensorFlow looks for nccl.h only if TF_NCCL_VERSION is set.
-func (s *splitPass) ncclHeaders(use outputUse) (Finding, bool) {
-	if !use.lacksOn(s.layout, "include") || !s.setsNCCLVersion() || slices.ContainsFunc(s.uses, func(other outputUse) bool {
-		return other.Family == "nccl" && !other.lacksOn(s.layout, "include") && s.isNCCLForTensorFlow(other)
-	}) {
-		return Finding{}, false
-	}
-	return Finding{
-		Severity: Error,
-		Message:  "with TF_NCCL_VERSION set, TF_CUDA_PATHS needs nccl.h, which is in another output of `nccl`",
-		Help:     fmt.Sprintf("add `${lib.%s nccl}` to it", s.getter("include")),
-		plan: func(fix *rewrite.Fix) error {
-			lib, err := s.lib(fix, use.Expr, use.value)
-			if err != nil {
-				return err
-			}
-			pkg, err := s.spellBare(use.Expr, use.Expr)
-			libraries, headers := lib+".getLib "+pkg, lib+"."+s.getter("include")+" "+pkg
-			if use.Interpolation != nil {
-				s.edit(fix).Splice(use.Interpolation.Span(), "${"+libraries+"},${"+headers+"}")
-			} else {
-				s.edit(fix).Replace(use.Expr, `"${`+libraries+"},${"+headers+`}"`, rewrite.Simple)
-			}
-			return err
-		},
-	}, true
-}
-
-func (s *splitPass) setsNCCLVersion() bool {
-	const variable = "TF_NCCL_VERSION"
-	sets := slices.ContainsFunc(s.file.AttrsNamed(variable), func(name *nixparse.Attr) bool {
-		value := s.file.OfDefinition(name)
-		return value.Kind != origin.Null && (!value.IsText || value.Text != "")
-	})
-	usage.EachText(s.file.Root, func(text *nixparse.Text) {
-		_, value, found := strings.Cut(text.Raw, variable+"=")
-		sets = sets || found && !strings.HasPrefix(value, `""`) && !strings.HasPrefix(value, "\n")
-	})
-	return sets
-}
-
-// pickNCCLLibraries says which output is meant where a bare nccl happens to be right, as upstream did.
-func (s *splitPass) pickNCCLLibraries(fix *rewrite.Fix) error {
-	for _, use := range s.uses {
-		if use.Family != "nccl" || !use.value.IsBare() || s.suppressed(use.Expr) {
-			continue
-		}
-		_, isFinding := s.judge(use)
-		isLibrary := use.Kind == usage.Path && strings.HasPrefix(use.Path, "lib") || s.isNCCLForTensorFlow(use)
-		if isLibrary && !isFinding && !s.isOwn(use.value) {
-			if err := s.pick(fix, use, "getLib"); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

@@ -1,8 +1,10 @@
 package rules
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"tflint/nixparse"
 	"tflint/rules/catalog"
@@ -23,12 +25,15 @@ type survey struct {
 	inventory *inventory
 	concern   *concern
 	mentioned []mention
+	byBuild   map[*build][]mention
+	buildPins map[*build][]catalog.Version
+	fetched   *catalog.Release
 }
 
 // inventory is what a file holds of interest to the CUDA rules. For most files it is empty.
 type inventory struct {
 	// packages are the outermost expressions that are CUDA packages, in source order.
-	packages []packageUse
+	packages []*packageUse
 	// sets are the variables and selections that are CUDA package sets.
 	sets    []nixparse.Expr
 	drivers []nixparse.Expr
@@ -72,10 +77,10 @@ func (inv *inventory) collect(file *origin.File, root nixparse.Node) {
 			}
 			value := file.Of(e)
 			if pkg, ok := value.Package(); ok && !last.Contains(e.Span()) {
-				inv.packages, last = append(inv.packages, packageUse{e, value, pkg}), e.Span()
+				inv.packages, last = append(inv.packages, &packageUse{e, value, pkg}), e.Span()
 			} else if _, ok := value.IsCUDASet(); ok || len(value.Path) > 1 && strings.HasPrefix(value.Path[0], "cudaPackages") {
 				inv.sets = append(inv.sets, e)
-			} else if isDriver(value) {
+			} else if isDriver(value) || isDriverOutput(e, value) {
 				inv.drivers = append(inv.drivers, e)
 			}
 		}
@@ -95,6 +100,12 @@ func (inv *inventory) addCall(file *origin.File, call *nixparse.Apply) {
 
 func isDriver(value origin.Value) bool {
 	return strings.HasPrefix(value.Name(), "nvidia_x11") || len(value.Path) > 1 && value.Path[len(value.Path)-2] == "nvidiaPackages"
+}
+
+// isDriverOutput reports whether e selects a driver and its main output in one go.
+func isDriverOutput(e nixparse.Expr, value origin.Value) bool {
+	selection, ok := e.(*nixparse.Select)
+	return ok && len(selection.Path) > 1 && value.Name() == "out" && isDriver(origin.Value{Path: value.Path[:len(value.Path)-1]})
 }
 
 // isRelevant is a quick look at a file's names, which spares nearly all files the rest.
@@ -122,4 +133,19 @@ func isRelevant(file *origin.File) bool {
 
 func startsBuild(name string) bool {
 	return strings.HasPrefix(name, "buildPy") || strings.HasPrefix(name, "buildBaz")
+}
+
+var releaseInURL = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)nixpkgs[\w/.-]*/(?:nixos-|nixpkgs-|release-)?(\d\d\.\d\d)\b[\w.-]*\.tar`)
+})
+
+// ownRelease returns the release of a nixpkgs that the file fetches by its address, or zero.
+func (s *survey) ownRelease() catalog.Release {
+	if s.fetched == nil {
+		s.fetched = new(catalog.Release)
+		if match := releaseInURL().FindStringSubmatch(s.file.Source); match != nil {
+			*s.fetched, _ = catalog.ParseRelease(match[1])
+		}
+	}
+	return *s.fetched
 }

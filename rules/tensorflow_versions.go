@@ -158,8 +158,8 @@ func checkHermetic(p *pass, b *build, version catalog.Version) {
 			p.report(attr.Span(), finding)
 		}
 		usage.EachText(part, func(text *nixparse.Text) {
-			for _, span := range commandsIn(text, variable) {
-				p.report(span, finding)
+			for _, word := range wordsIn(p.file, text, variable) {
+				p.report(word.span, finding)
 			}
 		})
 	}

@@ -12,7 +12,7 @@ import (
 
 // checkOneCUDA is the part of tensorflow-versions that finds two CUDA versions in one derivation.
 func checkOneCUDA(p *pass, b *build) {
-	var uses []packageUse
+	var uses []*packageUse
 	for _, part := range b.parts() {
 		for _, pkg := range within(p.cuda().packages, part) {
 			// What is merely named, or given to another package, is no part of this one.
@@ -21,7 +21,7 @@ func checkOneCUDA(p *pass, b *build) {
 			}
 		}
 	}
-	pinned := slices.IndexFunc(uses, func(use packageUse) bool { return !use.CUDA.IsZero() && !use.value.IsArgument })
+	pinned := slices.IndexFunc(uses, func(use *packageUse) bool { return !use.CUDA.IsZero() && !use.value.IsArgument })
 	if pinned < 0 {
 		return
 	}
@@ -47,7 +47,7 @@ func checkOneCUDA(p *pass, b *build) {
 }
 
 // isPlainlyDefault reports whether nothing but the target, or a caller in view, decides an unpinned package's version.
-func isPlainlyDefault(p *pass, use packageUse) bool {
+func isPlainlyDefault(p *pass, use *packageUse) bool {
 	if !use.InSet || use.value.Holder.Expr == nil {
 		return !p.isOwn(use.value) && !use.value.Overridden
 	}

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"tflint/rewrite"
 	"tflint/rules/catalog"
 	"tflint/rules/internal/need"
+	"tflint/rules/internal/origin"
 	"tflint/rules/internal/usage"
 )
 
@@ -50,11 +52,15 @@ func checkToolkitPaths(p *pass) {
 			Help:     fmt.Sprintf("its files are in `%s`", strings.TrimSuffix("${cudatoolkit}/"+moved.Path, "/")),
 		}
 		component := moved.Component
-		if owner, ok := catalog.OwnerOf(moved.Path, pkg.CUDA); ok && owner.Source.Verified && owner.CUDA == (catalog.VersionRange{}) {
+		if owner, ok := catalog.OwnerOf(moved.Path, pkg.CUDA); ok && owner.Source.Verified && owner.CUDA == (catalog.VersionRange{}) && !isCutShort(p.file, use) {
 			component = cmp.Or(component, owner.Component)
 		}
 		switch _, known := p.homeOf(component, moved.Path); {
 		case !moved.Source.Verified || use.PathSpan == nixparse.Span{}:
+		case isOpenEnded(p.file, use, moved):
+			finding.plan = func(*rewrite.Fix) error {
+				return errors.New("the rest of the path is not written here, and may have to change too; mend it by hand")
+			}
 		case known:
 			finding.Help = fmt.Sprintf("its files are in `cudaPackages.%s`", component.NameOn(p.target.Release))
 			finding.plan = func(fix *rewrite.Fix) error { return p.pointAtComponent(fix, pkg, use, component, moved.Path) }
@@ -65,8 +71,41 @@ func checkToolkitPaths(p *pass) {
 	}
 }
 
+// isContinued reports whether more of a path follows what is written: a variable, or a shell's choice in braces.
+func isContinued(file *origin.File, use usage.Use) bool {
+	return use.PathSpan.End > 0 && int(use.PathSpan.End) < len(file.Source) && strings.IndexByte("${-_", file.Source[use.PathSpan.End]) >= 0
+}
+
+// isCutShort reports whether the last name of a path is only the start of one.
+func isCutShort(file *origin.File, use usage.Use) bool {
+	return isContinued(file, use) && !strings.HasSuffix(use.Path, "/")
+}
+
+// isOpenEnded reports whether a path stops before the folders that have moved are all named.
+func isOpenEnded(file *origin.File, use usage.Use, moved catalog.Moved) bool {
+	if moved.Path != "" {
+		return isCutShort(file, use) && moved.Component != nil && (moved.Path != "lib" || !strings.HasSuffix(use.Path, "64")) && moved.Path != "include"
+	}
+	if isContinued(file, use) || strings.TrimSuffix(use.Path, "/") == "targets" {
+		return true
+	}
+	// A name for CUPTI's folder is likely to get a lib64 appended.
+	if moved.Component == nil || use.Interpolation == nil || use.Interpolation.Parent().Span().End != use.PathSpan.End+1 {
+		return false
+	}
+	quoted, _ := use.Interpolation.Parent().(*nixparse.String)
+	switch parent := origin.Around(quoted).Parent().(type) {
+	case *nixparse.Operation:
+		return true
+	case *nixparse.Assign:
+		binding := file.Scopes.Declared(parent.Parent(), parent.Path[0].Name)
+		return binding != nil && len(file.Scopes.Uses(binding)) > 0
+	}
+	return false
+}
+
 // isRunfile reports whether a toolkit is of a version too old for components, which the target still has as it was.
-func (p *pass) isRunfile(pkg packageUse) bool {
+func (p *pass) isRunfile(pkg *packageUse) bool {
 	for _, version := range p.need().Versions(p.file, pkg.value) {
 		if version.IsZero() || len(p.possibleCUDA(version)) > 0 && version.Compare(catalog.FirstRedistCUDA()) >= 0 ||
 			!version.HasMinor && version.Major >= catalog.FirstRedistCUDA().Major || !catalog.CUDAOn(p.target.Release).Has(version) {
@@ -77,7 +116,7 @@ func (p *pass) isRunfile(pkg packageUse) bool {
 }
 
 // isInToolkitJoin reports whether cudatoolkit-joined sees to a use.
-func (p *pass) isInToolkitJoin(pkg packageUse) bool {
+func (p *pass) isInToolkitJoin(pkg *packageUse) bool {
 	for n := nixparse.Node(pkg.Expr); n != nil; n = n.Parent() {
 		if e, ok := n.(nixparse.Expr); ok && p.cuda().joinOf[e] != nil {
 			return p.cuda().joinOf[e].HoldsToolkit() && (e == pkg.Expr || strings.HasPrefix(usage.Of(p.file, pkg.Expr).Path, "targets"))
@@ -95,7 +134,7 @@ func (p *pass) homeOf(component *catalog.Component, path string) (catalog.Locati
 }
 
 // pointAtComponent has a path into the toolkit start at the component that holds it.
-func (p *pass) pointAtComponent(fix *rewrite.Fix, pkg packageUse, use usage.Use, component *catalog.Component, path string) error {
+func (p *pass) pointAtComponent(fix *rewrite.Fix, pkg *packageUse, use usage.Use, component *catalog.Component, path string) error {
 	set, err := p.need().CUDASet(fix, p.place(pkg.Expr, pkg.value), true)
 	if err != nil {
 		return err
@@ -115,12 +154,16 @@ func (p *pass) pointAtComponent(fix *rewrite.Fix, pkg packageUse, use usage.Use,
 	return nil
 }
 
-func pointAtToolkit(p *pass, fix *rewrite.Fix, pkg packageUse, use usage.Use, path string) error {
+func pointAtToolkit(p *pass, fix *rewrite.Fix, pkg *packageUse, use usage.Use, path string) error {
 	// The new path is right only for a toolkit that is made of components.
 	if _, err := p.need().CUDASet(new(rewrite.Fix), p.place(pkg.Expr, pkg.value), true); need.IsPin(err) {
 		return err
 	}
-	p.edit(fix).Splice(use.PathSpan, strings.TrimSuffix("/"+path, "/"))
+	if path == "" && !strings.HasSuffix(use.Path, "/") {
+		p.edit(fix).Splice(use.PathSpan, "")
+	} else {
+		p.edit(fix).Splice(use.PathSpan, "/"+path)
+	}
 	if pkg.value.IsBare() || strings.HasPrefix(path, "lib") {
 		return nil
 	}

@@ -111,7 +111,7 @@ func fillsAt(file *origin.File, call *nixparse.Apply) int {
 // passesOn reports whether a function of this name returns its last argument, as good as unchanged.
 func passesOn(name string) bool {
 	switch name {
-	case "recurseIntoAttrs", "dontRecurseIntoAttrs", "lowPrio", "hiPrio", "optionalAttrs", "optionals", "toPythonModule",
+	case "recurseIntoAttrs", "dontRecurseIntoAttrs", "lowPrio", "hiPrio", "optionalAttrs", "optionals", "filter", "toPythonModule",
 		"toPythonApplication", "disabledIf":
 		return true
 	}

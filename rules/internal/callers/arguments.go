@@ -12,7 +12,7 @@ type Arguments struct {
 	Sets []Set
 	// Forwards are the functions whose whole argument is handed on: `{ a, ... }@args: f args`.
 	Forwards []Function
-	// Via holds the arguments of each call that supplies a part through a parameter.
+	// Via holds alternatives for a part: the branches of an if, or each call that supplies a parameter.
 	Via []Arguments
 	// Unseen is set if there is a part whose attributes are not in view.
 	Unseen bool
@@ -26,8 +26,14 @@ type Set struct {
 	Shared bool
 }
 
+// maxVariables bounds the search for one call's arguments, whose ways may fork at every variable.
+const maxVariables = 1000
+
 // Arguments returns what a call passes.
-func (f *Finder) Arguments(call Call) Arguments { return f.arguments(call, call.Args, maxHops) }
+func (f *Finder) Arguments(call Call) Arguments {
+	f.variablesLeft = maxVariables
+	return f.arguments(call, call.Args, maxHops)
+}
 
 func (f *Finder) arguments(call Call, e nixparse.Expr, hops int) Arguments {
 	args := Arguments{Call: call, Unseen: call.Kind == Opaque || call.Kind == Filled && e == nil}
@@ -54,8 +60,11 @@ func (f *Finder) addParts(args *Arguments, e nixparse.Expr, shared bool, hops in
 			f.addParts(args, operand, shared, hops)
 		}
 	case *nixparse.If:
-		f.addParts(args, e.Then, shared, hops)
-		f.addParts(args, e.Else, shared, hops)
+		for _, branch := range []nixparse.Expr{e.Then, e.Else} {
+			alternative := Arguments{Call: args.Call}
+			f.addParts(&alternative, branch, shared, hops-1)
+			args.Via = append(args.Via, alternative)
+		}
 	case *nixparse.Apply:
 		if origin.FunctionName(e) == "optionalAttrs" && len(e.Args) == 2 {
 			f.addParts(args, e.Args[1], shared, hops)
@@ -70,7 +79,7 @@ func (f *Finder) addParts(args *Arguments, e nixparse.Expr, shared bool, hops in
 }
 
 func (f *Finder) addVariable(args *Arguments, binding *scope.Binding, shared bool, hops int) {
-	if binding == nil {
+	if f.variablesLeft--; binding == nil || f.variablesLeft < 0 {
 		args.Unseen = true
 		return
 	}

@@ -59,14 +59,20 @@ func (f *Finder) function(file *origin.File, e nixparse.Expr, hops int) Function
 	case *nixparse.Apply:
 		return f.result(file, e, len(e.Args), hops-1)
 	case *nixparse.Path:
-		name := resolve(file, file.Text(e))
-		for _, candidate := range []string{name, name + "/default.nix"} {
-			if imported := f.Open(candidate); imported != nil {
-				return f.function(imported, imported.Root, hops-1)
-			}
+		if imported := f.imported(file, e); imported != nil {
+			return f.function(imported, imported.Root, hops-1)
 		}
 	}
 	return Function{}
+}
+
+// imported returns the file that a path names, or nil.
+func (f *Finder) imported(file *origin.File, path *nixparse.Path) *origin.File {
+	name := resolve(file, file.Text(path))
+	if found := f.Open(name); found != nil {
+		return found
+	}
+	return f.Open(name + "/default.nix")
 }
 
 // Formal returns the function's argument of that name, or nil.

@@ -57,6 +57,8 @@ type Finder struct {
 	// overlaid holds for one edition of the project.
 	overlaid map[string][]Pass
 	edition  int
+	// variablesLeft is what Arguments may still follow.
+	variablesLeft int
 }
 
 // NewFinder returns a Finder for one goroutine.

@@ -133,7 +133,11 @@ func (s *flow) leave(file *origin.File, r route) {
 	}
 	for _, referrer := range referrers {
 		for _, ref := range s.finder.pathsTo(referrer, file.Path) {
-			s.follow(referrer, ref.node, route{steps: stepImport + r.steps, shared: r.shared || ref.shared, weak: ref.weak})
+			next := route{steps: stepImport + r.steps, shared: r.shared || ref.shared, weak: ref.weak}
+			if ref.listed {
+				next = next.before(stepElement)
+			}
+			s.follow(referrer, ref.node, next)
 		}
 	}
 	switch {

@@ -1,15 +1,18 @@
 package callers
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	"tflint/nixparse"
 	"tflint/rules/internal/origin"
 )
 
 // WithOverrides returns the calls, and each .override of a package that one of them makes.
-// Packages are followed by the names of their attributes and aliases.
-func (f *Finder) WithOverrides(calls []Call) []Call {
+// Packages are followed by the names of their attributes and aliases. An override that passes one
+// of the given names is also traced back to its package, and is Opaque if that fails.
+func (f *Finder) WithOverrides(calls []Call, names ...string) []Call {
 	search := overrideSearch{finder: f, calls: slices.Clip(calls), definitions: map[*nixparse.Attr]bool{}, found: map[nixparse.Node]bool{}}
 	for _, call := range calls {
 		search.found[call.Node] = true
@@ -17,6 +20,8 @@ func (f *Finder) WithOverrides(calls []Call) []Call {
 	for _, call := range calls {
 		if made, ok := call.Node.(*nixparse.Apply); ok && (call.Kind == Filled || origin.FunctionName(made) == "makeOverridable") {
 			search.follow(call.File, made, call.Shared)
+		} else if call.Kind == Assumed {
+			search.exports = append(search.exports, export{name: packageName(call.File.Path)})
 		}
 	}
 	// A name is followed only now, when all the definitions of this package are known.
@@ -24,7 +29,18 @@ func (f *Finder) WithOverrides(calls []Call) []Call {
 		search.followExport(search.exports[done])
 		done++
 	}
+	for _, name := range names {
+		search.traceBack(name)
+	}
 	return search.calls
+}
+
+// packageName is the attribute that a by-name layout gives to a file.
+func packageName(file string) string {
+	if name := strings.TrimSuffix(path.Base(file), ".nix"); name != "default" && name != "package" {
+		return name
+	}
+	return path.Base(path.Dir(file))
 }
 
 type overrideSearch struct {

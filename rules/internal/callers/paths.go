@@ -12,6 +12,8 @@ import (
 type pathRef struct {
 	node         nixparse.Expr
 	shared, weak bool
+	// listed is set if the value is a list that holds the path.
+	listed bool
 }
 
 // pathIndex holds the paths that one file names.
@@ -19,6 +21,8 @@ type pathIndex struct {
 	file     *origin.File
 	exact    map[string][]nixparse.Expr
 	patterns []pathPattern
+	// listings are the lists of all the files below a folder.
+	listings []pathPattern
 }
 
 // pathPattern is a path with a computed part between its prefix and suffix.
@@ -31,7 +35,7 @@ type pathPattern struct {
 func (f *Finder) pathsTo(file *origin.File, target string) []pathRef {
 	index := f.paths[file.Path]
 	if index == nil || index.file != file {
-		index = indexPaths(file)
+		index = f.indexPaths(file)
 		f.paths[file.Path] = index
 	}
 	names := []string{target}
@@ -39,6 +43,11 @@ func (f *Finder) pathsTo(file *origin.File, target string) []pathRef {
 		names = append(names, path.Dir(target))
 	}
 	var refs []pathRef
+	for _, listing := range index.listings {
+		if strings.HasPrefix(target, listing.prefix) {
+			refs = append(refs, pathRef{node: listing.node, shared: true, weak: true, listed: true})
+		}
+	}
 	for _, name := range names {
 		for _, node := range index.exact[name] {
 			refs = append(refs, pathRef{node: node, weak: strings.HasPrefix(file.Path, name+"/")})
@@ -54,7 +63,7 @@ func (f *Finder) pathsTo(file *origin.File, target string) []pathRef {
 	return refs
 }
 
-func indexPaths(file *origin.File) *pathIndex {
+func (f *Finder) indexPaths(file *origin.File) *pathIndex {
 	index := &pathIndex{file: file, exact: map[string][]nixparse.Expr{}}
 	nixparse.Walk(file.Root, func(n nixparse.Node) bool {
 		if literal, ok := n.(*nixparse.Path); ok {
@@ -64,7 +73,38 @@ func indexPaths(file *origin.File) *pathIndex {
 		}
 		return true
 	})
+	// A flake's self stands for its folder.
+	for _, variable := range file.Vars {
+		if variable.Name != "self" && variable.Name != "inputs" {
+			continue
+		}
+		e := nixparse.Expr(variable)
+		if selection, ok := e.Parent().(*nixparse.Select); ok {
+			e = selection
+		}
+		if text := strings.TrimSuffix(file.Text(e), ".outPath"); (text == "self" || text == "inputs.self") && isAppendedTo(e) {
+			index.add(e, pathText{prefix: f.flakeFolder(file.Path)}, false)
+		}
+	}
 	return index
+}
+
+func (f *Finder) flakeFolder(file string) string {
+	dir := path.Dir(file)
+	for len(dir) > 1 && f.Open(dir+"/flake.nix") == nil {
+		dir = path.Dir(dir)
+	}
+	return dir
+}
+
+func isAppendedTo(e nixparse.Expr) bool {
+	switch parent := origin.Around(e).Parent().(type) {
+	case *nixparse.Operation:
+		return parent.Op == nixparse.Add
+	case *nixparse.Interpolation:
+		return true
+	}
+	return false
 }
 
 // add records a path, with whatever the code around it appends.
@@ -76,6 +116,11 @@ func (index *pathIndex) add(e nixparse.Expr, text pathText, followVariable bool)
 		return
 	}
 	switch parent := e.Parent().(type) {
+	case *nixparse.Apply:
+		if origin.FunctionName(parent) == "listFilesRecursive" {
+			index.listings = append(index.listings, pathPattern{node: parent, prefix: resolve(file, text.prefix) + "/"})
+			return
+		}
 	case *nixparse.Operation:
 		if parent.Op == nixparse.Add && parent.Operands[0] == e {
 			for _, operand := range parent.Operands[1:] {
@@ -101,11 +146,8 @@ func (index *pathIndex) add(e nixparse.Expr, text pathText, followVariable bool)
 // addExtensions records the uses of a variable that append to the path it holds.
 func (index *pathIndex) addExtensions(uses []nixparse.Node, text pathText) {
 	for _, use := range uses {
-		if variable, ok := use.(*nixparse.Var); ok {
-			switch origin.Around(variable).Parent().(type) {
-			case *nixparse.Operation, *nixparse.Interpolation:
-				index.add(variable, text, false)
-			}
+		if variable, ok := use.(*nixparse.Var); ok && isAppendedTo(variable) {
+			index.add(variable, text, false)
 		}
 	}
 }
@@ -136,6 +178,10 @@ type pathText struct {
 }
 
 func (t *pathText) addText(text string) {
+	const longestPath = 4096
+	if len(t.prefix)+len(t.suffix) > longestPath {
+		return
+	}
 	if t.computed {
 		t.suffix += text
 	} else {

@@ -24,14 +24,14 @@ func (f *Finder) Supplies(call Call, name string) Supply {
 	if !ok {
 		return FromNixpkgs
 	}
-	maker := apply
-	if fillsAt(file, apply) == 0 {
-		maker, _ = file.Expand(apply.Func).(*nixparse.Apply)
-	}
-	if maker != nil {
-		if supply, decided := scopeSupplies(file, maker, name); decided {
-			return supply
-		}
+	passes, inView := call.scope(name)
+	switch {
+	case len(passes) > 0 && isOwn(file, passes[0].Name):
+		return FromProject
+	case len(passes) > 0:
+		return FromNixpkgs
+	case inView:
+		return Nothing
 	}
 	// The set around the call may be the scope's own.
 	for _, attr := range DefinedAround(file, apply, name) {
@@ -54,27 +54,34 @@ func DefinedAround(file *origin.File, n nixparse.Node, name string) []*nixparse.
 	return found
 }
 
-// scopeSupplies looks into the scope of `callPackageWith scope` or `newScope scope`.
-func scopeSupplies(file *origin.File, maker *nixparse.Apply, name string) (Supply, bool) {
-	parts := []nixparse.Expr{file.Expand(maker.Args[0])}
+// ScopePasses returns what the scope of a call's callPackage is written to hold under a name.
+func (f *Finder) ScopePasses(call Call, name string) []Pass {
+	passes, _ := call.scope(name)
+	return passes
+}
+
+// scope looks for a name in the scope of `callPackageWith scope` or `newScope scope`, and reports
+// whether all of that is in view.
+func (c Call) scope(name string) (passes []Pass, inView bool) {
+	maker, ok := c.Node.(*nixparse.Apply)
+	if ok && c.Kind == Filled && fillsAt(c.File, maker) == 0 {
+		maker, ok = c.File.Expand(maker.Func).(*nixparse.Apply)
+	}
+	if !ok || c.Kind != Filled {
+		return nil, false
+	}
+	parts := []nixparse.Expr{c.File.Expand(maker.Args[0])}
 	if merge, ok := parts[0].(*nixparse.Operation); ok {
 		parts = merge.Operands
 	}
-	inView := origin.FunctionName(maker) != "newScope"
+	inView = origin.FunctionName(maker) != "newScope"
 	for _, part := range slices.Backward(parts) {
-		set, ok := file.Expand(part).(*nixparse.Set)
-		if !ok {
-			inView = false
-			continue
-		}
-		if member := file.Member(set, name); member != nil {
-			if isOwn(file, member) {
-				return FromProject, true
-			}
-			return FromNixpkgs, true
+		set, ok := c.File.Expand(part).(*nixparse.Set)
+		if inView = inView && ok; ok && c.File.Member(set, name) != nil {
+			return []Pass{{Set{File: c.File, Set: set, Shared: true}, c.File.Member(set, name)}}, inView
 		}
 	}
-	return Nothing, inView
+	return nil, inView
 }
 
 func isOwn(file *origin.File, name *nixparse.Attr) bool {
@@ -143,4 +150,16 @@ func (c Call) IsFromCUDASet() bool {
 	}
 	_, isSet := c.File.OfRef(holder).IsCUDASet()
 	return isSet
+}
+
+// HasOwnCUDASet reports whether the project makes a CUDA package set of its own, as nixpkgs does.
+func (f *Finder) HasOwnCUDASet() bool {
+	return slices.ContainsFunc(f.Overlaid("cudaPackages"), func(p Pass) bool {
+		value := p.Value()
+		if assign, ok := p.Name.Parent().(*nixparse.Assign); ok && value.Kind != origin.Made {
+			name := origin.LastName(assign.Value)
+			return name == "final" || name == "self"
+		}
+		return value.Kind == origin.Made
+	})
 }

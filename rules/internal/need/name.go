@@ -39,7 +39,10 @@ func (r *request) name(fix *rewrite.Fix, place Place, name string) (string, erro
 	if root, ok := place.File.Spell(place.Near.Root, place.At); ok && r.holds(place, place.Near.Root, name) {
 		return root + "." + name, nil
 	}
-	if len(r.adding) == 0 && isTaken(place, name) && r.byArgument(fix, place, "pkgs") == nil {
+	if input := place.File.Scopes.Lookup(place.At, "nixpkgs").Binding; name == "lib" && input != nil && origin.IsFlakeInput(input) {
+		return "nixpkgs.lib", nil
+	}
+	if len(r.adding) == 0 && r.isTaken(place, name) && r.byArgument(fix, place, "pkgs") == nil {
 		return "pkgs." + name, nil
 	}
 	if root := r.Nixpkgs(); root != "" && name == "lib" && r.Open(path.Join(root, "lib/default.nix")) != nil {
@@ -146,8 +149,13 @@ func (p *Planner) trusts(file *origin.File, argument *scope.Binding) bool {
 	}
 	return p.holdsTrue(question{argument.Decl, "trust"}, func() bool {
 		lambda, _ := argument.Owner.(*nixparse.Lambda)
+		uses := file.Scopes.Uses(argument)
 		isOfPackage := file.IsEntry(lambda) || takesPackages(callers.Function{File: file, Lambda: lambda}, argument.Name)
-		return isOfPackage && !slices.ContainsFunc(file.Scopes.Uses(argument), isUsedAsData)
+		// pkgs is a common name for a list, so it must show that it is a set, or be handed on under its name.
+		_, isFormal := argument.Decl.(*nixparse.Formal)
+		isShown := argument.Name == "lib" || slices.ContainsFunc(uses, isUsedAsSet) || file.OfBinding(argument).Is() && isFormal &&
+			!slices.ContainsFunc(uses, func(use nixparse.Node) bool { _, isVariable := use.(*nixparse.Var); return isVariable })
+		return isOfPackage && isShown && !slices.ContainsFunc(uses, isUsedAsData)
 	})
 }
 
@@ -162,6 +170,14 @@ func takesPackages(fn callers.Function, beside string) bool {
 		}
 		return fn.File.Lookup(fn.Lambda.Body, formal.Name).IsStdenv()
 	})
+}
+
+func isUsedAsSet(use nixparse.Node) bool {
+	variable, ok := use.(*nixparse.Var)
+	if ok {
+		_, ok = picks(variable)
+	}
+	return ok
 }
 
 func isUsedAsData(use nixparse.Node) bool {
@@ -180,9 +196,10 @@ func isUsedAsData(use nixparse.Node) bool {
 }
 
 // isTaken reports whether the file uses the name for something else.
-func isTaken(place Place, name string) bool {
-	return place.File.Scopes.Lookup(place.At, name).Binding != nil ||
-		slices.ContainsFunc(place.File.Scopes.Named(name), func(ref nixparse.Node) bool { return !meansOnly(place.File, ref, name) })
+func (p *Planner) isTaken(place Place, name string) bool {
+	return place.File.Scopes.Lookup(place.At, name).Binding != nil || p.holdsTrue(question{place.File.Root, "taken " + name}, func() bool {
+		return slices.ContainsFunc(place.File.Scopes.Named(name), func(ref nixparse.Node) bool { return !meansOnly(place.File, ref, name) })
+	})
 }
 
 // meansOnly reports whether a variable surely is the top-level attribute of its name.
@@ -245,7 +262,9 @@ func (r *request) byAlias(fix *rewrite.Fix, place Place, name string) (string, b
 		if e, ok := n.(nixparse.Expr); ok && !isSyntax(e) {
 			host = e
 		}
-		if opensScope(n.Parent()) {
+		// Not between the parameters of a curried function.
+		outer, isCurried := n.Parent().(*nixparse.Lambda)
+		if opensScope(n.Parent()) && (!isCurried || outer.Formals != nil || n != host || !leadsOn(host) || file.IsEntry(outer)) {
 			break
 		}
 	}

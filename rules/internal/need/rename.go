@@ -58,12 +58,16 @@ func (u *unit) renameFormal(fix *rewrite.Fix, fn callers.Function, old *nixparse
 		}
 		alias, _ := origin.Definition(hiding).(*nixparse.Var)
 		switch isAlias := alias != nil && to.Path == name && file.Scopes.Resolve(alias) == file.Scopes.Resolve(use); {
+		case fn.Formal(name) != nil && fn.Formal(name).Default == use && to.Path == name:
+			// `new ? old` must not become `new ? new`.
+			edit.Splice(fn.Formal(name).Span(), name)
+			edit.Rebind(name)
 		case hiding != nil && !isAlias:
 			return fmt.Errorf("`%s` means something else at %s", name, u.Where(file, use))
 		case isAlias && alias == use:
 			// `new = old;` must not become `new = new;`.
 			decl, _ := hiding.Decl.(*nixparse.Attr)
-			reinherit(edit, decl)
+			Reinherit(edit, decl)
 		case !u.isPassed(use):
 			ReplaceReference(edit, use, to.Path)
 		}
@@ -111,8 +115,8 @@ func (u *unit) renamePass(fix *rewrite.Fix, pass callers.Pass, name string) erro
 	return nil
 }
 
-// reinherit has a name mean what it does outside its binding: a let loses the binding, and a set inherits the name.
-func reinherit(edit rewrite.Editor, name *nixparse.Attr) {
+// Reinherit has a name mean what it does outside its binding: a let loses the binding, and a set inherits the name.
+func Reinherit(edit rewrite.Editor, name *nixparse.Attr) {
 	edit.Rebind(name.Name)
 	if _, inLet := name.Parent().Parent().(*nixparse.Let); inLet {
 		edit.RemoveDefinition(name)
@@ -133,6 +137,7 @@ func ReplaceReference(edit rewrite.Editor, ref nixparse.Node, code string) {
 	case *nixparse.Var:
 		edit.Replace(ref, code, rewrite.Simple)
 	case *nixparse.Attr:
+		edit.Rebind(ref.Name)
 		edit.Redefine(ref, ref.Name, rewrite.Binding(ref.Name, code))
 	}
 }

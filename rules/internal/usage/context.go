@@ -1,10 +1,13 @@
 package usage
 
 import (
+	"path"
 	"slices"
 	"strings"
 
 	"tflint/nixparse"
+	"tflint/nixparse/scope"
+	"tflint/rules/internal/guard"
 	"tflint/rules/internal/origin"
 )
 
@@ -26,10 +29,10 @@ func Lead(file *origin.File, part nixparse.Part) string {
 // Reaches reports whether n ends up in a setting that a test accepts. The test gets each attribute
 // name and each lead of a shell command on the way, also through variables.
 func Reaches(file *origin.File, n nixparse.Node, accepts func(setting string) bool) bool {
-	return reaches(file, n, accepts, maxAliases)
+	return reaches(file, n, accepts, maxAliases, map[*nixparse.Attr]bool{})
 }
 
-func reaches(file *origin.File, n nixparse.Node, accepts func(string) bool, aliases int) bool {
+func reaches(file *origin.File, n nixparse.Node, accepts func(string) bool, aliases int, seen map[*nixparse.Attr]bool) bool {
 	for ; n != nil; n = n.Parent() {
 		var name *nixparse.Attr
 		switch n := n.(type) {
@@ -48,12 +51,71 @@ func reaches(file *origin.File, n nixparse.Node, accepts func(string) bool, alia
 		if accepts(name.Name) {
 			return true
 		}
+		if seen[name] {
+			return false
+		}
+		seen[name] = true
 		binding := file.Scopes.Declared(name.Parent().Parent(), name.Name)
 		return binding != nil && aliases > 0 && slices.ContainsFunc(file.Scopes.Uses(binding), func(use nixparse.Node) bool {
-			return reaches(file, use, accepts, aliases-1)
+			return reaches(file, use, accepts, aliases-1, seen)
 		})
 	}
 	return false
+}
+
+// Onward says what becomes of a use that is the whole value of a variable, as in `libs = "${cudnn}/lib"`.
+// It returns the paths below the package that the variable leads to, and a selection from it, or nil.
+func Onward(file *origin.File, e nixparse.Expr) (paths []string, selection nixparse.Node) {
+	seen := map[*scope.Binding]bool{}
+	var follow func(e nixparse.Expr, prefix string)
+	follow = func(e nixparse.Expr, prefix string) {
+		binding := variableHolding(file, e)
+		if binding == nil || seen[binding] {
+			return
+		}
+		seen[binding] = true
+		for _, ref := range file.Scopes.Uses(binding) {
+			variable, ok := ref.(*nixparse.Var)
+			if !ok {
+				continue
+			}
+			switch parent := origin.Around(variable).Parent().(type) {
+			case *nixparse.Select, *nixparse.HasAttr, *nixparse.Inherit:
+				selection = parent
+			}
+			use := Of(file, variable)
+			if use.Kind == Path {
+				paths = append(paths, path.Join(prefix, use.Path))
+			}
+			follow(variable, path.Join(prefix, use.Path))
+		}
+	}
+	follow(e, Of(file, e).Path)
+	return paths, selection
+}
+
+// variableHolding returns the variable whose value is e, or a string that starts with it, or nil.
+func variableHolding(file *origin.File, e nixparse.Expr) *scope.Binding {
+	for n := nixparse.Node(e); ; n = n.Parent() {
+		leads := false
+		switch parent := n.Parent().(type) {
+		case *nixparse.Paren, *nixparse.Interpolation, *nixparse.If, *nixparse.With, *nixparse.Let:
+			leads = true
+		case *nixparse.String:
+			leads = parent.Parts[0] == n
+		case *nixparse.Operation:
+			leads = parent.Operands[0] == n
+		case *nixparse.Apply:
+			leads = origin.FunctionName(parent) == "toString" || guard.IsConditional(parent)
+		case *nixparse.Assign:
+			if len(parent.Path) == 1 {
+				return file.Scopes.Declared(parent.Parent(), parent.Path[0].Name)
+			}
+		}
+		if !leads {
+			return nil
+		}
+	}
 }
 
 // Names returns a test for Reaches that accepts the setting of one variable.
@@ -78,10 +140,10 @@ func EachText(n nixparse.Node, visit func(*nixparse.Text)) {
 
 // Sets returns the set literals that a builder's argument is merged from, and whether they are all of it.
 func Sets(file *origin.File, e nixparse.Expr) (sets []*nixparse.Set, whole bool) {
-	return setsIn(file, e, maxAliases)
+	return setsIn(file, e, maxAliases, map[*nixparse.Operation]bool{})
 }
 
-func setsIn(file *origin.File, e nixparse.Expr, depth int) (sets []*nixparse.Set, whole bool) {
+func setsIn(file *origin.File, e nixparse.Expr, depth int, seen map[*nixparse.Operation]bool) (sets []*nixparse.Set, whole bool) {
 	if depth == 0 {
 		return nil, false
 	}
@@ -91,15 +153,18 @@ func setsIn(file *origin.File, e nixparse.Expr, depth int) (sets []*nixparse.Set
 			return slices.ContainsFunc(origin.Declares(binding), func(name *nixparse.Attr) bool { return name.Dynamic })
 		})
 	case *nixparse.Lambda:
-		return setsIn(file, e.Body, depth-1)
+		return setsIn(file, e.Body, depth-1, seen)
 	case *nixparse.Apply:
 		if origin.FunctionName(e) == "optionalAttrs" && len(e.Args) == 2 {
-			return setsIn(file, e.Args[1], depth-1)
+			return setsIn(file, e.Args[1], depth-1, seen)
 		}
 	case *nixparse.Operation:
-		whole = true
+		if seen[e] {
+			return nil, false
+		}
+		seen[e], whole = true, true
 		for _, operand := range e.Operands {
-			more, all := setsIn(file, operand, depth-1)
+			more, all := setsIn(file, operand, depth-1, seen)
 			sets, whole = append(sets, more...), whole && all
 		}
 	}

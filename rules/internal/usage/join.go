@@ -17,6 +17,9 @@ type Join struct {
 	Members []JoinMember
 	// Partial is set if some members are not in view.
 	Partial bool
+
+	// followed holds the variables' lists that are taken in already.
+	followed map[nixparse.Expr]bool
 }
 
 // JoinMember is one element of a join's paths.
@@ -60,6 +63,7 @@ func JoinAt(file *origin.File, call *nixparse.Apply) *Join {
 	if join.Paths = ValueOf(file, name); join.Paths == nil {
 		return nil
 	}
+	join.followed = map[nixparse.Expr]bool{}
 	join.add(file, join.Paths, JoinMember{}, maxAliases)
 	return join
 }
@@ -82,7 +86,8 @@ func (j *Join) add(file *origin.File, list nixparse.Expr, within JoinMember, ali
 		}
 	case *nixparse.Var:
 		binding := file.Scopes.Resolve(e).Binding
-		if definition := origin.Definition(binding); definition != nil && aliases > 0 {
+		if definition := origin.Definition(binding); definition != nil && aliases > 0 && !j.followed[definition] {
+			j.followed[definition] = true
 			_, isLocal := binding.Owner.(*nixparse.Let)
 			within.Shared = within.Shared || !isLocal || len(file.Scopes.Uses(binding)) > 1
 			j.add(file, definition, within, aliases-1)

@@ -42,7 +42,7 @@ func Of(file *origin.File, e nixparse.Expr) Use { return of(file, e, false) }
 
 // of climbs from e. Once coerced is set, the value is a string.
 func of(file *origin.File, e nixparse.Expr, coerced bool) Use {
-	e = origin.Around(e)
+	coerced, e = coerced || origin.LastName(e) == "outPath", origin.Around(e)
 	switch parent := e.Parent().(type) {
 	case *nixparse.Interpolation:
 		if _, inString := parent.Parent().(*nixparse.String); inString {
@@ -66,8 +66,8 @@ func of(file *origin.File, e nixparse.Expr, coerced bool) Use {
 			return asRootOnly(of(file, parent, false))
 		}
 	case *nixparse.List:
-		if !coerced {
-			return listed(file, parent, maxAliases)
+		if use := listed(file, parent, maxAliases); !coerced || use.Kind == Path {
+			return use
 		}
 	case *nixparse.Assign:
 		if _, inSet := parent.Parent().(*nixparse.Set); inSet && isEnvironmentName(parent.Path[len(parent.Path)-1].Name) {
@@ -78,6 +78,17 @@ func of(file *origin.File, e nixparse.Expr, coerced bool) Use {
 		return Use{Kind: Root}
 	}
 	return Use{}
+}
+
+// IsCoerced reports whether e is at once made a string, which null cannot be.
+func IsCoerced(e nixparse.Expr) bool {
+	switch parent := origin.Around(e).Parent().(type) {
+	case *nixparse.Interpolation:
+		return true
+	case *nixparse.Operation:
+		return parent.Op == nixparse.Add
+	}
+	return false
 }
 
 // asRootOnly is the use of one branch of a choice. A path after the choice is the other branch's too.
@@ -151,64 +162,32 @@ func pathIn(parts []nixparse.Part) Use {
 			use.Path, use.PathSpan.End = use.Path+"/"+rest.Path, rest.PathSpan.End
 		}
 	}
+	if path == raw && len(parts) > 1 {
+		if name := conventionalName(parts[1]); name != "" {
+			use.Path, use.PathSpan = use.Path+name, nixparse.Span{}
+		}
+	}
 	if use.Path = use.Path[1:]; use.Path == "" || use.Path == "." || use.Path[0] == '*' {
 		return root
 	}
 	return use
 }
 
+// conventionalName returns what an interpolation adds to a path, where nixpkgs' name for it tells.
+func conventionalName(part nixparse.Part) string {
+	interpolation, ok := part.(*nixparse.Interpolation)
+	if !ok {
+		return ""
+	}
+	switch origin.LastName(interpolation.Expr) {
+	case "sitePackages":
+		return "lib/python"
+	case "staticLibrary":
+		return ".a"
+	}
+	return ""
+}
+
 func isPathRune(r rune) bool {
 	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune("/._+-*", r)
-}
-
-// maxAliases bounds the variables that a value is followed through.
-const maxAliases = 6
-
-// listed says what becomes of a list.
-func listed(file *origin.File, list nixparse.Expr, aliases int) Use {
-	switch parent := list.Parent().(type) {
-	case *nixparse.Paren, *nixparse.With, *nixparse.Let, *nixparse.If, *nixparse.Operation, *nixparse.List:
-		e, _ := parent.(nixparse.Expr)
-		return listed(file, e, aliases)
-	case *nixparse.Apply:
-		switch name := origin.FunctionName(parent); {
-		case name == "makeLibraryPath":
-			return Use{Kind: LibraryPath}
-		case name == "makeIncludePath":
-			return Use{Kind: Path, Path: "include", Getter: []string{"dev"}}
-		case name == "makeSearchPath" && len(parent.Args) == 2:
-			return Use{Kind: Path, Path: file.Of(parent.Args[0]).Text}
-		case name == "makeSearchPathOutput" && len(parent.Args) == 3:
-			return Use{Kind: Path, Path: file.Of(parent.Args[1]).Text, Getter: []string{file.Of(parent.Args[0]).Text}}
-		case guard.IsConditional(parent), name == "flatten", name == "concatLists", name == "unique":
-			return listed(file, parent, aliases)
-		}
-	case *nixparse.Assign:
-		name := parent.Path[len(parent.Path)-1].Name
-		if _, inSet := parent.Parent().(*nixparse.Set); inSet && (strings.HasSuffix(name, "Inputs") || name == "packages" || name == "dependencies") {
-			return Use{Kind: Input, Binding: parent}
-		}
-		// A list with a name has a use only if all the uses of the name agree.
-		if binding := file.Scopes.Declared(parent.Parent(), name); binding != nil && aliases > 0 {
-			return agreedUse(file, file.Scopes.Uses(binding), aliases-1)
-		}
-	}
-	return Use{}
-}
-
-func agreedUse(file *origin.File, uses []nixparse.Node, aliases int) Use {
-	var agreed Use
-	for i, ref := range uses {
-		var use Use
-		if variable, ok := ref.(*nixparse.Var); ok {
-			use = listed(file, variable, aliases)
-		}
-		switch {
-		case i == 0, use.Kind == LibraryPath:
-			agreed = use
-		case (use.Kind != agreed.Kind || use.Path != agreed.Path) && agreed.Kind != LibraryPath:
-			agreed = Use{}
-		}
-	}
-	return agreed
 }
