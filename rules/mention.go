@@ -66,16 +66,39 @@ func (s *survey) addReference(ref nixparse.Node, name string) {
 	if s.file.Scopes.Resolve(ref).With == nil {
 		return
 	}
-	if value := s.file.Lookup(ref, name); value.Name() == name && value.Holder.Expr != nil && !value.Doubtful {
+	if value := s.file.Lookup(ref, name); value.Name() == name && value.Holder.Expr != nil && !value.Doubtful && !s.outerWithHas(value.Holder.Expr, name) {
 		s.addMention(mention{Node: ref, name: name, subject: s.file.OfRef(value.Holder), holder: value.Holder})
 	}
+}
+
+// outerWithHas reports whether a name that is gone from the set of one with is found in a with around it.
+func (s *survey) outerWithHas(inner nixparse.Expr, name string) bool {
+	statusIn := func(subject nixparse.Expr) catalog.Status {
+		set := s.file.Of(subject)
+		if _, isSet := set.IsCUDASet(); isSet {
+			return catalog.StatusOf(catalog.CUDAPackages, name, s.target.Release)
+		} else if set.Is() {
+			return catalog.StatusOf(catalog.TopLevel, name, s.target.Release)
+		}
+		return catalog.Unknown
+	}
+	with, ok := inner.Parent().(*nixparse.With)
+	if !ok || statusIn(inner) != catalog.Missing {
+		return false
+	}
+	for with = s.file.Scopes.EnclosingWith(with); with != nil; with = s.file.Scopes.EnclosingWith(with) {
+		if statusIn(with.Subject) == catalog.Present {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *survey) addMention(m mention) {
 	pkg, isPackage := m.subject.Package()
 	_, isSet := m.subject.IsCUDASet()
 	switch {
-	case m.subject.Set != nil && s.file.Member(m.subject.Set, m.name) != nil:
+	case m.subject.Foreign, m.subject.Set != nil && s.file.Member(m.subject.Set, m.name) != nil:
 		return
 	case isSet:
 		m.scope = catalog.CUDAPackages
@@ -112,12 +135,8 @@ func (s *survey) addFormal(formal *nixparse.Formal) {
 	case isPython && (s.isSurelyPython(m.name) || fn.Formal("buildPythonPackage") != nil):
 		m.scope = catalog.Python
 	case isVersioned && !versioned.CUDA.IsZero(), isTopLevel && !slices.Contains(need.CUDAArguments, m.name):
-	case catalog.OnlyInCUDAScope(m.name), slices.ContainsFunc(fn.Lambda.Formals.Items, func(other *nixparse.Formal) bool {
-		return catalog.OnlyInCUDAScope(other.Name)
-	}):
-		m.scope = catalog.CUDAPackages
 	default:
-		return
+		m.scope = catalog.CUDAPackages
 	}
 	s.mentioned = append(s.mentioned, m)
 }
@@ -144,6 +163,9 @@ func (p *pass) isNixpkgs(m mention) bool {
 		return false
 	}
 	switch formal, isFormal := m.Node.(*nixparse.Formal); {
+	case isFormal && m.scope == catalog.CUDAPackages && (!catalog.OnlyInCUDAScope(m.name) && !p.need().IsInCUDAScope(need.FunctionOf(p.file, formal)) ||
+		p.finder.HasOwnCUDASet()):
+		return false
 	case isFormal:
 		value := p.file.Lookup(need.FunctionOf(p.file, formal).Lambda.Body, m.name)
 		return !p.need().IsOwn(p.file, value) && len(p.finder.Overlaid(m.name)) == 0 && !p.need().GetsLiteral(p.file, value) && p.need().GetsFromNixpkgs(p.file, formal)

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"errors"
 	"fmt"
 
 	"tflint/nixparse"
@@ -24,6 +25,8 @@ func (p *pass) report(span nixparse.Span, finding Finding) {
 	}
 	finding.Rule, finding.Span = p.rule, span
 	switch plan := finding.plan; {
+	case plan != nil && p.suppressions.unclear:
+		finding.plan = func(*rewrite.Fix) error { return errors.New(unclearIgnore) }
 	case plan == nil || p.rule.Class != Migration:
 	case p.target.Release < catalog.CUDAPackagesBegin:
 		finding.plan = nil
@@ -31,6 +34,9 @@ func (p *pass) report(span nixparse.Span, finding Finding) {
 			p.target.Release, catalog.CUDAPackagesBegin)
 	default:
 		finding.plan = func(fix *rewrite.Fix) error {
+			if own := p.ownRelease(); p.target.Assumed && own != 0 && own < oldestAssumed {
+				return fmt.Errorf("the file fetches nixpkgs %s itself; pass `--nixpkgs RELEASE` to say which one it is to work with", own)
+			}
 			if p.hasFixedOutput(span) {
 				p.edit(fix).Note("a fixed-output hash here (fetchAttrs or outputHash) may need refreshing; tflint never changes one")
 			}
@@ -48,8 +54,7 @@ func (p *pass) suppressed(n nixparse.Node) bool { return p.suppressions.covers(p
 
 // isOwn reports whether what looks like a CUDA package of nixpkgs is the project's own.
 func (p *pass) isOwn(value origin.Value) bool {
-	pkg, _ := value.Package()
-	return !pkg.InSet && p.need().IsOwn(p.file, value)
+	return p.need().IsOwn(p.file, value)
 }
 
 // errorIf is the severity of something that may or may not break on the target.
@@ -70,6 +75,9 @@ func (p *pass) need() *need.Planner {
 	return p.planner
 }
 
+// pinRule is the rule that reports and moves version pins.
+const pinRule = "removed-attribute"
+
 func (p *pass) locked(file *origin.File, at nixparse.Node) string {
 	suppressions := p.suppressions
 	if file != p.file {
@@ -81,7 +89,11 @@ func (p *pass) locked(file *origin.File, at nixparse.Node) string {
 			p.ofCallers[file.Path] = suppressions
 		}
 	}
-	if suppressions.covers(p.rule.Name, at.Span()) {
+	// A pin that is kept from moving in its own file is kept from its callee's fix too.
+	if suppressions.unclear {
+		return unclearIgnore
+	}
+	if suppressions.covers(p.rule.Name, at.Span()) || file != p.file && p.rule.Class == Migration && suppressions.covers(pinRule, at.Span()) {
 		return "a comment suppresses the rule there"
 	}
 	return ""

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,11 +11,10 @@ import (
 	"tflint/rules/catalog"
 	"tflint/rules/internal/guard"
 	"tflint/rules/internal/need"
-	"tflint/rules/internal/origin"
 )
 
 var removedAttribute = &Rule{
-	Name:    "removed-attribute",
+	Name:    pinRule,
 	Summary: "A name that the target has dropped, with no successor",
 	Class:   Migration,
 	Explanation: "Finds names that are gone from the target: CUDA and cuDNN versions such as `cudatoolkit_10`,\n" +
@@ -155,69 +153,4 @@ func deleteMention(p *pass, fix *rewrite.Fix, m mention) error {
 		p.edit(fix).Remove(m.Node)
 	}
 	return nil
-}
-
-// movePins moves a version that the target lacks to the user's choice. The other CUDA pins of the
-// same build go with it, so that two versions are not mixed.
-func movePins(p *pass, fix *rewrite.Fix, m mention, versioned catalog.Versioned) error {
-	if versioned.CUDA.IsZero() || isInPinnedSet(m) {
-		return movePin(p, fix, m, versioned)
-	}
-	about := p.file.Root
-	if b := p.buildOf(m.Node); b != nil {
-		about = b.call
-	} else if p.concerns().whole == nil {
-		return movePin(p, fix, m, versioned)
-	}
-	return p.need().Shared(fix, about, "pins", func(fix *rewrite.Fix) error {
-		for _, other := range p.mentions() {
-			pinned, ok := catalog.ParseVersioned(other.name)
-			if !ok || pinned.CUDA.IsZero() || other.name == p.target.CUDA.Attribute() || p.buildOf(other.Node) != p.buildOf(m.Node) ||
-				isInPinnedSet(other) || p.suppressed(other.Node) || !p.isNixpkgs(other) {
-				continue
-			}
-			if err := movePin(p, fix, other, pinned); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// isInPinnedSet reports whether a mention is taken from a set or package that may be a pin of its own.
-func isInPinnedSet(m mention) bool {
-	version, _ := m.subject.IsCUDASet()
-	return !version.IsZero() || m.scope == catalog.Toolkit || m.scope == catalog.CuDNN
-}
-
-func movePin(p *pass, fix *rewrite.Fix, m mention, versioned catalog.Versioned) error {
-	uses, _ := p.liveUses(new(rewrite.Fix), m)
-	if i := slices.IndexFunc(uses, p.shapesDownload); i >= 0 {
-		return fmt.Errorf("the version goes into a package or download of the project's own at %s, whose hash would not follow; move it by hand",
-			p.finder.Where(p.file, uses[i]))
-	}
-	path := p.target.CUDA.Attribute()
-	switch {
-	case m.scope != catalog.TopLevel && versioned.Family == "cudaPackages":
-		return errors.New("a package set is taken from another here; take it from `pkgs`, then fix again")
-	case m.scope == catalog.CUDAPackages:
-		path = p.memberName(versioned.Family)
-	case versioned.Family != "cudaPackages":
-		path += "." + p.memberName(versioned.Family)
-	}
-	p.edit(fix).Note(fmt.Sprintf("--cuda moved the pin %s to %s", m.name, path))
-	return p.replaceMention(fix, m, catalog.Replacement{Successor: catalog.Successor{Scope: m.scope, Path: path}})
-}
-
-// shapesDownload reports whether n is in the arguments of a fetcher, or is given another source.
-func (p *pass) shapesDownload(n nixparse.Node) bool {
-	for ; n != nil; n = n.Parent() {
-		if call, ok := n.Parent().(*nixparse.Apply); ok {
-			name := origin.FunctionName(call)
-			if strings.HasPrefix(name, "fetch") || call.Func == n && name == "overrideAttrs" && p.file.Of(call).Kind == origin.Made {
-				return true
-			}
-		}
-	}
-	return false
 }

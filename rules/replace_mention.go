@@ -3,6 +3,7 @@ package rules
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"tflint/nixparse"
@@ -46,7 +47,14 @@ func (p *pass) memberName(family string) string {
 // replaceMention has a mention, and what is bound to it, take a successor.
 func (p *pass) replaceMention(fix *rewrite.Fix, m mention, to catalog.Replacement) error {
 	if to.Scope == catalog.CUDAPackages && m.scope == catalog.TopLevel {
-		to.Scope, to.Path = catalog.TopLevel, "cudaPackages."+to.Path
+		set, err := p.setOfBuild(m)
+		if err != nil {
+			return err
+		}
+		to.Scope, to.Path = catalog.TopLevel, set+"."+to.Path
+	}
+	if m.scope == catalog.Toolkit && p.target.MovePins && p.shapesDownload(m.Node) {
+		return errors.New("the version goes into a download, whose hash would not follow a move; change it by hand")
 	}
 	needsFallback := p.target.Assumed && to.Since > oldestAssumed
 	if formal, ok := m.Node.(*nixparse.Formal); ok {
@@ -77,6 +85,30 @@ func (p *pass) replaceMention(fix *rewrite.Fix, m mention, to catalog.Replacemen
 		code, form = code+" or "+old, rewrite.Fallback
 	}
 	return p.putInstead(fix, m, code, form)
+}
+
+// setOfBuild returns the package set for a package that named no version: that which the rest of its build pins.
+func (p *pass) setOfBuild(m mention) (string, error) {
+	b := p.buildOf(m.Node)
+	if b == nil {
+		return "cudaPackages", nil
+	}
+	if p.buildPins == nil {
+		p.buildPins = map[*build][]catalog.Version{}
+		for _, pkg := range p.cuda().packages {
+			if owner := p.buildOf(pkg.Expr); !pkg.CUDA.IsZero() && !slices.ContainsFunc(p.buildPins[owner], pkg.CUDA.Matches) {
+				p.buildPins[owner] = append(p.buildPins[owner], pkg.CUDA)
+			}
+		}
+	}
+	switch pins := p.buildPins[b]; {
+	case len(pins) == 1 && catalog.Has(catalog.TopLevel, pins[0].Attribute(), p.target.Release):
+		return pins[0].Attribute(), nil
+	case len(pins) == 0, p.target.MovePins:
+		return "cudaPackages", nil
+	default:
+		return "", fmt.Errorf("the same derivation pins CUDA %s, which this would be mixed with; %s; %s", pins[0], p.need().Offered(), need.MoveAdvice)
+	}
 }
 
 // defines reports whether a mention of an overlay's final set goes into that overlay's own definition of a name.
@@ -154,6 +186,9 @@ func (p *pass) soleConstant(attr *nixparse.Attr) nixparse.Expr {
 
 func (p *pass) spellSuccessor(fix *rewrite.Fix, m mention, to catalog.Replacement) (code string, form rewrite.Form, err error) {
 	place := p.place(m.Node, m.subject)
+	if own := p.file.Scopes.Declared(m.Parent().Parent(), m.name); own != nil && own.Decl == m.Node && to.Path == m.name {
+		place.Outside = own.Owner
+	}
 	switch to.Scope {
 	case m.scope:
 		code, err = p.spellBelow(m, to.Path, false)
@@ -199,6 +234,8 @@ func (p *pass) putInstead(fix *rewrite.Fix, m mention, code string, form rewrite
 	case !isAttr:
 		variable, _ := m.Node.(*nixparse.Var)
 		edit.Replace(variable, code, form)
+	case !isSelected && code == m.name && p.file.Scopes.Lookup(attr, m.name).With == nil:
+		need.Reinherit(edit, attr)
 	case !isSelected && form == rewrite.Simple:
 		edit.Rebind(m.name)
 		edit.Redefine(attr, m.name, rewrite.Binding(m.name, code))

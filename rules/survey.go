@@ -80,7 +80,7 @@ func (inv *inventory) collect(file *origin.File, root nixparse.Node) {
 				inv.packages, last = append(inv.packages, &packageUse{e, value, pkg}), e.Span()
 			} else if _, ok := value.IsCUDASet(); ok || len(value.Path) > 1 && strings.HasPrefix(value.Path[0], "cudaPackages") {
 				inv.sets = append(inv.sets, e)
-			} else if isDriver(value) || isDriverOutput(e, value) {
+			} else if isDriver(value) || isDriverOutput(file, e) {
 				inv.drivers = append(inv.drivers, e)
 			}
 		}
@@ -103,9 +103,13 @@ func isDriver(value origin.Value) bool {
 }
 
 // isDriverOutput reports whether e selects a driver and its main output in one go.
-func isDriverOutput(e nixparse.Expr, value origin.Value) bool {
+func isDriverOutput(file *origin.File, e nixparse.Expr) bool {
 	selection, ok := e.(*nixparse.Select)
-	return ok && len(selection.Path) > 1 && value.Name() == "out" && isDriver(origin.Value{Path: value.Path[:len(value.Path)-1]})
+	if !ok || len(selection.Path) < 2 || origin.LastName(e) != "out" {
+		return false
+	}
+	value, _ := file.Prefix(selection, len(selection.Path)-1)
+	return isDriver(value)
 }
 
 // isRelevant is a quick look at a file's names, which spares nearly all files the rest.

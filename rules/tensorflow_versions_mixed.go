@@ -49,7 +49,8 @@ func checkOneCUDA(p *pass, b *build) {
 // isPlainlyDefault reports whether nothing but the target, or a caller in view, decides an unpinned package's version.
 func isPlainlyDefault(p *pass, use *packageUse) bool {
 	if !use.InSet || use.value.Holder.Expr == nil {
-		return !p.isOwn(use.value) && !use.value.Overridden
+		// Of the top-level names without a version, only the toolkit still has one.
+		return use.IsToolkit() && !p.isOwn(use.value) && !use.value.Overridden
 	}
 	set := p.file.OfRef(use.value.Holder)
 	return set.Is("cudaPackages") && (set.IsArgument || set.Holder.Expr != nil && p.file.OfRef(set.Holder).Is())

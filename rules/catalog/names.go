@@ -32,7 +32,7 @@ func init() {
 		add(name)
 	}
 	for _, row := range cudaPackagesRows {
-		if OnlyInCUDAScope(row.Name) {
+		if OnlyInCUDAScope(row.Name) || row.Successor.Path != "" {
 			add(row.Name)
 		}
 	}

@@ -51,12 +51,31 @@ func IsConditional(call *nixparse.Apply) bool {
 
 // UnderCUDA reports whether n is evaluated only when a flag such as cudaSupport is on.
 func UnderCUDA(file *origin.File, n nixparse.Node) bool {
-	return underCUDA(file, n, map[*scope.Binding]bool{})
+	return under(file, n, func(n nixparse.Node) bool {
+		return slices.ContainsFunc(On(n), func(c Condition) bool { return impliesCUDA(file, c, 0) })
+	}, map[*scope.Binding]bool{})
 }
 
-func underCUDA(file *origin.File, n nixparse.Node, seen map[*scope.Binding]bool) bool {
+// IsAlwaysBuilt reports whether n goes into the derivation whatever its flags say. What is only
+// handed on, or kept in passthru or meta, does not.
+func IsAlwaysBuilt(file *origin.File, n nixparse.Node) bool {
+	return !under(file, n, func(n nixparse.Node) bool {
+		switch n := n.(type) {
+		case *nixparse.Assign:
+			return n.Path[0].Name == "passthru" || n.Path[0].Name == "meta"
+		case *nixparse.Apply:
+			if name := origin.FunctionName(n); name == "override" || name == "import" || origin.IsCallPackage(name) {
+				return true
+			}
+		}
+		return len(On(n)) > 0
+	}, map[*scope.Binding]bool{})
+}
+
+// under reports whether every way to n leads through a node that shields it.
+func under(file *origin.File, n nixparse.Node, shields func(nixparse.Node) bool, seen map[*scope.Binding]bool) bool {
 	for ; n != nil; n = n.Parent() {
-		if slices.ContainsFunc(On(n), func(c Condition) bool { return impliesCUDA(file, c, 0) }) {
+		if shields(n) {
 			return true
 		}
 		assign, ok := n.(*nixparse.Assign)
@@ -70,7 +89,7 @@ func underCUDA(file *origin.File, n nixparse.Node, seen map[*scope.Binding]bool)
 				return true
 			}
 			seen[binding] = true
-			return !slices.ContainsFunc(file.Scopes.Uses(binding), func(use nixparse.Node) bool { return !underCUDA(file, use, seen) })
+			return !slices.ContainsFunc(file.Scopes.Uses(binding), func(use nixparse.Node) bool { return !under(file, use, shields, seen) })
 		}
 	}
 	return false
@@ -103,8 +122,26 @@ func mentionsNull(file *origin.File, e nixparse.Expr) bool {
 // IsCUDAFlag reports whether a name reads as a switch for CUDA: cudaSupport, withCuda, useCudnn.
 func IsCUDAFlag(name string) bool {
 	name = strings.ToLower(name)
-	return name != "cudatoolkit" && !strings.HasPrefix(name, "cudapackages") &&
+	isNegative := slices.ContainsFunc([]string{"no", "disable", "without", "skip"}, func(word string) bool { return strings.HasPrefix(name, word) })
+	return !isNegative && name != "cudatoolkit" && !strings.HasPrefix(name, "cudapackages") &&
 		slices.ContainsFunc([]string{"cuda", "cudnn", "nccl", "gpu"}, func(word string) bool {
 			return strings.Contains(name, word) && (name != word || word == "cuda" || word == "gpu")
 		})
+}
+
+// Conjuncts takes a condition apart into those that all hold with it.
+func (c Condition) Conjuncts() []Condition {
+	switch e := nixparse.Unparen(c.Expr).(type) {
+	case *nixparse.Unary:
+		return Condition{e.Operand, !c.Negated}.Conjuncts()
+	case *nixparse.Operation:
+		if e.Op == nixparse.And && !c.Negated || e.Op == nixparse.Or && c.Negated {
+			var all []Condition
+			for _, operand := range e.Operands {
+				all = append(all, Condition{operand, c.Negated}.Conjuncts()...)
+			}
+			return all
+		}
+	}
+	return []Condition{{nixparse.Unparen(c.Expr), c.Negated}}
 }

@@ -26,6 +26,41 @@ func NullTest(file *origin.File, e nixparse.Expr) (test nixparse.Expr, holds boo
 	return nil, false
 }
 
+// SelectsByNull returns the code, if any, whose behaviour depends on whether a variable is null:
+// a test of it or of an alias, or a filter over a list that holds it.
+func SelectsByNull(file *origin.File, use nixparse.Node) nixparse.Expr {
+	return selectsByNull(file, use, 4)
+}
+
+func selectsByNull(file *origin.File, use nixparse.Node, aliases int) nixparse.Expr {
+	variable, ok := use.(*nixparse.Var)
+	if !ok {
+		return nil
+	}
+	if test, _ := NullTest(file, variable); test != nil {
+		return test
+	}
+	e := origin.Around(variable)
+	if list, ok := e.Parent().(*nixparse.List); ok {
+		e = origin.Around(list)
+	}
+	switch parent := e.Parent().(type) {
+	case *nixparse.Apply:
+		if name := origin.FunctionName(parent); name == "isDerivation" || (name == "filter" || name == "remove") && mentionsNull(file, parent) {
+			return parent
+		}
+	case *nixparse.Assign:
+		if alias := file.Scopes.Declared(parent.Parent(), parent.Path[0].Name); alias != nil && aliases > 0 && e == origin.Around(variable) {
+			for _, other := range file.Scopes.Uses(alias) {
+				if test := selectsByNull(file, other, aliases-1); test != nil {
+					return test
+				}
+			}
+		}
+	}
+	return nil
+}
+
 // assertions takes tests whose outcome is settled out of the assertions that hold them.
 type assertions struct {
 	file    *origin.File

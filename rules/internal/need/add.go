@@ -106,7 +106,7 @@ func (r *request) passedBefore(call callers.Call, name string) bool {
 // capture allows a new binding in owner to take over the variables of its name, if they mean the same.
 func (r *request) capture(edit rewrite.Editor, file *origin.File, owner nixparse.Node, name string) error {
 	for _, ref := range file.NamedWithin(owner, name) {
-		if binding := file.Scopes.Resolve(ref).Binding; binding != nil && owner.Span().Contains(binding.Owner.Span()) {
+		if binding := file.Scopes.Resolve(ref).Binding; r.dropped[ref] || binding != nil && owner.Span().Contains(binding.Owner.Span()) {
 			continue
 		}
 		if !meansOnly(file, ref, name) {
@@ -156,13 +156,7 @@ func (r *request) accepts(fix *rewrite.Fix, fn callers.Function, name string) bo
 	if fn.Formal(name) != nil || r.isAdding(fn, name) {
 		return true
 	}
-	usesWhole := slices.ContainsFunc(fn.WholeUses(), func(use nixparse.Node) bool {
-		variable, ok := use.(*nixparse.Var)
-		if ok {
-			_, ok = picks(variable)
-		}
-		return !ok
-	})
+	usesWhole := slices.ContainsFunc(fn.WholeUses(), func(use nixparse.Node) bool { return !isUsedAsSet(use) })
 	if fn.IsOpen() && !usesWhole {
 		return true
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"tflint/nixparse"
+	"tflint/nixparse/scope"
 	"tflint/rewrite"
 	"tflint/rules/internal/callers"
 	"tflint/rules/internal/guard"
@@ -52,7 +53,7 @@ func (p *Planner) convert(fix *rewrite.Fix, fn callers.Function, c conversion) (
 	}
 	// Pins come first: they are the user's to decide, whatever else stands in the way.
 	for _, call := range c.calls {
-		if err := c.repin(fix, call.Arguments, nil); err != nil {
+		if err := c.repin(fix, call.Arguments, c.inherited(call)); err != nil {
 			return err
 		}
 	}
@@ -119,6 +120,11 @@ func (c *conversion) convertFunction(fix *rewrite.Fix, fn callers.Function, isFi
 			ReplaceReference(edit, use, "cudaPackages."+file.Text(use))
 		}
 	}
+	for _, use := range inBody {
+		if own := file.Scopes.Lookup(use, "cudaPackages").Binding; own != nil && fn.Lambda.Body.Span().Contains(own.Owner.Span()) {
+			return fmt.Errorf("the function binds a `cudaPackages` of its own at %s; take `%s` from the set that is meant", c.Where(file, own.Decl), scope.Name(use))
+		}
+	}
 	if len(inBody) > 0 {
 		inheritFromSet(edit, fn, formals, inBody)
 	}
@@ -134,24 +140,27 @@ func (c *conversion) convertFunction(fix *rewrite.Fix, fn callers.Function, isFi
 
 // checkUse refuses a use whose meaning rests on the argument being null.
 func (c *conversion) checkUse(fn callers.Function, use nixparse.Node) error {
-	variable, ok := use.(*nixparse.Var)
-	if !ok {
-		return nil
-	}
-	file := fn.File
-	if test, _ := guard.NullTest(file, variable); test != nil {
+	file, name := fn.File, scope.Name(use)
+	if test := guard.SelectsByNull(file, use); test != nil {
 		c.tested[fn] = true
 		if !guard.UnderCUDA(file, test) {
-			return fmt.Errorf("the null test at %s makes `%s` a switch; give the package a flag for that, then fix again", c.Where(file, test), variable.Name)
+			return fmt.Errorf("the null test at %s makes `%s` a switch; give the package a flag for that, then fix again", c.Where(file, test), name)
 		}
 	}
-	byDefault := fn.Formal(variable.Name).Default
-	_, isListed := variable.Parent().(*nixparse.List)
-	hasFlag := fn.Formal("cudaSupport") != nil
-	if isListed && hasFlag && byDefault != nil && variable.Name != "cudatoolkit" && file.Of(byDefault).Kind == origin.Null && !guard.UnderCUDA(file, variable) {
-		return fmt.Errorf("`%s` is listed at %s without a CUDA guard, so a build without CUDA would start to need it", variable.Name, c.Where(file, variable))
+	// callPackage still supplies the toolkit, so its default was never in force.
+	byDefault := fn.Formal(name).Default
+	if byDefault == nil || name == "cudatoolkit" || file.Of(byDefault).Kind != origin.Null || !c.hasCUDAFlag(fn) || !guard.IsAlwaysBuilt(file, use) {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("`%s` is used at %s without a guard, so a build without CUDA would start to need it", name, c.Where(file, use))
+}
+
+func (c *conversion) hasCUDAFlag(fn callers.Function) bool {
+	return c.holdsTrue(question{fn.Lambda, "flag"}, func() bool {
+		return len(fn.File.AttrsNamed("cudaSupport")) > 0 || slices.ContainsFunc(fn.Lambda.Formals.Items, func(formal *nixparse.Formal) bool {
+			return guard.IsCUDAFlag(formal.Name) && formal.Default != nil && fn.File.Of(formal.Default).Kind != origin.Null
+		}) || fn.Formal("cudaSupport") != nil
+	})
 }
 
 // inheritFromSet binds the old arguments that have uses, in the body's let if it has one that holds them all.

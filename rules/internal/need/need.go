@@ -30,6 +30,15 @@ type Planner struct {
 	versions map[question][]catalog.Version
 	names    map[newName]string
 	series   map[string]series
+	dropped  map[nixparse.Node]bool
+}
+
+// WillDrop says that a fix takes a variable out, so that a new binding of its name cannot capture it.
+func (p *Planner) WillDrop(ref nixparse.Node) {
+	if p.dropped == nil {
+		p.dropped = map[nixparse.Node]bool{}
+	}
+	p.dropped[ref] = true
 }
 
 // Place is where something is needed.

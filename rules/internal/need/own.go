@@ -3,6 +3,7 @@ package need
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"tflint/nixparse"
 	"tflint/rewrite"
@@ -34,8 +35,12 @@ func (p *Planner) isOwn(file *origin.File, value origin.Value, hops int) bool {
 	switch {
 	case value.Kind != origin.Nixpkgs:
 		return value.Kind == origin.Made
+	case len(value.Path) > 1:
+		return strings.HasPrefix(value.Path[0], "cudaPackages") && p.holdsTrue(question{what: "own set"}, p.HasOwnCUDASet)
+	case formal == nil && value.Root.Expr != nil && isBelow(file.OfRef(value.Root)):
+		return false
 	case formal == nil:
-		return len(value.Path) == 1 && p.holdsTrue(question{what: "own " + value.Name()}, func() bool { return p.Defines(value.Name()) })
+		return p.holdsTrue(question{what: "own " + value.Name()}, func() bool { return p.Defines(value.Name()) })
 	case hops == 0:
 		return false
 	}
@@ -64,8 +69,13 @@ func (p *Planner) IsInCUDAScope(fn callers.Function) bool {
 	return p.holdsTrue(question{fn.Lambda, "scope"}, func() bool {
 		return slices.ContainsFunc(fn.Lambda.Formals.Items, func(formal *nixparse.Formal) bool {
 			return catalog.OnlyInCUDAScope(formal.Name) && formal.Default == nil
-		}) || slices.ContainsFunc(p.Calls(fn.File, fn.Lambda), callers.Call.IsFromCUDASet)
+		}) || p.isCalledByCUDASets(fn)
 	})
+}
+
+func (p *Planner) isCalledByCUDASets(fn callers.Function) bool {
+	calls := p.Calls(fn.File, fn.Lambda)
+	return len(calls) > 0 && !slices.ContainsFunc(calls, func(call callers.Call) bool { return !call.IsFromCUDASet() })
 }
 
 // GetsFromNixpkgs reports whether some call gives an argument what nixpkgs has under its name, or
@@ -122,16 +132,21 @@ func (p *Planner) IsDefinedFor(file *origin.File, at nixparse.Node, name string,
 		return true
 	}
 	if _, isCUDASet := set.IsCUDASet(); isCUDASet && !set.Overridden {
-		return false
+		return p.HasOwnCUDASet()
 	}
 	// The definition itself, and what an overlay takes from below, still mean nixpkgs' own.
 	return slices.ContainsFunc(p.Overlaid(name), func(pass callers.Pass) bool {
-		return pass.Set.File != file || !pass.Name.Parent().Span().Contains(at.Span()) && !isBelow(set, pass)
+		return pass.Set.File.Path != file.Path || !pass.Name.Parent().Span().Contains(at.Span()) && !isBelow(set)
 	})
 }
 
-func isBelow(set origin.Value, overlay callers.Pass) bool {
-	return set.IsArgument && set.Set == nil && ArgumentOf(set) == nil && set.Argument.Owner.Span().Contains(overlay.Set.Span())
+// isBelow reports whether a set is the second argument of an overlay.
+func isBelow(set origin.Value) bool {
+	if !set.IsArgument || set.Set != nil || ArgumentOf(set) != nil {
+		return false
+	}
+	outer, ok := set.Argument.Owner.Parent().(*nixparse.Lambda)
+	return ok && outer.Formals == nil
 }
 
 // AlwaysGetsStdenv reports whether a plain parameter is given a stdenv by every call of its function,

@@ -128,7 +128,7 @@ func (p *Planner) callerPins(file *origin.File, value origin.Value, overrides bo
 	}
 	calls := p.Calls(file, FunctionOf(file, formal).Lambda)
 	if overrides {
-		calls = p.WithOverrides(calls)
+		calls = p.WithOverrides(calls, formal.Name)
 	}
 	var pins []pin
 	for _, call := range calls {

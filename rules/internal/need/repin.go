@@ -19,10 +19,12 @@ func (c *conversion) repin(fix *rewrite.Fix, args callers.Arguments, outer []pin
 		file, value := pass.Set.File, pass.Value()
 		pkg, isPackage := value.Package()
 		switch {
-		case value.Kind == origin.Null:
+		case value.Kind == origin.Null, value.MayBeNull:
 			return fmt.Errorf("the call at %s passes null for `%s`, which makes it a switch; give the package a flag for that, then fix again",
 				c.Where(file, pass.Name), pass.Name.Name)
-		case !isPackage || value.Overridden || !value.IsBare() || pkg.Family != pass.Name.Name && pkg.Family != "lib"+pass.Name.Name:
+		case !isPackage:
+			return fmt.Errorf("it is not in view which `%s` the call at %s passes; have it pass `cudaPackages` by hand", pass.Name.Name, c.Where(file, pass.Name))
+		case value.Overridden || !value.IsBare() || pkg.Family != pass.Name.Name && pkg.Family != "lib"+pass.Name.Name:
 			return fmt.Errorf("the call at %s passes a `%s` that no cudaPackages holds as it is; put it in one with `cudaPackages.overrideScope`",
 				c.Where(file, pass.Name), pass.Name.Name)
 		}
@@ -41,6 +43,29 @@ func (c *conversion) repin(fix *rewrite.Fix, args callers.Arguments, outer []pin
 	return nil
 }
 
+// inherited returns the choices that hold for the arguments which a call does not pass itself: those
+// of its callPackage's scope, or of the calls that an override may be of.
+func (c *conversion) inherited(call unitCall) []pin {
+	var pins []pin
+	for _, formal := range c.formals(call.callee) {
+		if len(call.AllPasses(formal.Name)) > 0 {
+			continue
+		}
+		passes := c.ScopePasses(call.Call, formal.Name)
+		for _, base := range c.calls {
+			if call.Call.Kind == callers.Override && base.Call.Kind != callers.Override && base.callee == call.callee {
+				passes = append(passes, base.Passes(formal.Name)...)
+			}
+		}
+		for _, pass := range passes {
+			if pkg, ok := pass.Value().Package(); ok && (pkg.InSet || !pkg.CUDA.IsZero()) {
+				pins = append(pins, newPin(pass.Set.File, pass.Name, pass.Value()))
+			}
+		}
+	}
+	return pins
+}
+
 func (c *conversion) replacePasses(fix *rewrite.Fix, args callers.Arguments, passes []callers.Pass, pins, outer []pin) error {
 	sets := args.Passes("cudaPackages")
 	all := slices.Concat(pins, outer)
@@ -52,6 +77,7 @@ func (c *conversion) replacePasses(fix *rewrite.Fix, args callers.Arguments, pas
 		return err
 	}
 	if moved {
+		fix.In(args.Call.File.File).Note("--cuda moved pins that calls in this file passed to " + c.CUDA.Attribute())
 		for _, pass := range args.Passes(CUDAArguments...) {
 			if pass.Value().Kind == origin.Made {
 				return pinError(fmt.Sprintf("the project's own `%s` at %s was made for the CUDA that %s pins; move the two together by hand",
@@ -135,31 +161,38 @@ func (c *conversion) complete(fix *rewrite.Fix, call unitCall) error {
 		}
 		return c.supply(fix, call.Call, "cudaPackages")
 	}
-	return c.keepOverlayPin(fix, call)
+	return c.keepScopePin(fix, call)
 }
 
-// keepOverlayPin carries over the version that an overlay gave to callPackage by the old names.
-func (c *conversion) keepOverlayPin(fix *rewrite.Fix, call unitCall) error {
-	pins := c.overlayPins(c.names...)
-	if len(pins) == 0 {
-		return nil
+// keepScopePin carries over the version that a scope or an overlay gave to callPackage by the old names.
+func (c *conversion) keepScopePin(fix *rewrite.Fix, call unitCall) error {
+	args, isLiteral := nixparse.Unparen(call.Call.Args).(*nixparse.Set)
+	pins, sets := c.inherited(call), c.overlayPins("cudaPackages")
+	inView := len(pins) > 0
+	if inView {
+		sets = nil
+		for _, pass := range c.ScopePasses(call.Call, "cudaPackages") {
+			sets = append(sets, newPin(pass.Set.File, pass.Name, pass.Value()))
+		}
+	} else if pins = c.overlayPins(c.names...); len(pins) > 0 {
+		inView = isLiteral && pins[0].file.Path == call.Call.File.Path && pins[0].at.Parent().Parent().Span().Contains(args.Span())
 	}
-	if sets := c.overlayPins("cudaPackages"); len(sets) > 0 {
+	switch {
+	case len(pins) == 0:
+		return nil
+	case len(sets) > 0:
 		_, _, err := c.settle(append(pins, sets...), c.components)
 		return err
-	}
-	args, isLiteral := nixparse.Unparen(call.Call.Args).(*nixparse.Set)
-	if isLiteral && !call.Call.Shared && pins[0].file == call.Call.File && pins[0].at.Parent().Parent().Span().Contains(args.Span()) {
+	case inView && isLiteral && !call.Call.Shared:
 		code, err := c.setFor(fix, pins, args)
 		if err != nil {
 			return err
 		}
 		fix.In(call.Call.File.File).BindIn(args, "cudaPackages", rewrite.Binding("cudaPackages", code))
 		return c.editable(call.Call.File, args)
-	}
-	if c.MovePins && c.CUDA.IsZero() {
+	case c.MovePins && c.CUDA.IsZero():
 		return nil
 	}
-	return pinError(fmt.Sprintf("an overlay may pin the version, by %s; have it set `cudaPackages` too, or pass `--cuda default`; %s",
+	return pinError(fmt.Sprintf("a scope or overlay may pin the version, by %s; have it set `cudaPackages` too, or pass `--cuda default`; %s",
 		c.describe(pins[0]), c.Offered()))
 }

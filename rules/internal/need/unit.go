@@ -42,7 +42,7 @@ func (u *unit) include(fn callers.Function) error {
 			return err
 		}
 	}
-	for _, call := range u.WithOverrides(u.Calls(fn.File, fn.Lambda)) {
+	for _, call := range u.WithOverrides(u.Calls(fn.File, fn.Lambda), u.names...) {
 		args := u.Arguments(call)
 		u.calls = append(u.calls, unitCall{args, fn})
 		if err := u.includeCallers(args); err != nil {
@@ -53,7 +53,7 @@ func (u *unit) include(fn callers.Function) error {
 }
 
 func (u *unit) includeCallers(args callers.Arguments) error {
-	if args.Unseen || args.Call.Kind == callers.Module {
+	if args.Unseen || args.Call.Kind == callers.Module || u.readsOldArguments(args.Call) {
 		args.Call.Kind = callers.Opaque
 		return u.NotUnderstood(args.Call)
 	}
@@ -76,6 +76,23 @@ func (u *unit) includeCallers(args callers.Arguments) error {
 		}
 	}
 	return nil
+}
+
+// readsOldArguments reports whether `.override (old: …)` asks old for one of the unit's names.
+func (u *unit) readsOldArguments(call callers.Call) bool {
+	lambda, ok := nixparse.Unparen(call.Args).(*nixparse.Lambda)
+	if !ok || call.Kind != callers.Override {
+		return false
+	}
+	fn := callers.Function{File: call.File, Lambda: lambda}
+	return len(u.formals(fn)) > 0 || slices.ContainsFunc(fn.WholeUses(), func(use nixparse.Node) bool {
+		variable, _ := use.(*nixparse.Var)
+		if variable == nil {
+			return true
+		}
+		picked, _ := picks(variable)
+		return slices.ContainsFunc(picked, func(attr *nixparse.Attr) bool { return slices.Contains(u.names, attr.Name) })
+	})
 }
 
 // includeCallee follows one use of a function's @ name, from which the arguments will vanish.

@@ -92,8 +92,16 @@ func (f *File) overridden(value Value, how string, with nixparse.Expr) Value {
 	if lambda, ok := nixparse.Unparen(with).(*nixparse.Lambda); ok {
 		with = lambda.Body
 	}
-	// With another source it is another program, whatever it was derived from.
-	if set, ok := Result(with).(*nixparse.Set); ok && how != "override" && !value.Is() && f.Member(set, "src") != nil {
+	if lambda, ok := with.(*nixparse.Lambda); ok {
+		with = lambda.Body
+	}
+	set, _ := Result(with).(*nixparse.Set)
+	switch {
+	case set == nil:
+	case strings.HasPrefix(how, "overrideScope") || how == "extend":
+		value.Set = set
+	case how != "override" && f.Member(set, "src") != nil:
+		// With another source it is another program, whatever it was derived from.
 		return Value{Kind: Made}
 	}
 	return value
@@ -118,7 +126,7 @@ func (f *File) ofImport(call *nixparse.Apply) Value {
 	configured := options != nil && (f.Member(options, "overlays") != nil || f.Member(options, "config") != nil)
 	switch {
 	case len(call.Args) == 2 && (namesNixpkgs && !strings.Contains(source, "<nixpkgs/") || configured && !isPath):
-		return nixpkgs()
+		return Value{Kind: Nixpkgs, Foreign: f.Of(imported).Foreign}
 	case isPath:
 		return Value{Kind: Made}
 	}

@@ -25,11 +25,68 @@ func (f *File) ofFormal(binding *scope.Binding, formal *nixparse.Formal) Value {
 			value = byDefault
 		}
 	}
+	lambda, _ := binding.Owner.(*nixparse.Lambda)
+	if _, isPackage := value.Package(); isPackage && !f.getsPackages(lambda, binding) {
+		value = Value{}
+	}
 	if formal.Name == "self" {
 		value = Value{Kind: Made}
 	}
+	if isFlakeOutputs(lambda) && strings.HasPrefix(formal.Name, "nixpkgs") {
+		// Another input beside nixpkgs is there to keep an old one, unless it says that it is new.
+		isSecond := formal.Name != "nixpkgs" && f.Scopes.Declared(lambda, "nixpkgs") != nil
+		value = Value{Kind: Nixpkgs, Foreign: isSecond && !strings.Contains(formal.Name, "unstable")}
+	}
 	value.Argument, value.IsArgument = binding, true
 	return value
+}
+
+func isFlakeOutputs(lambda *nixparse.Lambda) bool {
+	assign, ok := lambda.Parent().(*nixparse.Assign)
+	return ok && BoundName(assign) == "outputs"
+}
+
+// IsFlakeInput reports whether a variable is an input of the flake that the file is.
+func IsFlakeInput(binding *scope.Binding) bool {
+	lambda, ok := binding.Owner.(*nixparse.Lambda)
+	return ok && isFlakeOutputs(lambda)
+}
+
+// getsPackages reports whether an argument that is named as a package can be one, from a package set.
+func (f *File) getsPackages(lambda *nixparse.Lambda, argument *scope.Binding) bool {
+	takes := func(name string) bool { return f.Scopes.Declared(lambda, name) != nil }
+	_, givesSet := Result(lambda.Body).(*nixparse.Set)
+	isModule := takes("config") && takes("pkgs") && !takes("stdenv") && givesSet && lambda.Formals.Ellipsis != nixparse.Span{}
+	if call, ok := Around(lambda).Parent().(*nixparse.Apply); isModule || isFlakeOutputs(lambda) || ok && strings.HasPrefix(FunctionName(call), "override") {
+		return false
+	}
+	return !slices.ContainsFunc(f.Scopes.Uses(argument), isUsedAsSetting)
+}
+
+// isUsedAsSetting reports whether a variable is a condition, or is compared with a string.
+func isUsedAsSetting(use nixparse.Node) bool {
+	switch parent := use.Parent().(type) {
+	case *nixparse.If:
+		return parent.Cond == use
+	case *nixparse.Unary:
+		return true
+	case *nixparse.Apply:
+		return strings.HasPrefix(FunctionName(parent), "optional") && len(parent.Args) == 2 && parent.Args[0] == use
+	case *nixparse.Operation:
+		compares := parent.Op == nixparse.Equal || parent.Op == nixparse.NotEqual
+		return parent.Op == nixparse.And || parent.Op == nixparse.Or || compares && slices.ContainsFunc(parent.Operands, func(e nixparse.Expr) bool {
+			_, isString := e.(*nixparse.String)
+			return isString
+		})
+	}
+	return false
+}
+
+// isUsedAsPackageSet reports whether a variable is asked for something that only nixpkgs' top level has.
+func isUsedAsPackageSet(use nixparse.Node) bool {
+	selection, ok := use.Parent().(*nixparse.Select)
+	return ok && selection.Subject == use &&
+		slices.Contains([]string{"mkShell", "mkShellNoCC", "symlinkJoin", "runCommand", "writeShellScriptBin"}, selection.Path[0].Name)
 }
 
 func (f *File) ofParam(binding *scope.Binding, param *nixparse.Param) Value {
@@ -48,6 +105,8 @@ func (f *File) ofParam(binding *scope.Binding, param *nixparse.Param) Value {
 		}
 	case param.Name == "pkgs", param.Name == "lib" && f.IsEntry(lambda):
 		value = topLevel(param.Name)
+	case slices.ContainsFunc(f.Scopes.Uses(binding), isUsedAsPackageSet):
+		value = nixpkgs()
 	}
 	value.Argument, value.IsArgument = binding, true
 	return value
@@ -77,8 +136,8 @@ func (f *File) IsOverlay(outer *nixparse.Lambda) bool {
 	if strings.Contains(names, "attrs") {
 		return false
 	}
-	if call, ok := Around(outer).Parent().(*nixparse.Apply); ok && FunctionName(call) == "overrideAttrs" {
-		return false
+	if call, ok := Around(outer).Parent().(*nixparse.Apply); ok && strings.HasPrefix(FunctionName(call), "override") {
+		return strings.HasPrefix(FunctionName(call), "overrideScope")
 	}
 	conventional := slices.ContainsFunc([]string{"final", "prev", "self", "super"}, func(word string) bool {
 		return strings.Contains(names, word)
@@ -101,7 +160,7 @@ func (f *File) overlaid(lambda *nixparse.Lambda) Value {
 	if call, ok := Around(lambda).Parent().(*nixparse.Apply); ok && strings.HasPrefix(FunctionName(call), "overrideScope") {
 		if selection, ok := call.Func.(*nixparse.Select); ok {
 			set, _ := f.Prefix(selection, len(selection.Path)-1)
-			return Value{Kind: set.Kind, Path: set.Path}
+			return Value{Kind: set.Kind, Path: set.Path, Foreign: set.Foreign}
 		}
 	}
 	if name := BoundName(lambda); name == "pythonPackagesExtensions" || strings.HasPrefix(lambda.Param.Name, "py") {

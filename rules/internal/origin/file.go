@@ -42,6 +42,8 @@ func (f *File) Of(e nixparse.Expr) Value {
 		return f.ofApply(e)
 	case *nixparse.If:
 		return either(f.Of(e.Then), f.Of(e.Else))
+	case *nixparse.Operation:
+		return f.ofUpdate(e)
 	case *nixparse.Set:
 		if e.OldLet {
 			return Value{}
@@ -74,10 +76,28 @@ func Result(e nixparse.Expr) nixparse.Expr {
 	}
 }
 
+// ofUpdate is the value of a package set with a set literal laid over it.
+func (f *File) ofUpdate(e *nixparse.Operation) Value {
+	if e.Op != nixparse.Update || len(e.Operands) != 2 {
+		return Value{}
+	}
+	value := f.Of(e.Operands[0])
+	_, isCUDASet := value.IsCUDASet()
+	if over := f.Of(e.Operands[1]); isCUDASet && value.Set == nil && over.Kind == Literal && over.Set != nil {
+		return Value{Kind: Nixpkgs, Path: value.Path, Set: over.Set, Overridden: true}
+	}
+	return Value{}
+}
+
 // either is the value of a choice between two.
 func either(a, b Value) Value {
-	if b.IsStdenv() && a.Kind == Unknown {
+	if b.IsStdenv() && a.Kind == Unknown || a.Kind == Null {
 		a, b = b, a
+	}
+	if _, isPackage := a.Package(); isPackage && b.Kind == Null {
+		// It is not what its holder has, and in that like an override.
+		a.MayBeNull, a.Overridden = true, true
+		return a
 	}
 	if a.IsStdenv() && (b.IsStdenv() || b.Kind == Unknown) || a.Is("lib") && b.Is("lib") {
 		return a

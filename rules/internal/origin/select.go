@@ -26,7 +26,7 @@ func (f *File) Prefix(e *nixparse.Select, depth int) (Value, Ref) {
 		if name, ok := f.NameOf(attr); ok {
 			value = f.Attribute(value, code, name)
 		} else if value.Name() == "legacyPackages" || value.Is("pkgsCross") {
-			value = nixpkgs()
+			value = Value{Kind: Nixpkgs, Foreign: value.Foreign}
 		} else {
 			value = Value{Argument: value.Argument}
 		}
@@ -54,14 +54,23 @@ func (f *File) NameOf(attr *nixparse.Attr) (string, bool) {
 	if !attr.Dynamic {
 		return attr.Name, true
 	}
-	inner := attr.Expr
-	if quoted, ok := inner.(*nixparse.String); ok && len(quoted.Parts) == 1 {
-		if only, ok := quoted.Parts[0].(*nixparse.Interpolation); ok {
-			inner = only.Expr
-		}
+	quoted, ok := attr.Expr.(*nixparse.String)
+	if !ok {
+		value := f.Of(attr.Expr)
+		return value.Text, value.IsText
 	}
-	value := f.Of(inner)
-	return value.Text, value.IsText
+	var name strings.Builder
+	for _, part := range quoted.Parts {
+		text := Value{Text: f.Text(part), IsText: !strings.Contains(f.Text(part), `\`)}
+		if inner, ok := part.(*nixparse.Interpolation); ok {
+			text = f.Of(inner.Expr)
+		}
+		if !text.IsText {
+			return "", false
+		}
+		name.WriteString(text.Text)
+	}
+	return name.String(), true
 }
 
 // Attribute returns an attribute of a set, which is written as code.
@@ -81,14 +90,12 @@ func (f *File) Attribute(set Value, code Ref, name string) Value {
 		case isOutputName(name):
 			set.Output, set.Getter = name, nil
 			return set
-		case name == "__spliced":
-			return set
-		case strings.HasPrefix(name, "build") || strings.HasPrefix(name, "host"):
+		case name == "outPath", name == "__spliced", name == "buildHost", name == "hostTarget", name == "buildBuild":
 			return set
 		}
 	}
 	value := below(set, name)
-	value.Argument, value.Doubtful = set.Argument, set.Doubtful
+	value.Argument, value.Doubtful, value.Foreign = set.Argument, set.Doubtful, set.Foreign || value.Foreign
 	value.Holder, value.Root = code, set.Root
 	if set.Is() {
 		value.Root = code

@@ -37,6 +37,10 @@ type Value struct {
 	Getter []string
 	// Overridden is set after .override and the like.
 	Overridden bool
+	// MayBeNull is set for a package that a condition chooses in the place of null.
+	MayBeNull bool
+	// Foreign is set for what comes from a second nixpkgs, of which the target says nothing.
+	Foreign bool
 	// Doubtful is set if a `with` of unknown content may supply the name instead.
 	Doubtful bool
 
@@ -85,7 +89,7 @@ func (v Value) LibFunction() string {
 
 // IsCUDASet reports whether the value is cudaPackages or a sibling, and the version that its name pins.
 func (v Value) IsCUDASet() (catalog.Version, bool) {
-	if v.Kind != Nixpkgs || len(v.Path) != 1 || !isCUDASetName(v.Path[0]) {
+	if v.Kind != Nixpkgs || v.Foreign || len(v.Path) != 1 || !isCUDASetName(v.Path[0]) {
 		return catalog.Version{}, false
 	}
 	versioned, _ := catalog.ParseVersioned(v.Path[0])
@@ -112,7 +116,7 @@ func (p Package) IsToolkit() bool { return p.Component == nil }
 
 // Package reports whether the value is a CUDA package or an output of one.
 func (v Value) Package() (Package, bool) {
-	if v.Kind != Nixpkgs || len(v.Path) == 0 || len(v.Path) > 2 {
+	if v.Kind != Nixpkgs || v.Foreign || len(v.Path) == 0 || len(v.Path) > 2 {
 		return Package{}, false
 	}
 	pkg := Package{Family: v.Name(), InSet: len(v.Path) == 2}

@@ -11,7 +11,7 @@ import (
 
 // Fix works in two phases. Most fixes concern one file, so first every file goes through its
 // rounds alone, in parallel, reading its callers as they are on disk. A file that needs a change
-// in another, or has a fix declined that such a change might allow, stops there. Those files then
+// in another, or has a finding left that such a change might settle, stops there. Those files then
 // go through rounds together, on one goroutine, so that the result never depends on timing.
 //
 // A round makes the fixes of one rule only, the first in the list that has any. That spares the
@@ -70,7 +70,7 @@ func (w *worker) fixAlone(path string) (d *draft) {
 		reachesOut := func(fix *rewrite.Fix) bool { return !slices.Equal(fix.Files(), []*rewrite.File{file}) }
 		if len(fixes) == 0 || slices.ContainsFunc(fixes, reachesOut) || round == maxRounds {
 			// The second phase holds all its trees at once, so a vast file joins only for a fix in hand.
-			d.joint = len(fixes) > 0 || len(file.Source) <= vastSource && slices.ContainsFunc(found, rules.Finding.Fixable)
+			d.joint = len(fixes) > 0 || len(file.Source) <= vastSource && len(found) > 0
 			return d
 		}
 		var batch rewrite.Batch

@@ -113,6 +113,12 @@ func pathsIn(text, dir string) []pathUse {
 			start--
 		}
 		written := text[start:end]
+		if written[0] == '/' && followsFlake(text[:start]) {
+			// The flake's folder is one of those above.
+			for above := dir; len(above) > 1; above = path.Dir(above) {
+				uses = append(uses, pathUse{path.Join(above, written), true})
+			}
+		}
 		if !isCodePath(text[:start], written) {
 			continue
 		}
@@ -126,6 +132,12 @@ func pathsIn(text, dir string) []pathUse {
 		extended := rest != "" && strings.IndexByte("+$};)", rest[0]) >= 0 && !strings.HasSuffix(written, ".nix")
 		uses = append(uses, pathUse{strings.Clone(path.Clean(written)), extended})
 	}
+}
+
+// followsFlake reports whether a string goes on from a flake's self: `${self}/…` or `self + "/…"`.
+func followsFlake(before string) bool {
+	before = strings.TrimSuffix(strings.TrimRight(before, `}" +`), ".outPath")
+	return strings.HasSuffix(before, "self")
 }
 
 // isCodePath tells a path that may lead to Nix code from the many in URLs, shell code and lists of patches.

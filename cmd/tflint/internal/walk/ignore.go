@@ -54,6 +54,11 @@ func (r ignores) judge(path string, isDir bool) (inner ignores, ignored bool) {
 	return r, r.repository == nil || !r.repository.tracks(path)
 }
 
+func (r ignores) leavesOut(file string) bool {
+	_, ignored := r.judge(file, false)
+	return ignored
+}
+
 // enter adds the rules that dir itself brings. A nested repository starts afresh.
 func (w *Walker) enter(rules ignores, dir string, marks Marks) ignores {
 	if marks&Git != 0 {

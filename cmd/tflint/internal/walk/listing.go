@@ -53,6 +53,7 @@ func (w *Walker) Marks(dir string) Marks {
 // listing is what matters in one folder. Its paths are absolute.
 type listing struct {
 	files, folders []string
+	hidden         []string
 	marks          Marks
 	err            error
 }
@@ -70,6 +71,8 @@ func (w *Walker) list(dir string) listing {
 			switch kind := entry.Type(); {
 			case kind.IsDir() && name[0] != '.':
 				list.folders = append(list.folders, join(dir, name))
+			case kind.IsDir() && name != ".git":
+				list.hidden = append(list.hidden, join(dir, name))
 			case kind.IsRegular() && strings.HasSuffix(name, ".nix"):
 				list.files = append(list.files, join(dir, name))
 			}

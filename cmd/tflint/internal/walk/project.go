@@ -124,7 +124,7 @@ func (w *Walker) gather(roots []string, named []namedPath) []string {
 	add := func(dir string) {
 		if !searched[dir] {
 			searched[dir] = true
-			files = append(files, w.search(dir, nil).found...)
+			files = append(files, w.search(dir, nil, true).found...)
 		}
 	}
 	for _, root := range roots {

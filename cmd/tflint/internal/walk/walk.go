@@ -48,7 +48,7 @@ func (w *Walker) Find(paths []string, skip func(abs string, isDir bool) bool) (f
 			errs = append(errs, pathError(path, err))
 		case skip != nil && skip(abs, isDir):
 		case isDir:
-			s := w.search(abs, skip)
+			s := w.search(abs, skip, false)
 			shown := respell(abs, filepath.Clean(path))
 			files = slices.Grow(files, len(s.found))
 			for _, found := range s.found {
@@ -140,6 +140,9 @@ func firstOfEach[T any](items []T, key func(T) string) []T {
 type search struct {
 	walker *Walker
 	skip   func(abs string, isDir bool) bool
+	// wide is set in a search for callers, where a file that is missed gets broken. In git it takes in
+	// hidden folders, and ignored files too, though no ignored folder.
+	wide bool
 	// helpers holds a token for each goroutine beside the caller's.
 	helpers chan struct{}
 	wg      sync.WaitGroup
@@ -154,9 +157,9 @@ type failure struct {
 	err  error
 }
 
-func (w *Walker) search(dir string, skip func(abs string, isDir bool) bool) *search {
+func (w *Walker) search(dir string, skip func(abs string, isDir bool) bool, wide bool) *search {
 	// More goroutines than processors, so that one is always ready when another runs dry.
-	s := &search{walker: w, skip: skip, helpers: make(chan struct{}, 4*runtime.GOMAXPROCS(0))}
+	s := &search{walker: w, skip: skip, wide: wide, helpers: make(chan struct{}, 4*runtime.GOMAXPROCS(0))}
 	s.visit(dir, w.ignoresAbove(dir))
 	s.wg.Wait()
 	return s
@@ -170,14 +173,18 @@ func (s *search) visit(dir string, outer ignores) {
 		s.mu.Unlock()
 	}
 	rules := s.walker.enter(outer, dir, list.marks)
+	wide, folders := s.wide && rules.repository != nil && !rules.trackedOnly, list.folders
+	if wide && len(list.hidden) > 0 {
+		folders = slices.Concat(folders, list.hidden)
+	}
 	for _, file := range list.files {
-		if _, ignored := rules.judge(file, false); !ignored && !s.leavesOut(file, false) {
+		if wide || !rules.leavesOut(file) && !s.leavesOut(file, false) {
 			s.mu.Lock()
 			s.found = append(s.found, file)
 			s.mu.Unlock()
 		}
 	}
-	for _, folder := range list.folders {
+	for _, folder := range folders {
 		inner, ignored := rules.judge(folder, true)
 		if ignored || s.leavesOut(folder, true) {
 			continue

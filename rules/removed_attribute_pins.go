@@ -1,0 +1,100 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tflint/nixparse"
+	"tflint/rewrite"
+	"tflint/rules/catalog"
+	"tflint/rules/internal/origin"
+)
+
+// This file is the part of removed-attribute that --cuda turns on.
+
+// movePins moves a version that the target lacks to the user's choice. The other CUDA pins of the
+// same build go with it, so that two versions are not mixed.
+func movePins(p *pass, fix *rewrite.Fix, m mention, versioned catalog.Versioned) error {
+	b := p.buildOf(m.Node)
+	if b == nil || versioned.CUDA.IsZero() && (p.target.CUDA.IsZero() || m.subject.IsArgument) {
+		return movePin(p, fix, m, versioned)
+	}
+	err := p.need().Shared(fix, b.call, "pins", func(fix *rewrite.Fix) error {
+		for _, other := range p.mentionsOf(b) {
+			pinned, moves := p.choosesCUDA(other)
+			if !moves {
+				continue
+			}
+			if p.suppressed(other.Node) {
+				return fmt.Errorf("a comment keeps `%s` at %s, which this would be mixed with", other.name, p.finder.Where(p.file, other.Node))
+			}
+			if err := movePin(p, fix, other, pinned); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil || m.scope == catalog.TopLevel && !versioned.CUDA.IsZero() {
+		return err
+	}
+	return movePin(p, fix, m, versioned)
+}
+
+// mentionsOf returns the mentions that are a part of a build.
+func (p *pass) mentionsOf(b *build) []mention {
+	if p.byBuild == nil {
+		p.byBuild = map[*build][]mention{}
+		for _, m := range p.mentions() {
+			owner := p.buildOf(m.Node)
+			p.byBuild[owner] = append(p.byBuild[owner], m)
+		}
+	}
+	return p.byBuild[b]
+}
+
+// choosesCUDA reports whether a mention picks a CUDA version other than the one that pins move to.
+func (p *pass) choosesCUDA(m mention) (catalog.Versioned, bool) {
+	pinned, chooses := catalog.ParseVersioned(m.name)
+	if _, isFormal := m.Node.(*nixparse.Formal); !chooses {
+		// An argument without a version is its callers' choice.
+		pinned.Family = m.name
+		chooses = (m.name == "cudaPackages" || m.name == "cudatoolkit") && !isFormal && !p.target.CUDA.IsZero()
+	} else {
+		chooses = !pinned.CUDA.IsZero()
+	}
+	return pinned, chooses && m.scope == catalog.TopLevel && m.name != p.target.CUDA.Attribute() && p.isNixpkgs(m)
+}
+
+func movePin(p *pass, fix *rewrite.Fix, m mention, versioned catalog.Versioned) error {
+	uses, _ := p.liveUses(new(rewrite.Fix), m)
+	if i := slices.IndexFunc(uses, p.shapesDownload); i >= 0 {
+		return fmt.Errorf("the version goes into a package or download of the project's own at %s, whose hash would not follow; move it by hand",
+			p.finder.Where(p.file, uses[i]))
+	}
+	path := p.target.CUDA.Attribute()
+	switch {
+	case m.scope != catalog.TopLevel && versioned.Family == "cudaPackages":
+		return errors.New("a package set is taken from another here; take it from `pkgs`, then fix again")
+	case m.scope == catalog.CUDAPackages:
+		path = p.memberName(versioned.Family)
+	case versioned.Family != "cudaPackages":
+		path += "." + p.memberName(versioned.Family)
+	}
+	p.edit(fix).Note(fmt.Sprintf("--cuda moved the pin %s to %s", m.name, path))
+	return p.replaceMention(fix, m, catalog.Replacement{Successor: catalog.Successor{Scope: m.scope, Path: path}})
+}
+
+// shapesDownload reports whether n is in the arguments of a fetcher, or is given another source.
+func (p *pass) shapesDownload(n nixparse.Node) bool {
+	for ; n != nil; n = n.Parent() {
+		if call, ok := n.Parent().(*nixparse.Apply); ok {
+			name := origin.FunctionName(call)
+			if strings.HasPrefix(name, "fetch") || call.Func == n && name == "overrideAttrs" && p.file.Of(call).Kind == origin.Made {
+				return true
+			}
+		}
+	}
+	return false
+}
