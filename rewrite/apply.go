@@ -59,7 +59,7 @@ func dropUnused(file *File, names map[string]bool) (*File, error) {
 		if declared == nil || declared.Decl != attr || declared.Definitions > 1 || len(file.Scopes.Uses(declared)) > 0 {
 			continue
 		}
-		fix.In(file).RemoveDefinition(attr)
+		fix.In(file).Remove(definition(attr))
 	}
 	if len(fix.ops) == 0 {
 		return file, nil
@@ -85,9 +85,13 @@ type lowering struct {
 	owners    []nixparse.Node
 	additions map[nixparse.Node][]op
 	removed   map[nixparse.Node]bool
+	// discarded are those of the removed that may take the comments above them along.
+	discarded map[nixparse.Node]bool
 	// added holds the bindings that have got another in front.
 	added map[nixparse.Node]bool
-	lets  []op
+	// bequeathed holds the inherits whose lost names have left their comments to a new binding.
+	bequeathed map[nixparse.Node]bool
+	lets       []op
 
 	rebound, droppable map[string]bool
 }
@@ -102,6 +106,9 @@ func (l *lowering) take(o op) {
 	case opDelete:
 		l.deletions = append(l.deletions, o.span)
 	case opRemove:
+		l.remove(o.node)
+	case opDiscard:
+		l.discarded = with(l.discarded, o.node)
 		l.remove(o.node)
 	case opBindBefore, opBindAfter, opAddArgument:
 		l.touch(o.node)
@@ -153,6 +160,8 @@ func (l *lowering) finish() ([]Edit, error) {
 		switch owner := owner.(type) {
 		case *nixparse.Formals:
 			l.planArguments(owner)
+		case *nixparse.List:
+			l.deletions = append(l.deletions, commentsLeft(l.file, owner.Items, l.isDiscarded)...)
 		case *nixparse.Operation:
 			l.planOperands(owner)
 			l.dropParentheses(owner)

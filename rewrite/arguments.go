@@ -38,11 +38,13 @@ func (l *lowering) planArguments(formals *nixparse.Formals) {
 		l.outcome.Added = append(l.outcome.Added, add.name)
 	}
 	dropped := make([]bool, len(list.items))
+	gone := map[nixparse.Node]bool{}
 	last := -1 // the last argument that stays, of those without a default if there are any
 	for i, formal := range formals.Items {
 		if l.removed[formal] {
 			l.outcome.Dropped = append(l.outcome.Dropped, formal.Name)
 			if dropped[i] = len(added) == 0; dropped[i] {
+				gone[formal] = true
 				continue
 			}
 			l.edit(formal.Span(), added[0].text)
@@ -60,6 +62,7 @@ func (l *lowering) planArguments(formals *nixparse.Formals) {
 		l.edits = append(l.edits, list.insertion(beside, add.text, len(added))...)
 	}
 	l.dropArguments(list, dropped)
+	l.deletions = append(l.deletions, commentsLeft(l.file, formals.Items, func(n nixparse.Node) bool { return gone[n] })...)
 }
 
 // insertion adds an argument after item i, or to a list without arguments if i is negative.

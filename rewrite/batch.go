@@ -166,7 +166,7 @@ func (p *filePlan) claimOf(o op) (claim, []claim) {
 	case opReplace, opWrap, opDelete:
 	case opKeep:
 		wanted = relied
-	case opRemove:
+	case opRemove, opDiscard:
 		span = o.file.extent(o.node)
 	case opBindBefore, opBindAfter, opAddArgument:
 		start := o.node.Span().Start

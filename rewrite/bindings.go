@@ -8,24 +8,79 @@ import (
 
 // planBindings makes the changes to the bindings of one let or set.
 func (l *lowering) planBindings(owner nixparse.Node) {
-	remaining := len(l.additions[owner])
+	additions := l.additions[owner]
+	remaining := len(additions)
 	var gone []nixparse.Span
 	for _, binding := range bindingsOf(owner) {
-		names := l.removedNames(binding)
-		if l.removed[binding] {
-			gone = append(gone, binding.Span())
-		} else {
+		if names := l.removedNames(binding); !l.removed[binding] {
 			remaining++
 			gone = append(gone, names...)
 		}
 	}
-	if let, ok := owner.(*nixparse.Let); ok && remaining == 0 && l.removeLet(let) {
+	additions, replaced := l.replaceBindings(additions)
+	for _, binding := range bindingsOf(owner) {
+		if !l.removed[binding] || replaced[binding] {
+			continue
+		}
+		// Where several are merged into one, what is said of each is true of that.
+		if after := l.file.commentAfter(binding.Span()); len(after) > 0 && len(replaced) > 0 && l.file.startsLine(binding.Span().Start) {
+			l.edit(nixparse.Span{Start: binding.Span().Start, End: after[0].Start}, "")
+		} else {
+			gone = append(gone, binding.Span())
+		}
+	}
+	if len(l.additions[owner]) == 0 {
+		gone = append(gone, l.commentsLeftIn(owner)...)
+	}
+	if let, ok := owner.(*nixparse.Let); ok && remaining == 0 && l.removeLet(let, gone) {
 		return
 	}
 	l.deletions = append(l.deletions, gone...)
-	for _, add := range l.additions[owner] {
+	for _, add := range additions {
 		l.addBinding(add)
 	}
+}
+
+// replaceBindings writes each new binding that follows a removed one in that one's place, between
+// its comments. It returns the other additions, and the bindings that are replaced.
+func (l *lowering) replaceBindings(additions []op) (others []op, replaced map[nixparse.Node]bool) {
+	f := l.file
+	for _, add := range additions {
+		old, ok := add.anchor.(nixparse.Binding)
+		if !ok || add.kind != opBindAfter || !l.removed[old] || replaced[old] {
+			others = append(others, add)
+			continue
+		}
+		replaced = with(replaced, add.anchor)
+		indent := f.bindingIndent(old)
+		l.edit(old.Span(), f.commentLines(f.CommentsIn(old.Span()), indent)+f.layout(add.text, indent))
+	}
+	return others, replaced
+}
+
+// commentsLeftIn returns the comments that go with the discarded bindings and inherited names of a let or set.
+func (l *lowering) commentsLeftIn(owner nixparse.Node) []nixparse.Span {
+	left := commentsLeft(l.file, bindingsOf(owner), l.isDiscarded)
+	for _, binding := range bindingsOf(owner) {
+		if inherit, ok := binding.(*nixparse.Inherit); ok && !l.removed[binding] {
+			left = append(left, commentsLeft(l.file, inherit.Names, l.isDiscarded)...)
+		}
+	}
+	return left
+}
+
+// remarksOnRemoved returns the comments that end the lines of the names that an inherit loses.
+func (l *lowering) remarksOnRemoved(binding nixparse.Binding) []nixparse.Span {
+	var remarks []nixparse.Span
+	if inherit, ok := binding.(*nixparse.Inherit); ok && !l.removed[binding] && !l.bequeathed[binding] {
+		l.bequeathed = with(l.bequeathed, nixparse.Node(binding))
+		for _, name := range inherit.Names {
+			if l.removed[name] && l.file.startsLine(name.Span().Start) {
+				remarks = append(remarks, l.file.commentAfter(name.Span())...)
+			}
+		}
+	}
+	return remarks
 }
 
 // removedNames lists what goes from an inherit, and marks the inherit itself if that is all of it.
@@ -42,23 +97,11 @@ func (l *lowering) removedNames(binding nixparse.Binding) []nixparse.Span {
 	}
 	if len(names) > 0 && len(names) == len(inherit.Names) {
 		l.removed[binding] = true
+		if l.discarded[inherit.Names[0]] {
+			l.discarded[binding] = true
+		}
 	}
 	return names
-}
-
-// removeLet takes out a let that has no bindings left. It reports whether they went with it,
-// which they do unless comments stand among them.
-func (l *lowering) removeLet(let *nixparse.Let) bool {
-	head := nixparse.Span{Start: let.Span().Start, End: let.In + offsetOf(len("in"))}
-	if len(l.file.CommentsIn(head)) > 0 {
-		l.deletions = append(l.deletions,
-			nixparse.Span{Start: head.Start, End: head.Start + offsetOf(len("let"))},
-			nixparse.Span{Start: let.In, End: head.End})
-		return false
-	}
-	head.End = l.file.skipForward(head.End, " \t\r\n")
-	l.edit(head, "")
-	return true
 }
 
 func (l *lowering) addBinding(add op) {
@@ -79,6 +122,9 @@ func (l *lowering) addBinding(add op) {
 	apart := ""
 	if strings.Contains(code, "\n") {
 		apart = f.newline()
+	}
+	if add.kind == opBindAfter {
+		code = f.commentLines(l.remarksOnRemoved(anchor), indent) + code
 	}
 	// An anchor that goes takes the blank before it along.
 	if l.removed[anchor] && !f.startsLine(span.Start) {
@@ -112,44 +158,4 @@ func (l *lowering) addBinding(add op) {
 	default:
 		l.edit(at(span.Start), code+" ")
 	}
-}
-
-// openLets writes each new let in front of its body.
-func (l *lowering) openLets() {
-	if len(l.lets) == 0 {
-		return
-	}
-	bindings := map[nixparse.Node][]string{}
-	for _, let := range l.lets {
-		bindings[let.node] = append(bindings[let.node], let.text)
-	}
-	for _, let := range l.lets {
-		if body, ok := let.node.(nixparse.Expr); ok && bindings[body] != nil {
-			l.openLet(body, strings.Join(bindings[body], "\n"))
-			delete(bindings, body)
-		}
-	}
-}
-
-func (l *lowering) openLet(body nixparse.Expr, code string) {
-	f, start := l.file, body.Span().Start
-	if loosestAt(body) < Open {
-		l.edit(at(start), "(")
-		defer l.edit(at(body.Span().End), ")")
-	}
-	if !f.startsLine(start) && !strings.Contains(code, "\n") {
-		before, _ := f.padding(body.Span())
-		l.edit(at(start), before+"let "+code+" in ")
-		return
-	}
-	indent := f.lineIndent(start)
-	if comments := f.CommentsAbove(body); len(comments) > 0 && loosestAt(body) == Open && body.Parent() != nil {
-		start = comments[0].Start
-	}
-	code = "let\n  " + strings.ReplaceAll(code, "\n", "\n  ") + "\nin"
-	code = strings.ReplaceAll(code, "\n  \n", "\n\n")
-	if _, isBody := body.Parent().(*nixparse.Lambda); isBody && !f.startsLine(start) {
-		l.edit(nixparse.Span{Start: f.skipBack(start, blanks), End: start}, f.newline()+indent)
-	}
-	l.edit(at(start), f.layout(code, indent)+f.newline()+indent)
 }

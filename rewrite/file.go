@@ -26,8 +26,9 @@ func NewFile(path string, tree *nixparse.File) *File {
 }
 
 // CommentsAbove returns the comments on the lines directly above a node that starts its line.
-func (f *File) CommentsAbove(n nixparse.Node) []nixparse.Span {
-	top := n.Span().Start
+func (f *File) CommentsAbove(n nixparse.Node) []nixparse.Span { return f.commentsAbove(n.Span().Start) }
+
+func (f *File) commentsAbove(top int32) []nixparse.Span {
 	if !f.startsLine(top) {
 		return nil
 	}

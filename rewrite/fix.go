@@ -35,6 +35,7 @@ const (
 	opWrap                       // span; name goes before it and text after
 	opKeep                       // span
 	opRemove                     // node
+	opDiscard                    // node
 	opDelete                     // span, with its line if it is alone there
 	opBindBefore                 // node is the owner; anchor, name, text
 	opBindAfter                  // the same
@@ -72,108 +73,6 @@ func (e Editor) Splice(span nixparse.Span, text string) {
 	e.record(op{kind: opReplace, span: span, text: text})
 }
 
-// Replace puts code in the place of old, indented and parenthesised as that place requires.
-func (e Editor) Replace(old nixparse.Expr, code string, form Form) {
-	if paren, ok := old.Parent().(*nixparse.Paren); ok && form == Simple && e.file.isRedundant(paren) {
-		old = paren
-	}
-	if form > loosestAt(old) {
-		code = "(" + code + ")"
-	}
-	e.ReplacePrefix(old.Span(), code)
-}
-
-// ReplaceWithComments puts code, which binds as tightly as old, in the place of old and the comments within it.
-func (e Editor) ReplaceWithComments(old nixparse.Expr, code string) {
-	if paren, ok := old.Parent().(*nixparse.Paren); ok && nixparse.IsIdentifier(code) && e.file.isRedundant(paren) {
-		old = paren
-	}
-	indent := e.file.lineIndent(old.Span().Start)
-	if assign, ok := old.Parent().(*nixparse.Assign); ok && e.file.sameLine(assign.Span().Start, old.Span().Start) {
-		indent = e.file.bindingIndent(assign)
-	}
-	before, after := e.file.padding(old.Span())
-	e.Splice(old.Span(), before+e.file.layout(code, indent)+after)
-}
-
-// ReplacePrefix puts simple code in the place of a span that starts an expression, such as the
-// a.b of a.b.c. Comments within the span are kept, in front of the code.
-func (e Editor) ReplacePrefix(span nixparse.Span, code string) {
-	if strings.Contains(code, "\n") {
-		code = e.file.layout(code, e.file.lineIndent(span.Start))
-	}
-	var kept strings.Builder
-	for _, comment := range e.file.CommentsIn(span) {
-		kept.WriteString(e.file.Source[comment.Start:e.file.skipForward(comment.End, " \t\r\n")])
-	}
-	before, after := e.file.padding(span)
-	e.Splice(span, before+kept.String()+code+after)
-}
-
-// padding returns the blanks that new code at the ends of a span needs. In `then[a]else`, the
-// brackets are all that parts the old code from the words around it.
-func (f *File) padding(span nixparse.Span) (before, after string) {
-	// Without a blank, `x:y` is a URI.
-	if text := strings.TrimSuffix(f.Source[:span.Start], ":"); text != "" && isWordByte(text[len(text)-1]) {
-		before = " "
-	}
-	if int(span.End) < len(f.Source) && isWordByte(f.Source[span.End]) {
-		after = " "
-	}
-	return before, after
-}
-
-// isRedundant reports whether parentheses can go once they hold simple code.
-func (f *File) isRedundant(paren *nixparse.Paren) bool {
-	_, isSource := paren.Parent().(*nixparse.Inherit)
-	span := paren.Span()
-	isApart := func(offset int32) bool {
-		return offset >= 0 && int(offset) < len(f.Source) && strings.IndexByte(" \t\r\n;", f.Source[offset]) >= 0
-	}
-	// Those that were not needed before are the author's.
-	return formOf(paren.Expr) != Simple && !isSource && isApart(span.Start-1) && isApart(span.End) && len(f.CommentsIn(span)) == 0
-}
-
-func isWordByte(b byte) bool {
-	return b == '_' || b == '\'' || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z'
-}
-
-// Wrap puts before and after around an expression, which makes it one of the given form.
-func (e Editor) Wrap(inner nixparse.Expr, before, after string, form Form) {
-	if form == Operation && formOf(inner) == Open {
-		before, after = before+"(", ")"+after
-	}
-	if form > loosestAt(inner) {
-		before, after = "("+before, after+")"
-	}
-	if strings.Contains(before+after, "\n") {
-		indent := e.file.lineIndent(inner.Span().Start)
-		before, after = e.file.layout(before, indent), e.file.layout(after, indent)
-	}
-	left, right := e.file.padding(inner.Span())
-	e.record(op{kind: opWrap, span: inner.Span(), name: left + before, text: after + right})
-}
-
-// Call makes an expression the last argument of a call that starts with prefix.
-func (e Editor) Call(argument nixparse.Expr, prefix string) {
-	switch {
-	case prefix == "":
-	case formOf(argument) == Simple:
-		e.Wrap(argument, prefix, "", Call)
-	default:
-		e.Wrap(argument, prefix+"(", ")", Call)
-	}
-}
-
-// Enlist makes an expression the one element of a list.
-func (e Editor) Enlist(element nixparse.Expr) {
-	if formOf(element) == Simple {
-		e.Wrap(element, "[ ", " ]", Simple)
-	} else {
-		e.Wrap(element, "[ (", ") ]", Simple)
-	}
-}
-
 // ReplaceBinding puts one or more bindings in the place of old.
 func (e Editor) ReplaceBinding(old nixparse.Binding, code string) {
 	e.Splice(old.Span(), e.file.layout(code, e.file.bindingIndent(old)))
@@ -184,20 +83,21 @@ func (e Editor) Redefine(old *nixparse.Attr, name, code string) {
 	binding, _ := old.Parent().(nixparse.Binding)
 	inherit, isInherit := binding.(*nixparse.Inherit)
 	if isInherit && len(inherit.Names) > 1 || len(e.file.CommentsIn(binding.Span())) > 0 {
-		e.RemoveDefinition(old)
+		e.Remove(definition(old))
 		e.BindAfter(binding, name, code)
 	} else {
 		e.ReplaceBinding(binding, code)
 	}
 }
 
-// RemoveDefinition takes out whatever declares a name in a let or set.
-func (e Editor) RemoveDefinition(name *nixparse.Attr) {
+// RemoveDefinition discards whatever declares a name in a let or set.
+func (e Editor) RemoveDefinition(name *nixparse.Attr) { e.Discard(definition(name)) }
+
+func definition(name *nixparse.Attr) nixparse.Node {
 	if assign, ok := name.Parent().(*nixparse.Assign); ok {
-		e.Remove(assign)
-	} else {
-		e.Remove(name)
+		return assign
 	}
+	return name
 }
 
 // InsertAfter adds elements to a list, or names to an inherit, on lines of their own if after has one.
@@ -225,6 +125,10 @@ func (e Editor) Remove(n nixparse.Node) {
 	e.record(op{kind: opRemove, node: n})
 }
 
+// Discard is Remove for code that does not live on in another form. The comments above it go too,
+// if they are plainly about it alone. An argument is always removed in this way.
+func (e Editor) Discard(n nixparse.Node) { e.record(op{kind: opDiscard, node: n}) }
+
 // RemoveComment takes out a comment, and its line if it has one to itself.
 func (e Editor) RemoveComment(comment nixparse.Span) { e.record(op{kind: opDelete, span: comment}) }
 
@@ -233,7 +137,7 @@ func (e Editor) BindBefore(anchor nixparse.Binding, name, code string) {
 	e.record(op{kind: opBindBefore, node: anchor.Parent(), anchor: anchor, name: name, text: code})
 }
 
-// BindAfter adds code, a binding of name, behind another binding.
+// BindAfter adds code, a binding of name, behind another binding. If that is removed, the new one gets its comments.
 func (e Editor) BindAfter(anchor nixparse.Binding, name, code string) {
 	e.record(op{kind: opBindAfter, node: anchor.Parent(), anchor: anchor, name: name, text: code})
 }
@@ -273,3 +177,15 @@ func (e Editor) DropIfUnused(name string) { e.record(op{kind: opDropIfUnused, na
 
 // Note records something that the user must be told if the fix is made.
 func (e Editor) Note(text string) { e.record(op{kind: opNote, text: text}) }
+
+// Interpose puts code, a list, in the place of an element: `[ a ] ++ code ++ [ b ]`.
+func (e Editor) Interpose(element nixparse.Expr, code string) {
+	list, _ := element.Parent().(nixparse.Expr)
+	span, indent := element.Span(), e.file.lineIndent(list.Span().Start)
+	code = e.file.layout("] ++ "+code+" ++ [", indent)
+	if e.file.startsLine(span.Start) {
+		span.Start, code = e.file.lineStart(span.Start), indent+code
+	}
+	e.Wrap(list, "", "", Operation)
+	e.Splice(span, code)
+}

@@ -27,10 +27,13 @@ func (l *lowering) remove(n nixparse.Node) {
 		l.touch(parent.Parent())
 	case *nixparse.List:
 		l.deletions = append(l.deletions, n.Span())
+		l.touch(parent)
 	default:
 		l.touch(parent)
 	}
 }
+
+func (l *lowering) isDiscarded(n nixparse.Node) bool { return l.discarded[n] }
 
 // planOperands removes operands, each with the operator before it, or after it if none stays before.
 // At least one operand must stay.

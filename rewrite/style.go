@@ -16,11 +16,13 @@ func (f *File) layout(code, indent string) string {
 	}
 	var out strings.Builder
 	for i, line := range strings.Split(code, "\n") {
-		if i > 0 {
-			out.WriteString(f.newline())
-			if line != "" {
-				out.WriteString(indent)
-			}
+		if i == 0 {
+			out.WriteString(line)
+			continue
+		}
+		out.WriteString(f.newline())
+		if line != "" {
+			out.WriteString(indent)
 		}
 		text := strings.TrimLeft(line, " ")
 		out.WriteString(strings.Repeat(f.unit(), (len(line)-len(text))/2))
@@ -72,6 +74,9 @@ func (f *File) bindingIndent(binding nixparse.Binding) string {
 	indent := f.lineIndent(start)
 	if before := f.Source[f.lineStart(start)+offsetOf(len(indent)) : start]; strings.TrimSpace(before) == "let" {
 		return indent + strings.Repeat(" ", len(before))
+	}
+	if let, ok := binding.Parent().(*nixparse.Let); ok && f.lineStart(let.Span().Start) == f.lineStart(start) {
+		return indent + f.unit()
 	}
 	return indent
 }

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	"tflint/nixparse"
 	"tflint/rewrite"
 	"tflint/rules/internal/guard"
@@ -26,7 +28,7 @@ func removeElement(p *pass, fix *rewrite.Fix, e nixparse.Expr) {
 	if list, ok := whole.(*nixparse.List); ok {
 		call, isCalled := list.Parent().(*nixparse.Apply)
 		if len(list.Items) > 1 || !isCalled || !guard.IsConditional(call) {
-			edit.Remove(e)
+			edit.Discard(e)
 			return
 		}
 		whole = call
@@ -48,4 +50,22 @@ func makePlural(edit rewrite.Editor, e nixparse.Expr) bool {
 		edit.Splice(nixparse.Span{Start: end, End: end}, "s")
 	}
 	return ok
+}
+
+// replaceByList puts the elements that code gives in the place of one, and keeps the order. It takes
+// others that are gone to be removed by the caller.
+func replaceByList(edit rewrite.Editor, element nixparse.Expr, code string, gone map[nixparse.Node]bool) {
+	list, _ := element.Parent().(*nixparse.List)
+	stays := func(item nixparse.Expr) bool { return !gone[item] }
+	at := slices.Index(list.Items, element)
+	switch {
+	case !slices.ContainsFunc(list.Items[:at], stays):
+		edit.Remove(element)
+		edit.Wrap(list, code+" ++ ", "", rewrite.Operation)
+	case !slices.ContainsFunc(list.Items[at+1:], stays):
+		edit.Remove(element)
+		edit.Wrap(list, "", " ++ "+code, rewrite.Operation)
+	default:
+		edit.Interpose(element, code)
+	}
 }
