@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"tflint/nixparse"
@@ -21,9 +20,9 @@ var bazelArguments = &Rule{
 	Explanation: "In an expression that builds TensorFlow or uses CUDA, finds a `buildBazelPackage` call with\n" +
 		"`bazelTarget`, which is silently ignored since 23.05, so that nothing is built, and one without\n" +
 		"`bazel`, which no longer has a default.\n\n" +
-		"The fix writes `bazelTargets = [ … ]`, and keeps the old attribute where other code reads it.\n" +
-		"Choosing a Bazel is left to you. A `bazelTarget` given to any other builder is an ordinary shell\n" +
-		"variable, and stays.",
+		"The fix writes `bazelTargets = [ … ]`, with an element for each target, and keeps the old attribute\n" +
+		"where other code reads it. Choosing a Bazel is left to you. A `bazelTarget` given to any other\n" +
+		"builder is an ordinary shell variable, and stays.",
 	Example: Example{
 		Release: catalog.Newest,
 		Before:  "{ buildBazelPackage, bazel, cudaPackages }:\nbuildBazelPackage {\n  inherit bazel;\n  bazelTarget = \"//demo:all\";\n  buildInputs = [ cudaPackages.cudnn ];\n}\n",
@@ -34,10 +33,11 @@ var bazelArguments = &Rule{
 
 func checkBazelArguments(p *pass) {
 	for _, call := range p.cuda().calls {
-		if p.file.Called(call) != "buildBazelPackage" || p.buildOf(call) == nil {
+		name, attrs := builderOf(p.file, call)
+		if name != "buildBazelPackage" || p.buildOf(call) == nil {
 			continue
 		}
-		sets, whole := usage.Sets(p.file, call.Args[0])
+		sets, whole := usage.Sets(p.file, attrs)
 		target := usage.Member(p.file, sets, "bazelTarget")
 		if target != nil && p.target.Release >= catalog.BazelTargetsBegin && usage.Member(p.file, sets, "bazelTargets") == nil {
 			p.report(target.Span(), Finding{
@@ -74,18 +74,24 @@ func listTargets(p *pass, fix *rewrite.Fix, call *nixparse.Apply, target *nixpar
 	}
 	value := usage.ValueOf(p.file, target)
 	assign, isAssigned := binding.(*nixparse.Assign)
-	words := strings.Fields(p.file.OfDefinition(target).Text)
-	if isAssigned && !isRead && len(words) < 2 {
-		edit.Splice(target.Span(), "bazelTargets")
-		edit.Enlist(assign.Value)
-		return nil
-	}
-	var items []string
-	switch {
-	case len(words) > 1:
-		for _, word := range words {
-			items = append(items, strconv.Quote(word))
+	items, isPlain := []string(nil), value == nil || isOneWord(p.file, value, 8)
+	if !isPlain {
+		// The words are spelled where the attribute is, so their variables must be those of that place.
+		quoted, _ := p.file.Expand(value).(*nixparse.String)
+		if items = splitWords(p.file, quoted); items == nil || !binding.Span().Contains(quoted.Span()) && len(quoted.Parts) > 1 {
+			return errors.New("its value may hold several targets; list them by hand")
 		}
+	}
+	switch {
+	case isAssigned && !isRead:
+		edit.Splice(target.Span(), "bazelTargets")
+		if isPlain {
+			edit.Enlist(assign.Value)
+		} else {
+			edit.Replace(assign.Value, listOf(items), rewrite.Simple)
+		}
+		return nil
+	case !isPlain:
 	case own != nil || origin.IsReference(target):
 		items = []string{target.Name}
 	case isAssigned && !strings.Contains(p.file.Text(value), "\n"):
@@ -94,10 +100,54 @@ func listTargets(p *pass, fix *rewrite.Fix, call *nixparse.Apply, target *nixpar
 		return errors.New("its value cannot be repeated; bind it in a let, then fix again")
 	}
 	code := "bazelTargets = " + listOf(items) + ";"
-	if isRead || own != nil && !origin.IsReference(target) && len(words) < 2 {
+	if isRead || own != nil && !origin.IsReference(target) {
 		edit.BindAfter(binding, "bazelTargets", code)
 	} else {
 		edit.Redefine(target, "bazelTargets", code)
 	}
 	return nil
+}
+
+// isOneWord reports whether no string that may go into a value has a blank in it.
+func isOneWord(file *origin.File, e nixparse.Expr, depth int) bool {
+	isOne := depth > 0
+	nixparse.Walk(e, func(n nixparse.Node) bool {
+		switch n := n.(type) {
+		case *nixparse.Text:
+			isOne = isOne && !strings.ContainsAny(n.Raw, " \t\n\\")
+		case *nixparse.Var:
+			if definition := file.Expand(n); definition != n {
+				isOne = isOne && isOneWord(file, definition, depth-1)
+			}
+		}
+		return isOne
+	})
+	return isOne
+}
+
+// splitWords returns a string for each word of one, or nil if its text does not show where they part.
+func splitWords(file *origin.File, quoted *nixparse.String) []string {
+	if quoted == nil {
+		return nil
+	}
+	var text strings.Builder
+	for _, part := range quoted.Parts {
+		code := file.Text(part)
+		if inner, ok := part.(*nixparse.Interpolation); ok {
+			if !isOneWord(file, inner.Expr, 8) || strings.Contains(code, "\n") {
+				return nil
+			}
+			text.WriteString(code)
+		} else if strings.ContainsAny(code, `\"'$#`) {
+			return nil
+		} else {
+			// A line feed marks the ends of words, since an interpolation may hold blanks.
+			text.WriteString(strings.NewReplacer(" ", "\n", "\t", "\n", "\r", "\n").Replace(code))
+		}
+	}
+	var words []string
+	for word := range strings.FieldsFuncSeq(text.String(), func(r rune) bool { return r == '\n' }) {
+		words = append(words, `"`+word+`"`)
+	}
+	return words
 }

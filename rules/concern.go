@@ -41,6 +41,16 @@ func isBuilder(name string) bool {
 	return strings.HasPrefix(name, "buildPython") || strings.HasPrefix(name, "mkShell") || strings.HasPrefix(name, "buildFHS")
 }
 
+// builderOf returns the name of the function that a call applies, seen through aliases and
+// `.override`, and the attributes that it is given.
+func builderOf(file *origin.File, call *nixparse.Apply) (name string, attrs nixparse.Expr) {
+	if selection, ok := call.Func.(*nixparse.Select); ok && len(call.Args) == 2 && origin.FunctionName(call) == "override" {
+		builder, _ := file.Prefix(selection, len(selection.Path)-1)
+		return builder.Name(), call.Args[1]
+	}
+	return file.Called(call), call.Args[0]
+}
+
 func (s *survey) concerns() *concern {
 	if s.concern != nil {
 		return s.concern
@@ -51,7 +61,7 @@ func (s *survey) concerns() *concern {
 	var last nixparse.Span
 	packages := 0
 	for _, call := range inv.calls {
-		if isBuilder(origin.FunctionName(call)) && !last.Contains(call.Span()) {
+		if name, _ := builderOf(s.file, call); (isBuilder(name) || isBuilder(origin.FunctionName(call))) && !last.Contains(call.Span()) {
 			c.builds, last = append(c.builds, &build{call: call}), call.Span()
 		} else if origin.IsCallPackage(origin.FunctionName(call)) {
 			packages++

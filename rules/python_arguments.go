@@ -33,18 +33,18 @@ var pythonArguments = &Rule{
 
 func checkPythonArguments(p *pass) {
 	for _, call := range p.cuda().calls {
-		name := origin.FunctionName(call)
-		if name != "buildPythonPackage" && name != "buildPythonApplication" || p.file.Called(call) != name || p.buildOf(call) == nil {
+		name, attrs := builderOf(p.file, call)
+		if name != "buildPythonPackage" && name != "buildPythonApplication" || p.buildOf(call) == nil {
 			continue
 		}
-		sets, whole := usage.Sets(p.file, call.Args[0])
+		sets, whole := usage.Sets(p.file, attrs)
 		if whole && p.target.Release >= catalog.PythonFormatRequired &&
 			usage.Member(p.file, sets, "format") == nil && usage.Member(p.file, sets, "pyproject") == nil {
 			p.report(call.Func.Span(), Finding{
 				Severity: Error,
 				Message:  fmt.Sprintf("`%s` needs `format` or `pyproject` from %s on", name, catalog.PythonFormatRequired),
 				Help:     "add `format = \"setuptools\";`, the old default",
-				plan:     func(fix *rewrite.Fix) error { return addFormat(p, fix, call, sets) },
+				plan:     func(fix *rewrite.Fix) error { return addFormat(p, fix, attrs, sets) },
 			})
 		}
 		disabled := usage.Member(p.file, sets, "disabled")
@@ -59,12 +59,12 @@ func checkPythonArguments(p *pass) {
 	}
 }
 
-func addFormat(p *pass, fix *rewrite.Fix, call *nixparse.Apply, sets []*nixparse.Set) error {
+func addFormat(p *pass, fix *rewrite.Fix, attrs nixparse.Expr, sets []*nixparse.Set) error {
 	const code = `format = "setuptools";`
 	for _, set := range sets {
 		// A set elsewhere may go to other builders too, and one under a condition may not arrive.
 		_, isConditional := set.Parent().(*nixparse.Apply)
-		if !call.Span().Contains(set.Span()) || isConditional && set.Parent() != call || set.Rec && len(p.file.NamedWithin(set, "format")) > 0 {
+		if !attrs.Span().Contains(set.Span()) || isConditional && set != attrs || set.Rec && len(p.file.NamedWithin(set, "format")) > 0 {
 			continue
 		}
 		for _, beside := range []string{"version", "name", "pname"} {
@@ -77,10 +77,10 @@ func addFormat(p *pass, fix *rewrite.Fix, call *nixparse.Apply, sets []*nixparse
 		p.edit(fix).BindIn(set, "format", code)
 		return nil
 	}
-	if _, isFunction := p.file.Expand(call.Args[0]).(*nixparse.Lambda); isFunction {
+	if _, isFunction := p.file.Expand(attrs).(*nixparse.Lambda); isFunction {
 		return fmt.Errorf("its attributes come from a function; add `%s` there", code)
 	}
-	p.edit(fix).Wrap(call.Args[0], "", " // { "+code+" }", rewrite.Operation)
+	p.edit(fix).Wrap(attrs, "", " // { "+code+" }", rewrite.Operation)
 	return nil
 }
 
@@ -116,11 +116,20 @@ func (p *pass) onPython(e nixparse.Expr, python catalog.Version, depth int) (hol
 		return !decisive, allKnown
 	case *nixparse.Apply:
 		name := origin.FunctionName(e)
-		bound, err := catalog.ParseVersion(p.file.Of(e.Args[0]).Text)
-		return (python.Compare(bound) < 0) == (name == "pythonOlder"), err == nil && (name == "pythonOlder" || name == "pythonAtLeast")
+		isTest := name == "pythonOlder" || name == "pythonAtLeast" ||
+			(name == "versionOlder" || name == "versionAtLeast") && len(e.Args) == 2 && p.isPythonVersion(e.Args[0])
+		text := p.file.Of(e.Args[len(e.Args)-1]).Text
+		bound, err := catalog.ParseVersion(text)
+		// The target's patch releases are not known.
+		return (python.Compare(bound) < 0) == strings.HasSuffix(name, "Older"), isTest && err == nil && strings.Count(text, ".") < 2
 	default:
 		version, isTest := strings.CutPrefix(origin.LastName(e), "isPy")
 		_, err := strconv.Atoi(strings.TrimSuffix(version, "k"))
 		return version == "3k" || version == "3" || version == fmt.Sprint("3", python.Minor), isTest && err == nil
 	}
+}
+
+// isPythonVersion reports whether e is the version of the package set's interpreter.
+func (p *pass) isPythonVersion(e nixparse.Expr) bool {
+	return slices.Contains([]string{"python.version", "python.pythonVersion"}, p.file.Text(p.file.Expand(e)))
 }

@@ -12,6 +12,8 @@ const (
 	suppressionMark = "tflint-nix:"
 	// everyRule is what an ignore-file comment without a list names.
 	everyRule = "*"
+	// unclearIgnore is why a file is left as it is.
+	unclearIgnore = "the file has an `ignore-file` comment that names no known rule"
 )
 
 // suppression is one `# tflint-nix: ignore RULE[,RULE] reason` comment.
@@ -28,34 +30,43 @@ type suppressions struct {
 	comments []*suppression
 	// byLine holds the comments that speak for each line; line 0 is the whole file.
 	byLine map[int][]*suppression
+	// unclear is set by an ignore-file that names no known rule. It may be meant for all, so no fix is made.
+	unclear bool
 }
 
 func readSuppressions(file *rewrite.File) *suppressions {
 	s := &suppressions{file: file}
-	var ends map[int32]int32
+	var code *outline
 	// below is the code under the latest comment, and under any that are piled between the two.
 	var below nixparse.Span
 	for i, span := range file.Comments {
-		text := strings.TrimLeft(strings.TrimSuffix(file.Source[span.Start:span.End], "*/"), "#/* \t")
-		directive, ok := strings.CutPrefix(text, suppressionMark)
+		text := strings.TrimSuffix(file.Source[span.Start:span.End], "*/")
+		lead, directive, ok := strings.Cut(text, suppressionMark)
 		if !ok {
 			continue
 		}
+		before := strings.TrimRight(file.Source[:span.Start], " \t")
+		endsCode := before != "" && !strings.HasSuffix(before, "\n")
+		// At the end of a line it may follow another remark. On a line of its own, that would be disabled code.
+		if strings.TrimLeft(lead, "#/* \t") != "" && (!endsCode || !strings.HasSuffix(strings.TrimRight(lead, " \t"), " #")) {
+			continue
+		}
 		if s.byLine == nil {
-			s.byLine, ends = map[int][]*suppression{}, nodeEnds(file)
+			s.byLine, code = map[int][]*suppression{}, outlineOf(file)
 		}
 		comment, wholeFile := parseSuppression(directive)
 		comment.span = span
 		s.comments = append(s.comments, comment)
 		first, last := 0, 0
-		switch before := strings.TrimRight(file.Source[:span.Start], " \t"); {
+		switch {
 		case wholeFile:
-		case before != "" && !strings.HasSuffix(before, "\n"):
-			first = file.Position(span.Start).Line
-			last = first
+			s.unclear = s.unclear || !slices.ContainsFunc(comment.rules, isRuleOrEvery)
+		case endsCode:
+			beside := code.beside(i, int32(len(before)))
+			first, last = file.Position(beside.Start).Line, file.Position(beside.End).Line
 		default:
 			if below.Start < span.End {
-				below = codeBelow(file, i, ends)
+				below = code.below(i)
 			}
 			first, last = file.Position(below.Start).Line, file.Position(below.End).Line
 		}
@@ -64,6 +75,11 @@ func readSuppressions(file *rewrite.File) *suppressions {
 		}
 	}
 	return s
+}
+
+func isRuleOrEvery(name string) bool {
+	_, known := Named(name)
+	return known || name == everyRule
 }
 
 func parseSuppression(directive string) (comment *suppression, wholeFile bool) {
@@ -85,18 +101,50 @@ func parseSuppression(directive string) (comment *suppression, wholeFile bool) {
 	return &suppression{rules: rules, used: make([]bool, len(rules)), malformed: len(rules) == 0}, wholeFile
 }
 
-// nodeEnds maps the start of each node to the end of the longest that starts there.
-func nodeEnds(file *rewrite.File) map[int32]int32 {
-	ends := map[int32]int32{}
-	nixparse.Walk(file.Root, func(n nixparse.Node) bool {
-		ends[n.Span().Start] = max(ends[n.Span().Start], n.Span().End)
-		return true
-	})
-	return ends
+// outline holds where the nodes of a file start and end.
+type outline struct {
+	file *rewrite.File
+	// ends maps a start to the end of the longest node there.
+	ends map[int32]int32
+	// starts maps the end of a binding, a string or a pair of brackets to its start.
+	starts map[int32]int32
+	// closes maps an opening bracket to the end of what it opens.
+	closes map[int32]int32
 }
 
-// codeBelow returns the code that a comment stands above.
-func codeBelow(file *rewrite.File, comment int, ends map[int32]int32) nixparse.Span {
+func outlineOf(file *rewrite.File) *outline {
+	o := &outline{file, map[int32]int32{}, map[int32]int32{}, map[int32]int32{}}
+	nixparse.Walk(file.Root, func(n nixparse.Node) bool {
+		span := n.Span()
+		o.ends[span.Start] = max(o.ends[span.Start], span.End)
+		switch n := n.(type) {
+		case *nixparse.Set:
+			o.closes[n.Open], o.starts[span.End] = span.End, span.Start
+		case *nixparse.List, *nixparse.Paren, *nixparse.Formals:
+			o.closes[span.Start], o.starts[span.End] = span.End, span.Start
+		case *nixparse.String, nixparse.Binding:
+			o.starts[span.End] = span.Start
+		}
+		return true
+	})
+	return o
+}
+
+// beside returns the code that a comment at the end of a line is for, given where the line's code
+// ends: the binding, string or brackets that end there, or what opens there.
+func (o *outline) beside(comment int, end int32) nixparse.Span {
+	span := nixparse.Span{Start: end, End: max(end, o.closes[end-1])}
+	if start, ok := o.starts[end]; ok {
+		span.Start = start
+	} else if o.file.Source[end-1] == '=' {
+		span.End = o.below(comment).End
+	}
+	return span
+}
+
+// below returns the code that a comment stands above.
+func (o *outline) below(comment int) nixparse.Span {
+	file, ends := o.file, o.ends
 	// Commas and operators may lead the line.
 	start := file.Comments[comment].End
 	for next := comment + 1; ; next++ {

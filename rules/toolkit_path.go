@@ -147,6 +147,8 @@ func (p *pass) pointAtComponent(fix *rewrite.Fix, pkg *packageUse, use usage.Use
 			return err
 		}
 		code, form = lib+"."+getter+" "+code, rewrite.Call
+	} else if strings.HasSuffix(code, ")") {
+		code, form = code[1:len(code)-1], rewrite.Fallback
 	}
 	p.edit(fix).Replace(pkg.Expr, code, form)
 	p.edit(fix).Splice(use.PathSpan, "/"+home.Path)

@@ -39,6 +39,8 @@ func checkSuppressions(p *pass) {
 				}
 			case !known:
 				warn(fmt.Sprintf("there is no rule `%s`", name), "`tflint rules` lists the names")
+			case rule.check == nil:
+				warn(fmt.Sprintf("a comment cannot suppress `%s`", name), "remove it; `exclude` in the configuration leaves a file out")
 			case !comment.used[i] && slices.Contains(p.rules, rule) && rule != p.rule:
 				warn(fmt.Sprintf("this comment suppresses nothing of `%s`", name), "remove it, or move it to the code that it is meant for")
 			}

@@ -1,0 +1,108 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"tflint/nixparse"
+	"tflint/rules/internal/origin"
+)
+
+// This file reads the shell code in strings, one line at a time.
+
+// shellWord is a whole word in a string, outside a shell comment.
+type shellWord struct {
+	span nixparse.Span
+	// before and after are the text on either side; before starts with the word's line.
+	before, after string
+	quoted        bool
+}
+
+// wordsIn returns where a word stands in shell text, other than in a longer name, a path or a comment.
+func wordsIn(file *origin.File, text *nixparse.Text, word string) []shellWord {
+	const inWord = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./$@"
+	var words []shellWord
+	for from := 0; ; {
+		at := strings.Index(text.Raw[from:], word)
+		if at < 0 {
+			return words
+		}
+		start := text.Span().Start + int32(from+at)
+		from += at + len(word)
+		before, after := lineBefore(file, text, start), text.Raw[from:]
+		if strings.TrimRight(before, inWord) != before || strings.TrimLeft(after, inWord) != after {
+			continue
+		}
+		if quoted, commented := shellStateAfter(before); !commented {
+			words = append(words, shellWord{nixparse.Span{Start: start, End: start + int32(len(word))}, before, after, quoted})
+		}
+	}
+}
+
+// lineBefore returns a string's line up to an offset, with the lines that it continues.
+func lineBefore(file *origin.File, text *nixparse.Text, offset int32) string {
+	const longest = 2000
+	quoted, _ := text.Parent().(*nixparse.String)
+	start := quoted.Span().Start + int32(len(`"`))
+	if quoted.Indented {
+		start++
+	}
+	line := file.Source[max(start, offset-longest):offset]
+	if !quoted.Indented {
+		line = strings.ReplaceAll(strings.ReplaceAll(line, `\n`, "\n"), `\"`, `"`)
+	}
+	line = strings.ReplaceAll(strings.ReplaceAll(line, "\\\r\n", " "), "\\\n", " ")
+	return line[strings.LastIndexByte(line, '\n')+1:]
+}
+
+// shellStateAfter reports whether the start of a line ends within quotes, or within a comment.
+func shellStateAfter(line string) (quoted, commented bool) {
+	var quote rune
+	for i, r := range line {
+		switch {
+		case r == quote:
+			quote = 0
+		case quote != 0:
+		case r == '"' || r == '\'':
+			quote = r
+		case r == '#' && (i == 0 || line[i-1] == ' ' || line[i-1] == '\t'):
+			return false, true
+		}
+	}
+	return quote != 0, false
+}
+
+// commandsIn returns where shell text runs a function that takes arguments, or hands it on to be run.
+func commandsIn(file *origin.File, text *nixparse.Text, name string) []nixparse.Span {
+	var spans []nixparse.Span
+	for _, word := range wordsIn(file, text, name) {
+		if word.isCommand() && !strings.HasSuffix(strings.ToLower(origin.BoundName(text)), "description") {
+			spans = append(spans, word.span)
+		}
+	}
+	return spans
+}
+
+func (w shellWord) isCommand() bool {
+	before := w.before
+	if w.quoted {
+		// Only the script of `bash -c '…'` is code.
+		flag := max(strings.LastIndex(before, `sh -c '`), strings.LastIndex(before, `sh -c "`))
+		if flag < 0 {
+			return false
+		}
+		before = before[flag+len(`sh -c '`):]
+	}
+	leading := strings.Fields(before[strings.LastIndexAny(before, ";&|()`")+1:])
+	leading = slices.DeleteFunc(leading, func(word string) bool {
+		return slices.Contains([]string{"if", "then", "elif", "else", "while", "until", "do", "time", "!", "{"}, word)
+	})
+	switch strings.Join(leading, " ") {
+	case "":
+		arguments := strings.TrimLeft(w.after, " \t")
+		return arguments != w.after && !strings.HasPrefix(arguments, "(")
+	case "export -f", "declare -f", "declare -F", "type", "type -t", "command -v", "autoFixElfFiles":
+		return true
+	}
+	return false
+}
