@@ -2,6 +2,7 @@ package callers
 
 import (
 	"slices"
+	"strings"
 
 	"tflint/nixparse"
 	"tflint/rules/internal/origin"
@@ -157,7 +158,7 @@ func (f *Finder) HasOwnCUDASet() bool {
 	return slices.ContainsFunc(f.Overlaid("cudaPackages"), func(p Pass) bool {
 		value := p.Value()
 		if assign, ok := p.Name.Parent().(*nixparse.Assign); ok && value.Kind != origin.Made {
-			name := origin.LastName(assign.Value)
+			name, _, _ := strings.Cut(p.Set.File.Text(assign.Value), " //")
 			return name == "final" || name == "self"
 		}
 		return value.Kind == origin.Made

@@ -45,7 +45,8 @@ func (p *Planner) isOwn(file *origin.File, value origin.Value, hops int) bool {
 		return false
 	}
 	return p.holdsTrue(question{formal, "own"}, func() bool {
-		return slices.ContainsFunc(p.Calls(file, FunctionOf(file, formal).Lambda), func(call callers.Call) bool {
+		_, isPackage := value.Package()
+		return isPackage && p.HasOwnCUDASet() && p.IsInCUDAScope(FunctionOf(file, formal)) || slices.ContainsFunc(p.Calls(file, FunctionOf(file, formal).Lambda), func(call callers.Call) bool {
 			return p.givesOwn(call, formal.Name, hops)
 		})
 	})

@@ -40,8 +40,9 @@ func (ix *wordIndex) mentioning(word string) []string {
 	if known || word == "" || ix.complete && !strings.ContainsFunc(word, endsWord) {
 		return found
 	}
+	anchor := rarestByte(word)
 	for i, text := range ix.texts {
-		if holdsWord(text, word) {
+		if holdsWord(text, word, anchor) {
 			found = append(found, ix.files[i])
 		}
 	}
@@ -65,15 +66,29 @@ func (ix *wordIndex) indexAll() {
 
 func endsWord(r rune) bool { return r > 0x7f || !isNameByte[r] }
 
-func holdsWord(text, word string) bool {
-	for from := 0; ; {
-		at := strings.Index(text[from:], word)
+// rarestByte is the index of the byte at which a search for the word stops least often.
+func rarestByte(word string) int {
+	const commonestFirst = "eatisnorlpcdmhugbf-1v02kwy_xjz"
+	rank := func(i int) uint { return uint(strings.IndexByte(commonestFirst, word[i])) }
+	rarest := 0
+	for i := range len(word) - 1 {
+		if rank(i) > rank(rarest) {
+			rarest = i
+		}
+	}
+	return rarest
+}
+
+func holdsWord(text, word string, anchor int) bool {
+	for from := 0; ; from++ {
+		at := strings.Index(text[from:], word[anchor:])
 		if at < 0 {
 			return false
 		}
-		start := from + at
-		from = start + len(word)
-		if (start == 0 || !isNameByte[text[start-1]]) && (from == len(text) || !isNameByte[text[from]]) {
+		from += at
+		before, starts := strings.CutSuffix(text[:from], word[:anchor])
+		end := from + len(word) - anchor
+		if starts && (before == "" || !isNameByte[before[len(before)-1]]) && (end == len(text) || !isNameByte[text[end]]) {
 			return true
 		}
 	}

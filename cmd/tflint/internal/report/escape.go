@@ -22,8 +22,8 @@ func isPlain[Text string | []byte](text Text) bool {
 	return true
 }
 
-// safe spells out the control characters and the bytes that are not UTF-8.
-func safe(text string) string {
+// Safe spells out the control characters and the bytes that are not UTF-8.
+func Safe(text string) string {
 	if isPlain(text) {
 		return text
 	}
@@ -49,11 +49,11 @@ func safe(text string) string {
 	return out.String()
 }
 
-// safeCode is safe for a line of code, in which a tab is layout.
+// safeCode is Safe for a line of code, in which a tab is layout.
 func safeCode(line string) string {
 	parts := strings.Split(line, "\t")
 	for i, part := range parts {
-		parts[i] = safe(part)
+		parts[i] = Safe(part)
 	}
 	return strings.Join(parts, "\t")
 }

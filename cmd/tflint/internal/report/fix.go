@@ -71,7 +71,7 @@ func (p *Printer) FixSummary(run *Run, fixes Fixes) {
 		p.Say("Nothing was written. Add `--write`, or give the diff to `git apply`.")
 	case left > 0 || run.Failed > 0 || len(fixes.Unwritten) > 0:
 	case len(changes) == 0:
-		p.Say("Nothing to fix in %s.", count(run.Files, "file"))
+		p.Say("Nothing to fix in %s.", Count(run.Files, "file"))
 	default:
 		p.Say("No findings are left.")
 	}
@@ -93,7 +93,7 @@ func (p *Printer) fixed(changes []engine.Change, applied bool) {
 	if applied {
 		verb = "Fixed"
 	}
-	p.line(p.paint(bold, fmt.Sprintf("%s %s in %s:", verb, count(total, "finding"), count(len(changes), "file"))))
+	p.line(p.paint(bold, fmt.Sprintf("%s %s in %s:", verb, Count(total, "finding"), Count(len(changes), "file"))))
 	digits := len(fmt.Sprint(total))
 	for _, rule := range rules.All() {
 		if n := byRule[rule]; n > 0 {
@@ -141,13 +141,13 @@ func (p *Printer) grouped(title string, run *Run, changes []engine.Change, remar
 			p.wrap(nil, "  ", "    ", group[0]+": "+remark)
 			continue
 		}
-		p.wrap(nil, "  ", "    ", "In "+count(len(group), "file")+": "+remark)
+		p.wrap(nil, "  ", "    ", "In "+Count(len(group), "file")+": "+remark)
 		shown := group
 		if len(group) > crowd {
 			shown = group[:sample]
 		}
 		for _, path := range shown {
-			p.line("    - ", safe(path))
+			p.line("    - ", Safe(path))
 		}
 		if len(shown) < len(group) {
 			p.line(fmt.Sprintf("    and %d more", len(group)-len(shown)))
@@ -161,9 +161,9 @@ func (p *Printer) unwritten(run *Run, changes []engine.Change) {
 	if len(changes) == 0 {
 		return
 	}
-	p.line(p.paint(bold, "Not written, and so unchanged: "+count(len(changes), "file")))
+	p.line(p.paint(bold, "Not written, and so unchanged: "+Count(len(changes), "file")))
 	for _, change := range changes {
-		p.line("  ", safe(run.Display(change.Path)))
+		p.line("  ", Safe(run.Display(change.Path)))
 	}
 	p.line()
 }
@@ -174,7 +174,7 @@ func (p *Printer) left(run *Run, afterDiff bool) int {
 	if total == 0 {
 		return 0
 	}
-	title := "Left for a person: " + count(total, "finding") + " in " + count(len(run.Reports), "file")
+	title := "Left for a person: " + Count(total, "finding") + " in " + Count(len(run.Reports), "file")
 	if afterDiff {
 		title += " (lines as after the diff)"
 	}

@@ -82,7 +82,7 @@ func lineAfter(source string, offset, reach int) (text string, cut bool) {
 	return source[offset:to], to < len(source)
 }
 
-func visible(code string) string { return safe(strings.ReplaceAll(code, "\t", tab)) }
+func visible(code string) string { return Safe(strings.ReplaceAll(code, "\t", tab)) }
 
 // firstColumns returns the longest start of text that is no wider than width.
 func firstColumns(text string, width int) string {

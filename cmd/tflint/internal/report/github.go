@@ -25,7 +25,7 @@ var (
 	githubPropertyEscapes = strings.NewReplacer(":", "%3A", ",", "%2C")
 )
 
-func githubData(text string) string     { return safe(githubDataEscapes.Replace(text)) }
+func githubData(text string) string     { return Safe(githubDataEscapes.Replace(text)) }
 func githubProperty(text string) string { return githubPropertyEscapes.Replace(githubData(text)) }
 
 // withHelp serves the formats that have one text for a finding.

@@ -50,7 +50,7 @@ func (p *Printer) Error(err error) {
 		return
 	}
 	if !p.screen.Terminal {
-		p.line(p.paint(red, "tflint:"), " ", safe(err.Error()))
+		p.line(p.paint(red, "tflint:"), " ", Safe(err.Error()))
 		return
 	}
 	p.wrap(red, "tflint: ", "  ", err.Error())
@@ -106,7 +106,7 @@ func (p *Printer) line(parts ...string) {
 func (p *Printer) wrap(labelStyle *color.Color, label, indent, text string) {
 	p.write(p.paint(labelStyle, label))
 	used, separator := len(label), ""
-	for rest := safe(text); rest != ""; {
+	for rest := Safe(text); rest != ""; {
 		var word string
 		word, rest = cutWord(rest, p.width-len(indent))
 		width := columns(word)
@@ -149,8 +149,8 @@ func columns(text string) int {
 	return uniseg.StringWidth(text)
 }
 
-// count gives "1 file" or "2 files".
-func count(n int, noun string) string {
+// Count gives "1 file" or "2 files".
+func Count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}

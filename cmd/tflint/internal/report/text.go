@@ -36,7 +36,7 @@ func (p *Printer) Text(run *Run) {
 func (p *Printer) Lines(run *Run) {
 	for path, finding := range run.findings() {
 		p.line(p.paint(bold, place(path, finding)), ": ", p.paint(severityStyle(finding.Severity), string(finding.Severity)),
-			": ", safe(finding.Message), " [", finding.Rule.Name, "]")
+			": ", Safe(finding.Message), " [", finding.Rule.Name, "]")
 	}
 }
 
@@ -47,7 +47,7 @@ func (p *Printer) heading(indent, path string, finding *engine.Finding) {
 }
 
 func place(path string, finding *engine.Finding) string {
-	return safe(path) + ":" + strconv.Itoa(finding.Start.Line) + ":" + strconv.Itoa(finding.Start.Column)
+	return Safe(path) + ":" + strconv.Itoa(finding.Start.Line) + ":" + strconv.Itoa(finding.Start.Column)
 }
 
 func severityStyle(severity rules.Severity) *color.Color {
@@ -80,16 +80,16 @@ func (p *Printer) CheckSummary(run *Run) {
 	case run.Files == 0:
 		p.Say("No Nix files to check.")
 	case total.Count == 0:
-		p.Say("No %ss in %s.", noun, count(run.Files, "file"))
+		p.Say("No %ss in %s.", noun, Count(run.Files, "file"))
 	default:
-		files := count(run.Files, "file")
+		files := Count(run.Files, "file")
 		if len(run.Reports) < run.Files {
 			files = fmt.Sprintf("%d of %s", len(run.Reports), files)
 		}
-		p.Say("%s (%s, %s) in %s.", count(total.Count, noun), count(total.Errors, "error"), count(total.Warnings, "warning"), files)
+		p.Say("%s (%s, %s) in %s.", Count(total.Count, noun), Count(total.Errors, "error"), Count(total.Warnings, "warning"), files)
 	}
 	if run.Known > 0 {
-		p.Say("Not shown: %s that %s has too.", count(run.Known, "finding"), run.Since)
+		p.Say("Not shown: %s that %s has too.", Count(run.Known, "finding"), run.Since)
 	}
 	if total.Fixable > 0 {
 		p.Say("%d may be fixable: `tflint fix` shows the diff, and `--write` applies it.", total.Fixable)
@@ -100,7 +100,7 @@ func (p *Printer) CheckSummary(run *Run) {
 // VerifySummary says what the verified fixes leave undone: the findings of the run.
 func (p *Printer) VerifySummary(run *Run) {
 	if left := run.total().Count; left > 0 {
-		p.Say("The fixes leave %s for a person; `tflint fix` gives the reasons.", count(left, "finding"))
+		p.Say("The fixes leave %s for a person; `tflint fix` gives the reasons.", Count(left, "finding"))
 	}
 	p.closing(run)
 }
@@ -108,14 +108,14 @@ func (p *Printer) VerifySummary(run *Run) {
 // closing prints the lines with which every summary ends.
 func (p *Printer) closing(run *Run) {
 	if run.Failed > 0 {
-		p.Say("%s could not be handled; the errors name each.", count(run.Failed, "path"))
+		p.Say("%s could not be handled; the errors name each.", Count(run.Failed, "path"))
 	}
 	if len(run.Targets) == 1 {
 		p.Say("Target: %s.", describe(run.Targets[0]))
 	} else {
 		p.Say("The files have different targets:")
 		for _, target := range run.Targets {
-			p.wrap(nil, "  ", "    ", count(target.Files, "file")+": "+describe(target))
+			p.wrap(nil, "  ", "    ", Count(target.Files, "file")+": "+describe(target))
 		}
 	}
 	if run.awaitsCUDAPackages() {

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/fatih/color"
 
+	"tflint/cmd/tflint/internal/report"
 	"tflint/cmd/tflint/internal/verify/drvdiff"
 )
 
@@ -60,7 +60,7 @@ func (r Report) WriteText(w io.Writer, colored bool) error {
 }
 
 func (t *textWriter) result(r Result) {
-	fmt.Fprintf(&t.text, "%s %s\n", t.paint(outcomeColor[r.Outcome], fmt.Sprintf("%-9s", r.Outcome)), printable(r.Attr))
+	fmt.Fprintf(&t.text, "%s %s\n", t.paint(outcomeColor[r.Outcome], fmt.Sprintf("%-9s", r.Outcome)), report.Safe(r.Attr))
 	switch {
 	case r.SelfHash:
 		t.wrap(2, "only because it hashes its own expression, or an input does")
@@ -176,13 +176,13 @@ func (t *textWriter) summary(r Report) {
 		}
 	}
 	if len(parts) > 0 {
-		t.wrap(0, plural(len(r.Results), "attribute")+": "+strings.Join(parts, ", ")+".")
+		t.wrap(0, report.Count(len(r.Results), "attribute")+": "+strings.Join(parts, ", ")+".")
 	}
 	if c.selfHash > 0 {
 		t.wrap(0, fmt.Sprintf("Of those changed, %d changed only by hashing a fixed file.", c.selfHash))
 	}
 	if len(r.Unread) > 0 {
-		t.wrap(0, fmt.Sprintf("No attribute evaluates %d of %s: %s.", len(r.Unread), plural(r.ChangedFiles, "fixed file"), someOf(r.Unread)))
+		t.wrap(0, fmt.Sprintf("No attribute evaluates %d of %s: %s.", len(r.Unread), report.Count(r.ChangedFiles, "fixed file"), someOf(r.Unread)))
 	}
 	verdict, attribute := "Passed:", color.FgGreen
 	if !r.Passed() {
@@ -194,9 +194,9 @@ func (t *textWriter) summary(r Report) {
 func (r Report) reason(c counts) string {
 	switch {
 	case c.of[Broken] > 0:
-		return "the fixes break " + plural(c.of[Broken], "attribute")
+		return "the fixes break " + report.Count(c.of[Broken], "attribute")
 	case !r.Passed():
-		return "the fixes should be equivalent, but they change " + plural(c.of[Changed]-c.selfHash, "attribute")
+		return "the fixes should be equivalent, but they change " + report.Count(c.of[Changed]-c.selfHash, "attribute")
 	case r.ChangedFiles == 0:
 		return "there is nothing to fix"
 	case c.of[Failing] == len(r.Results) || len(r.Unread) == r.ChangedFiles:
@@ -209,7 +209,7 @@ func (r Report) reason(c counts) string {
 // comes from Nix or a file.
 func (t *textWriter) wrap(indent int, text string) {
 	line := strings.Repeat(" ", indent)
-	for i, word := range strings.Split(printable(text), " ") {
+	for i, word := range strings.Split(report.Safe(text), " ") {
 		if i > 0 && utf8.RuneCountInString(line)+1+utf8.RuneCountInString(word) > width {
 			t.text.WriteString(line + "\n")
 			line = strings.Repeat(" ", indent+2)
@@ -230,19 +230,6 @@ func (t *textWriter) paint(attribute color.Attribute, text string) string {
 	return style.Sprint(text)
 }
 
-// printable escapes control characters, and replaces what is not UTF-8.
-func printable(text string) string {
-	var safe strings.Builder
-	for _, char := range text {
-		if unicode.IsGraphic(char) {
-			safe.WriteRune(char)
-		} else {
-			safe.WriteString(strings.Trim(strconv.QuoteRune(char), "'"))
-		}
-	}
-	return safe.String()
-}
-
 // clip keeps both ends of a long text.
 func clip(text string) string {
 	if len(text) <= maxChangeLen {
@@ -256,11 +243,4 @@ func someOf(names []string) string {
 		names = append(slices.Clone(names[:maxNames]), fmt.Sprintf("and %d more", len(names)-maxNames))
 	}
 	return strings.Join(names, ", ")
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }
