@@ -69,13 +69,16 @@ func (l *lowering) commentsLeftIn(owner nixparse.Node) []nixparse.Span {
 	return left
 }
 
-// remarksOnRemoved returns the comments that end the lines of the names that an inherit loses.
+// remarksOnRemoved takes the comments from the names that an inherit loses.
 func (l *lowering) remarksOnRemoved(binding nixparse.Binding) []nixparse.Span {
 	var remarks []nixparse.Span
 	if inherit, ok := binding.(*nixparse.Inherit); ok && !l.removed[binding] && !l.bequeathed[binding] {
 		l.bequeathed = with(l.bequeathed, nixparse.Node(binding))
 		for _, name := range inherit.Names {
 			if l.removed[name] && l.file.startsLine(name.Span().Start) {
+				if above := l.file.CommentsAbove(name); !l.discarded[name] {
+					remarks, l.deletions = append(remarks, above...), append(l.deletions, above...)
+				}
 				remarks = append(remarks, l.file.commentAfter(name.Span())...)
 			}
 		}

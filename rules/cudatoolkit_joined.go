@@ -2,10 +2,8 @@ package rules
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"tflint/nixparse"
 	"tflint/nixparse/scope"
@@ -26,8 +24,9 @@ var cudatoolkitJoined = &Rule{
 		"The fix writes a `cudaComponents` list and a `cudatoolkitDevMerged` join of their outputs, spelled\n" +
 		"for the target, and the join's uses follow. A TensorFlow or JAX build gets the components that\n" +
 		"nixpkgs uses for it, and any whose files the expression names. Any other gets all that\n" +
-		"`cudatoolkit` holds, a list that can be trimmed. Other members and attributes stay, and an exported\n" +
-		"attribute keeps its name. Components need nixpkgs 22.05 and CUDA 11.4.",
+		"`cudatoolkit` holds, a list that can be trimmed. Other members stay, in their order, and so do other\n" +
+		"attributes; an exported one keeps its name. A `buildEnv` must ignore collisions. Components need\n" +
+		"nixpkgs 22.05 and CUDA 11.4.",
 	Example: Example{Release: catalog.SplitLayoutBegins, Before: joinExampleBefore, After: joinExampleAfter},
 	check:   checkToolkitJoins,
 }
@@ -166,7 +165,7 @@ func passesValueOn(n nixparse.Node) bool {
 func (j *toolkitJoin) plan(fix *rewrite.Fix) error {
 	for _, member := range j.members {
 		switch {
-		case member.Shared:
+		case member.Shared != nil:
 			return errors.New("other code uses the list that holds the toolkit; give the join a list of its own, then fix again")
 		case member.Mapping != nil && member.Mapping.Call != nil:
 			return errors.New("a function chooses the toolkit's outputs; list them, then fix again")
@@ -179,6 +178,9 @@ func (j *toolkitJoin) plan(fix *rewrite.Fix) error {
 	}
 	if !j.isForTensorFlow() {
 		j.edit(fix).Note(componentsName + " lists all that cudatoolkit holds, and can be trimmed")
+	}
+	for _, member := range j.members {
+		j.need().WillDrop(member.Expr)
 	}
 	need.DropAliases(fix, j.file, j.Call)
 	if j.binding != nil {
@@ -273,22 +275,18 @@ func (j *toolkitJoin) plainJoin(builder, set, lib, components string) string {
 	gone := j.workaroundComments()
 	for _, comment := range j.file.CommentsIn(j.Call.Span()) {
 		if !slices.Contains(gone, comment) {
-			lines = append(lines, strings.ReplaceAll(j.file.Source[comment.Start:comment.End], "\r", ""))
+			lines = append(lines, j.file.Comment(comment))
 		}
 	}
 	lines = append(lines, "paths = "+j.allOutputs(lib)+components+";")
 	return builder + " {\n" + indented(strings.Join(lines, "\n")) + "\n}"
 }
 
-var migrationReminder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(fixme|todo)\b.*\bredist`) })
-
 // rename gives the join's let binding its new name, and has the uses follow.
 func (j *toolkitJoin) rename(fix *rewrite.Fix) {
 	edit := j.edit(fix)
-	for _, comment := range j.file.CommentsAbove(j.binding.Decl.Parent()) {
-		if migrationReminder().MatchString(j.file.Source[comment.Start:comment.End]) {
-			edit.RemoveComment(comment)
-		}
+	for _, comment := range j.reminders() {
+		edit.RemoveComment(comment)
 	}
 	name := j.binding.Name
 	if !strings.HasPrefix(name, mergedJoinName) {

@@ -82,7 +82,7 @@ func (j *toolkitJoin) filesInText() []string {
 func (j *toolkitJoin) componentList(set cudaSet, lib string) string {
 	pkg, _ := j.toolkit.Package()
 	pin := pkg.CUDA
-	if j.toolkit.IsArgument || j.target.MovePins {
+	if j.toolkit.IsArgument || j.target.MovePins && pin != j.target.CUDA {
 		pin = catalog.Version{}
 	}
 	possible := j.possibleCUDA(pin)

@@ -2,11 +2,13 @@ package rules
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	"tflint/nixparse"
 	"tflint/rewrite"
+	"tflint/rules/catalog"
 	"tflint/rules/internal/guard"
 	"tflint/rules/internal/origin"
 	"tflint/rules/internal/usage"
@@ -21,9 +23,10 @@ func (j *toolkitJoin) rewriteInPlace(fix *rewrite.Fix, set, components string) e
 	if name != nil && j.Call.Span().Contains(name.Span()) && set != "" && !j.isConditional() && strings.Contains(j.file.Text(name), "cudatoolkit") {
 		edit.Replace(name, derivationName(set), rewrite.Simple)
 	}
-	// Components share file names, such as LICENSE, which symlinkJoin allows and buildEnv does not.
-	if j.Builder == "buildEnv" && usage.Member(j.file, j.Sets, "ignoreCollisions") == nil {
-		edit.BindIn(j.Sets[len(j.Sets)-1], "ignoreCollisions", "ignoreCollisions = true;")
+	if j.Builder == "buildEnv" {
+		if err := j.adaptBuildEnv(fix); err != nil {
+			return err
+		}
 	}
 	gone := map[nixparse.Node]bool{}
 	for _, item := range j.workarounds {
@@ -38,59 +41,86 @@ func (j *toolkitJoin) rewriteInPlace(fix *rewrite.Fix, set, components string) e
 		edit.RemoveComment(comment)
 	}
 	for _, member := range j.members {
+		if member.Embedded {
+			return errors.New("the toolkit is no element of its own in the join's paths; list it there, then fix again")
+		}
 		gone[member.Expr] = true
 	}
-	done := map[nixparse.Expr]nixparse.Node{}
+	// Earlier members win where files collide, so the components go where the first under each condition was.
+	done := map[nixparse.Expr]bool{}
 	for _, member := range j.members {
-		if err := j.swap(fix, member, components, gone, done); err != nil {
-			return err
+		switch {
+		case gone[member.Expr.Parent()]:
+		case done[member.Guard] && isElement(member.Expr):
+			j.keepComments(fix, member.Expr, j.file.CommentsOn(member.Expr))
+			edit.Remove(member.Expr)
+		default:
+			done[member.Guard] = true
+			if err := j.swap(fix, member.Expr, components, gone); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-// swap puts the components in the place of the first toolkit member under each condition, and removes the others.
-func (j *toolkitJoin) swap(fix *rewrite.Fix, member usage.JoinMember, components string, gone map[nixparse.Node]bool, done map[nixparse.Expr]nixparse.Node) error {
-	edit := j.edit(fix)
-	list, isListed := member.Expr.Parent().(*nixparse.List)
-	if !isListed {
-		makePlural(edit, member.Expr)
-		return j.replaceByComponents(fix, member.Expr, components)
+// adaptBuildEnv sees to it that the other arguments of a buildEnv suit the components.
+func (j *toolkitJoin) adaptBuildEnv(fix *rewrite.Fix) error {
+	if folders, ok := j.file.Expand(usage.ValueOf(j.file, usage.Member(j.file, j.Sets, "pathsToLink"))).(*nixparse.List); ok {
+		for _, folder := range folders.Items {
+			path := j.file.Of(folder).Text
+			if _, moved := catalog.MovedPath(strings.Trim(path, "/")); moved {
+				return fmt.Errorf("`pathsToLink` names `%s`, which no component has; mend that, then fix again", path)
+			}
+		}
 	}
-	isEmptied := !slices.ContainsFunc(list.Items, func(item nixparse.Expr) bool { return !gone[item] })
-	first, isFirst := done[member.Guard], done[member.Guard] == nil
-	if isFirst {
-		done[member.Guard] = list
+	// Components share file names, such as LICENSE, which symlinkJoin allows and buildEnv does not.
+	given := usage.Member(j.file, j.Sets, "ignoreCollisions")
+	if given == nil {
+		j.edit(fix).BindIn(j.Sets[len(j.Sets)-1], "ignoreCollisions", "ignoreCollisions = true;")
+	} else if origin.LastName(j.file.Expand(usage.ValueOf(j.file, given))) != "true" {
+		return errors.New("the components share file names, which needs `ignoreCollisions = true`; set that, then fix again")
 	}
-	switch {
-	case isFirst && isEmptied && len(list.Items) == len(within(j.members, list)):
-		gone[list] = true
+	return nil
+}
+
+// swap puts the components in the place of a member.
+func (j *toolkitJoin) swap(fix *rewrite.Fix, member nixparse.Expr, components string, gone map[nixparse.Node]bool) error {
+	edit, old := j.edit(fix), member
+	list, isListed := member.Parent().(*nixparse.List)
+	if isListed && slices.ContainsFunc(list.Items, func(item nixparse.Expr) bool { return !gone[item] }) {
+		lib, err := j.lib(fix, list, j.toolkit)
+		j.keepComments(fix, member, j.file.CommentsOn(member))
+		replaceByList(edit, member, j.allOutputs(lib)+components, gone)
+		return err
+	}
+	if isListed {
+		old, gone[list] = list, true
 		// A with that served only the list goes with it.
 		if with, ok := list.Parent().(*nixparse.With); ok {
-			return j.replaceByComponents(fix, with, components)
+			old = with
 		}
-		return j.replaceByComponents(fix, list, components)
-	case first == list && gone[list]:
-		return nil
-	}
-	edit.Remove(member.Expr)
-	if !isFirst {
-		return nil
-	}
-	lib, err := j.lib(fix, list, j.toolkit)
-	if list.Items[0] == member.Expr {
-		edit.Wrap(list, j.allOutputs(lib)+components+" ++ ", "", rewrite.Operation)
 	} else {
-		// Earlier members win where files collide, so they stay in front.
-		edit.Wrap(list, "", " ++ "+j.allOutputs(lib)+components, rewrite.Operation)
+		makePlural(edit, member)
 	}
+	lib, err := j.lib(fix, old, j.toolkit)
+	j.keepComments(fix, old, j.file.CommentsIn(old.Span()))
+	edit.Wrap(old, "", "", rewrite.Call)
+	edit.ReplaceWithComments(old, j.allOutputs(lib)+components)
 	return err
 }
 
-func (j *toolkitJoin) replaceByComponents(fix *rewrite.Fix, old nixparse.Expr, components string) error {
-	lib, err := j.lib(fix, old, j.toolkit)
-	j.edit(fix).Replace(old, j.allOutputs(lib)+components, rewrite.Call)
-	return err
+// keepComments moves the comments on code that goes to the binding that holds it, but for the workaround's.
+func (j *toolkitJoin) keepComments(fix *rewrite.Fix, code nixparse.Node, comments []nixparse.Span) {
+	for _, isBinding := code.(nixparse.Binding); !isBinding; _, isBinding = code.(nixparse.Binding) {
+		code = code.Parent()
+	}
+	gone := j.workaroundComments()
+	for _, comment := range comments {
+		if !slices.Contains(gone, comment) {
+			j.edit(fix).MoveComment(comment, code)
+		}
+	}
 }
 
 // workaroundCode returns what is there only for a workaround: itself, or the conditional around it.
@@ -106,17 +136,4 @@ func (j *toolkitJoin) workaroundCode(item nixparse.Expr) nixparse.Expr {
 		return origin.Around(code)
 	}
 	return item
-}
-
-func (j *toolkitJoin) workaroundComments() []nixparse.Span {
-	var comments []nixparse.Span
-	for _, item := range j.workarounds {
-		comments = slices.Concat(comments, j.file.CommentsAbove(item), j.file.CommentsIn(j.workaroundCode(item).Span()))
-	}
-	for _, comment := range j.file.CommentsIn(j.Call.Span()) {
-		if len(j.workarounds) > 0 && strings.Contains(j.file.Source[comment.Start:comment.End], "targets") {
-			comments = append(comments, comment)
-		}
-	}
-	return comments
 }

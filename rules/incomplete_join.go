@@ -4,10 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"tflint/nixparse"
 	"tflint/rewrite"
 	"tflint/rules/catalog"
+	"tflint/rules/internal/guard"
+	"tflint/rules/internal/origin"
 	"tflint/rules/internal/usage"
 )
 
@@ -20,7 +23,7 @@ var incompleteJoin = &Rule{
 		"not `include` (no headers from 25.11), and one with `cuda_nvcc` but not `cuda_crt`, which holds\n" +
 		"`crt/host_config.h` from CUDA 13 on.\n\n" +
 		"The fix adds the outputs, and `cuda_crt` under a version guard. `cuda_crt` is asked for only where\n" +
-		"the target offers CUDA 13 and no pin excludes it.",
+		"the target offers CUDA 13 and no pin or version test excludes it.",
 	Example: Example{
 		Release: catalog.Newest,
 		Before: "{ lib, symlinkJoin, cudaPackages }:\nsymlinkJoin {\n  name = \"cudnn-merged\";\n  paths = [\n" +
@@ -55,11 +58,11 @@ func checkCompilerHeaders(p *pass, join *usage.Join) {
 		switch pkg, _ := member.Value.Package(); {
 		case pkg.Component == crt:
 			return
-		case pkg.Family == "cuda_nvcc" && takesHeaders(member):
+		case pkg.Family == "cuda_nvcc" && takesHeaders(member) && !p.isOnlyBefore(member, crt.CUDA.From):
 			nvcc = &join.Members[i]
 		}
 	}
-	if nvcc == nil || join.Partial || !slices.ContainsFunc(catalog.CUDAOn(p.target.Release).Versions, crt.CUDA.Contains) {
+	if nvcc == nil || join.Partial || !slices.ContainsFunc(catalog.CUDAOn(p.target.Release).Versions, crt.CUDA.Contains) || p.isOwn(nvcc.Value) {
 		return
 	}
 	pins := p.need().Versions(p.file, nvcc.Value)
@@ -86,9 +89,51 @@ func takesHeaders(member usage.JoinMember) bool {
 	return slices.ContainsFunc(picks, func(tried []string) bool { return len(tried) == 0 || tried[0] != "bin" && tried[0] != "lib" })
 }
 
+// isOnlyBefore reports whether a test such as `cudaOlder "12"` keeps a member from a CUDA version and all after it.
+func (p *pass) isOnlyBefore(member usage.JoinMember, version catalog.Version) bool {
+	excludes := func(c guard.Condition) bool {
+		test, ok := c.Expr.(*nixparse.Apply)
+		if !ok {
+			return false
+		}
+		name := origin.FunctionName(test)
+		isOlder := (name == "cudaOlder" || name == "versionOlder") && !c.Negated || (name == "cudaAtLeast" || name == "versionAtLeast") && c.Negated
+		bound, err := catalog.ParseVersion(p.file.Of(test.Args[len(test.Args)-1]).Text)
+		return isOlder && err == nil && bound.Compare(version) <= 0 && strings.Contains(p.file.Text(test), "cuda")
+	}
+	n := nixparse.Node(member.Expr)
+	// The condition may stand at the name of the member's list.
+	if member.Guard != nil && !member.Guard.Span().Contains(n.Span()) {
+		n = member.Guard
+		if call, ok := n.(*nixparse.Apply); ok && guard.IsConditional(call) {
+			n = call.Args[1]
+		}
+	}
+	for ; n != nil; n = n.Parent() {
+		if slices.ContainsFunc(guard.On(n), func(c guard.Condition) bool { return slices.ContainsFunc(c.Conjuncts(), excludes) }) {
+			return true
+		}
+	}
+	return false
+}
+
 func addCompilerHeaders(p *pass, fix *rewrite.Fix, nvcc usage.JoinMember, crt *catalog.Component) error {
-	list, ok := nvcc.Expr.Parent().(*nixparse.List)
-	if !ok {
+	edit, before, after := p.edit(fix), "", ""
+	list, _ := nvcc.Expr.Parent().(nixparse.Expr)
+	_, isListed := list.(*nixparse.List)
+	call, _ := nvcc.Expr.(*nixparse.Apply)
+	switch {
+	case nvcc.Shared != nil && nvcc.Guard != nil:
+		return errors.New("other code uses the list that holds `cuda_nvcc`; give the join a list of its own, then fix again")
+	case nvcc.Shared != nil:
+		// The list's other users may want only what it holds.
+		list = nvcc.Shared
+	case isListed:
+	case call != nil && origin.FunctionName(call) == "attrValues":
+		list = call
+	case makePlural(edit, nvcc.Expr):
+		list, before, after = nvcc.Expr, "[ ", " ]"
+	default:
 		return errors.New("`cuda_nvcc` is not in a list that could be extended")
 	}
 	code, err := p.need().CUDASet(fix, p.place(list, nvcc.Value), false)
@@ -101,6 +146,6 @@ func addCompilerHeaders(p *pass, fix *rewrite.Fix, nvcc usage.JoinMember, crt *c
 		set.with = list
 	}
 	test := set.inRange(lib, crt.CUDA, catalog.CUDAOn(p.target.Release).Versions)
-	p.edit(fix).Wrap(list, "", fmt.Sprintf(" ++ %s.optionals (%s) [ %s ]", lib, test, set.component(crt)), rewrite.Operation)
+	edit.Wrap(list, before, fmt.Sprintf("%s ++ %s.optionals (%s) [ %s ]", after, lib, test, set.component(crt)), rewrite.Operation)
 	return err
 }

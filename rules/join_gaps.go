@@ -108,7 +108,7 @@ func (g gap) finding(p *pass) Finding {
 	}
 	finding := Finding{
 		Severity: errorIf(len(g.lackedOn(p.target.Release)) > 0),
-		Message:  fmt.Sprintf("this join lacks the `%s` of %s on %s", strings.Join(g.missing, "` and `"), name, g.release),
+		Message:  fmt.Sprintf("this join lacks the %s of %s on %s", contentsOf(g.missing), name, g.release),
 		Help:     "`dev` holds no headers any more; add `lib.getInclude`",
 		plan:     func(fix *rewrite.Fix) error { return g.fill(p, fix) },
 	}
@@ -116,6 +116,12 @@ func (g gap) finding(p *pass) Finding {
 		finding.Help = "the default output holds only leftovers; add the others with `lib.getDev`, `lib.getLib` and their kin"
 	}
 	return finding
+}
+
+// contentsOf says what some of the folders bin, include and lib hold.
+func contentsOf(folders []string) string {
+	words := strings.NewReplacer("bin", "programs", "include", "headers", "lib", "libraries")
+	return words.Replace(strings.Replace(strings.Join(folders, " and "), " and ", ", ", max(len(folders)-2, 0)))
 }
 
 // span is what to mark: the function that picks the outputs, or the member.
@@ -143,6 +149,9 @@ func (g gap) additions(p *pass) []string {
 
 func (g gap) fill(p *pass, fix *rewrite.Fix) error {
 	member, edit := g.member, p.edit(fix)
+	if member.Mapping != nil && !member.Value.IsBare() {
+		return errors.New("the function cannot pick from an output that is chosen already; list the package itself, then fix again")
+	}
 	if member.Mapping != nil {
 		return g.fillMapping(p, fix)
 	}
@@ -151,12 +160,19 @@ func (g gap) fill(p *pass, fix *rewrite.Fix) error {
 		edit.Call(list, p.allOutputs(lib))
 		return err
 	}
-	if member.Shared {
+	if member.Shared != nil {
 		return errors.New("other code uses the same list; give the join a list of its own, then fix again")
+	}
+	if member.Embedded {
+		return errors.New("the package is no element of its own in the join's paths; list it there, then fix again")
 	}
 	lib, err := p.lib(fix, member.Expr, member.Value)
 	if err != nil {
 		return err
+	}
+	// Code that is more than a name is written once.
+	if _, isCall := nixparse.Unparen(member.Expr).(*nixparse.Apply); isCall && member.Value.IsBare() && len(g.additions(p)) > 1 {
+		return g.fillByMapping(p, fix, lib)
 	}
 	pkg, err := p.spellBare(member.Expr, member.Expr)
 	if err != nil {
@@ -171,6 +187,25 @@ func (g gap) fill(p *pass, fix *rewrite.Fix) error {
 	return nil
 }
 
+// fillByMapping has a function take the outputs of the member.
+func (g gap) fillByMapping(p *pass, fix *rewrite.Fix, lib string) error {
+	member, edit := g.member.Expr, p.edit(fix)
+	mapper := lib + ".concatMap (p: " + listOf(append([]string{"p"}, p.picks(lib, "p", g.additions(p))...)) + ") "
+	list, isListed := member.Parent().(*nixparse.List)
+	code, isOneLine := p.file.Spell(origin.Ref{Expr: member}, member)
+	switch {
+	case makePlural(edit, member):
+		edit.Wrap(member, mapper+"[ ", " ]", rewrite.Call)
+	case isListed && len(list.Items) == 1:
+		edit.Call(list, mapper)
+	case isListed && isOneLine && len(p.file.CommentsOn(member)) == 0:
+		replaceByList(edit, member, mapper+"[ "+code+" ]", nil)
+	default:
+		return errors.New("the package would be written once for each output; bind it in a let, then fix again")
+	}
+	return nil
+}
+
 // listOfBareComponents returns the join's paths if they are nothing but several toolkit components.
 func (g gap) listOfBareComponents(p *pass) nixparse.Expr {
 	isComponent := func(member usage.JoinMember) bool {
@@ -179,7 +214,7 @@ func (g gap) listOfBareComponents(p *pass) nixparse.Expr {
 	}
 	others := slices.ContainsFunc(g.join.Members, func(member usage.JoinMember) bool { return !isComponent(member) })
 	name := usage.Member(p.file, g.join.Sets, "paths")
-	if others || g.join.Partial || origin.IsReference(name) || len(g.join.Members) < 2 && !g.member.Shared {
+	if others || g.join.Partial || origin.IsReference(name) || len(g.join.Members) < 2 && g.member.Shared == nil && !g.member.Embedded {
 		return nil
 	}
 	return origin.Result(g.join.Paths)
@@ -191,7 +226,7 @@ func (g gap) fillMapping(p *pass, fix *rewrite.Fix) error {
 		lib, err := p.lib(fix, mapping.Items[0], g.member.Value)
 		last := len(mapping.Items) - 1
 		afterDev := slices.IndexFunc(mapping.Picks, func(tried []string) bool { return takes([][]string{tried}, "dev") })
-		items := p.picks(lib, mapping.Param, g.additions(p))
+		items := p.itemsOf(mapping, lib, g.additions(p))
 		if afterDev >= 0 && afterDev < last {
 			edit.InsertAfter(mapping.Items[afterDev], items[0])
 			items = items[1:]
@@ -210,4 +245,23 @@ func (g gap) fillMapping(p *pass, fix *rewrite.Fix) error {
 	edit.ReplacePrefix(nixparse.Span{Start: call.Span().Start, End: call.Args[0].Span().End},
 		lib+".concatMap (p: "+listOf(p.picks(lib, "p", outputs))+")")
 	return err
+}
+
+// itemsOf returns an item for each of some outputs, in the style of a mapping.
+func (p *pass) itemsOf(mapping *usage.Mapping, lib string, outputs []string) []string {
+	if mapping.Style == usage.Calls {
+		return p.picks(lib, mapping.Param, outputs)
+	}
+	items := make([]string, len(outputs))
+	for i, output := range outputs {
+		switch getter := p.joinGetter(output); {
+		case mapping.Style == usage.OutputNames:
+			items[i] = `"` + output + `"`
+		case strings.Contains(getter, " "):
+			items[i] = "(" + lib + "." + getter + ")"
+		default:
+			items[i] = lib + "." + getter
+		}
+	}
+	return items
 }

@@ -48,16 +48,19 @@ func (p *pass) joinOutputs() []string {
 	return []string{"bin", "dev", "include", "lib", "static", "stubs"}
 }
 
+// joinGetter is getter for a join, where getStatic would fall back to lib, and not to what upstream's holds.
+func (p *pass) joinGetter(output string) string {
+	if output == "static" {
+		return `getOutput "static"`
+	}
+	return p.getter(output)
+}
+
 // picks returns a list element for each of some outputs of a package.
 func (p *pass) picks(lib, pkg string, outputs []string) []string {
 	items := make([]string, len(outputs))
 	for i, output := range outputs {
-		getter := p.getter(output)
-		if output == "static" {
-			// getStatic would fall back to lib, and not to what upstream's join holds.
-			getter = `getOutput "static"`
-		}
-		items[i] = fmt.Sprintf("(%s.%s %s)", lib, getter, pkg)
+		items[i] = fmt.Sprintf("(%s.%s %s)", lib, p.joinGetter(output), pkg)
 	}
 	return items
 }
@@ -142,20 +145,29 @@ func (p *pass) lib(fix *rewrite.Fix, at nixparse.Node, near origin.Value) (strin
 	return p.need().Name(fix, p.place(at, near), "lib")
 }
 
+// isStorePath reports whether e is the string of a package, on which no getter works.
+func (p *pass) isStorePath(e nixparse.Expr) bool {
+	return origin.LastName(p.file.Expand(e)) == "outPath"
+}
+
 // barePackage returns the code within e that is the package before any output was chosen.
 func (p *pass) barePackage(e nixparse.Expr) (origin.Ref, bool) {
 	e = nixparse.Unparen(e)
-	if p.file.Of(e).IsBare() {
+	if p.file.Of(e).IsBare() && !p.isStorePath(e) {
 		return origin.Ref{Expr: e}, true
 	}
 	switch e := e.(type) {
 	case *nixparse.Apply:
 		return p.barePackage(e.Args[len(e.Args)-1])
 	case *nixparse.Select:
-		if len(e.Path) == 1 {
+		depth := len(e.Path) - 1
+		if value, _ := p.file.Prefix(e, depth); depth > 0 && !value.IsBare() {
+			depth--
+		}
+		if depth == 0 {
 			return p.barePackage(e.Subject)
 		}
-		value, code := p.file.Prefix(e, len(e.Path)-1)
+		value, code := p.file.Prefix(e, depth)
 		_, isPackage := value.Package()
 		return code, isPackage && value.IsBare()
 	}

@@ -63,7 +63,7 @@ type outputUse struct {
 //
 //	"${cudnn}/lib"    cudnn + "/include"    "${lib.getLib cudnn}/include"
 //	CUDNN_ROOT = cudnn;    "--with-nccl=${nccl}"
-//	cuda_cudart.lib    makeLibraryPath [ cudnn.out ]
+//	cuda_cudart.lib    makeLibraryPath [ cudnn.out ]    map (p: "${p}/lib") [ cudnn ]
 //	symlinkJoin { paths = [ cudatoolkit cudnn ]; }
 func checkSplitOutputs(p *pass) {
 	if len(p.cuda().packages) == 0 {
@@ -78,8 +78,11 @@ func checkSplitOutputs(p *pass) {
 	s.findMerges()
 	for _, use := range s.uses {
 		if finding, ok := s.judge(use); ok && !s.isLookalike(use.packageUse) {
-			s.report(use.Expr.Span(), use.value, finding)
+			s.report(use.Span(), use.value, finding)
 		}
+	}
+	for _, call := range p.cuda().calls {
+		s.checkMapped(call)
 	}
 	for _, join := range p.cuda().joins {
 		if !join.HoldsToolkit() {

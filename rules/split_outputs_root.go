@@ -244,25 +244,11 @@ func (m *merge) bindBeside(fix *rewrite.Fix, old *nixparse.Attr) error {
 	switch {
 	case err != nil:
 	case folds:
-		m.edit(fix).Redefine(old, name, m.takeComments(fix, old)+code)
+		m.edit(fix).Redefine(old, name, code)
 	default:
 		m.edit(fix).BindAfter(binding, name, code)
 	}
 	return err
-}
-
-// takeComments removes the comments on a name that is folded into the join, and returns them as lines.
-func (m *merge) takeComments(fix *rewrite.Fix, old *nixparse.Attr) string {
-	comments := m.file.CommentsIn(old.Parent().Span())
-	if inherit, ok := old.Parent().(*nixparse.Inherit); ok && len(inherit.Names) > 1 {
-		comments = m.file.CommentsOn(old)
-	}
-	var lines strings.Builder
-	for _, comment := range comments {
-		m.edit(fix).RemoveComment(comment)
-		lines.WriteString(m.file.Comment(comment) + "\n")
-	}
-	return lines.String()
 }
 
 // define returns the binding of the join, and has the uses in its scope take it.
@@ -285,7 +271,7 @@ func (m *merge) define(fix *rewrite.Fix, host need.Host, pkg string) (name, code
 func (m *merge) redirect(fix *rewrite.Fix, name string) {
 	for _, use := range m.uses {
 		switch {
-		case !m.scope.Contains(use.Expr.Span()):
+		case !m.scope.Contains(use.Span()):
 		case m.isStorePath(use.Expr):
 			m.edit(fix).Replace(use.Expr, name+".outPath", rewrite.Simple)
 		default:

@@ -30,24 +30,14 @@ type JoinMember struct {
 	Guard nixparse.Expr
 	// Mapping is set if a function turns it into outputs.
 	Mapping *Mapping
-	// Shared is set if its list has a name that other code uses too.
-	Shared bool
+	// Shared is the variable by which the join reaches its list, if other code uses that too.
+	Shared *nixparse.Var
+	// Embedded is set if Expr is no element of its own: a branch of one, or a call of attrValues.
+	Embedded bool
 }
 
 // Span is where the member is written.
 func (m JoinMember) Span() nixparse.Span { return m.Expr.Span() }
-
-// Mapping is `map getter list` or `concatMap (p: [ getters ]) list`.
-type Mapping struct {
-	Call *nixparse.Apply
-	// Picks holds, for each thing that it makes of a package, the outputs tried; none means the default.
-	Picks [][]string
-	// Items are the expressions of Picks and Param the name in them, if the function gives a list.
-	Items []nixparse.Expr
-	Param string
-	// Opaque is set if it is not understood.
-	Opaque bool
-}
 
 // JoinAt returns the join that a call makes, or nil.
 func JoinAt(file *origin.File, call *nixparse.Apply) *Join {
@@ -89,7 +79,9 @@ func (j *Join) add(file *origin.File, list nixparse.Expr, within JoinMember, ali
 		if definition := origin.Definition(binding); definition != nil && aliases > 0 && !j.followed[definition] {
 			j.followed[definition] = true
 			_, isLocal := binding.Owner.(*nixparse.Let)
-			within.Shared = within.Shared || !isLocal || len(file.Scopes.Uses(binding)) > 1
+			if within.Shared == nil && (!isLocal || len(file.Scopes.Uses(binding)) > 1) {
+				within.Shared = e
+			}
 			j.add(file, definition, within, aliases-1)
 		} else {
 			j.Partial = true
@@ -109,17 +101,46 @@ func (j *Join) add(file *origin.File, list nixparse.Expr, within JoinMember, ali
 }
 
 func (j *Join) addItem(file *origin.File, item nixparse.Expr, within JoinMember, aliases int) {
-	if nested, ok := nixparse.Unparen(item).(*nixparse.List); ok {
-		j.add(file, nested, within, aliases)
+	if isList(file.Expand(item)) {
+		j.add(file, item, within, aliases)
+		return
+	}
+	if choice, ok := nixparse.Unparen(item).(*nixparse.If); ok {
+		for _, branch := range []nixparse.Expr{choice.Then, choice.Else} {
+			within.Guard, within.Embedded = branch, true
+			j.addItem(file, branch, within, aliases)
+		}
 		return
 	}
 	within.Expr, within.Value = item, file.Of(item)
+	// Quotes change nothing for the toolkit. A component in them is judged as a root.
+	if quoted, ok := item.(*nixparse.String); ok && len(quoted.Parts) == 1 {
+		if only, ok := quoted.Parts[0].(*nixparse.Interpolation); ok && file.Of(only.Expr).IsToolkit() {
+			within.Value = file.Of(only.Expr)
+		}
+	}
 	j.Members = append(j.Members, within)
+}
+
+func isList(e nixparse.Expr) bool {
+	switch e := e.(type) {
+	case *nixparse.List:
+		return true
+	case *nixparse.Operation:
+		return e.Op == nixparse.Concat
+	case *nixparse.Apply:
+		name := origin.FunctionName(e)
+		return name == "optional" || name == "optionals"
+	}
+	return false
 }
 
 func (j *Join) addCall(file *origin.File, call *nixparse.Apply, within JoinMember, aliases int) {
 	last := call.Args[len(call.Args)-1]
+	set, _ := origin.Result(last).(*nixparse.Set)
 	switch name := origin.FunctionName(call); {
+	case aliases == 0:
+		j.Partial = true
 	case guard.IsConditional(call) && name == "optional":
 		within.Guard = call
 		j.addItem(file, last, within, aliases)
@@ -128,54 +149,20 @@ func (j *Join) addCall(file *origin.File, call *nixparse.Apply, within JoinMembe
 		j.add(file, last, within, aliases)
 	case name == "flatten", name == "concatLists", name == "unique":
 		j.add(file, last, within, aliases)
+	case name == "attrValues" && set != nil:
+		for _, binding := range set.Bindings {
+			for _, member := range origin.Declares(binding) {
+				within.Expr, within.Value, within.Embedded = call, file.OfDefinition(member), true
+				j.Members = append(j.Members, within)
+			}
+		}
 	case (name == "map" || name == "concatMap") && len(call.Args) == 2:
-		mapping := mappingOf(file, call)
+		mapping, packages := mappingOf(file, call)
 		mapping.Opaque = mapping.Opaque || within.Mapping != nil
 		within.Mapping = mapping
-		j.add(file, last, within, aliases)
+		j.add(file, packages, within, aliases-1)
 	default:
 		j.Partial = true
-	}
-}
-
-func mappingOf(file *origin.File, call *nixparse.Apply) *Mapping {
-	mapping := &Mapping{Call: call}
-	if outputs, ok := file.Getter(call.Args[0], nil); ok {
-		mapping.Picks = [][]string{outputs}
-		return mapping
-	}
-	lambda, ok := file.Expand(call.Args[0]).(*nixparse.Lambda)
-	if !ok || lambda.Formals != nil {
-		return &Mapping{Call: call, Opaque: true}
-	}
-	items := []nixparse.Expr{lambda.Body}
-	if list, ok := origin.Result(lambda.Body).(*nixparse.List); ok {
-		items = list.Items
-		mapping.Items, mapping.Param = items, lambda.Param.Name
-	}
-	for _, item := range items {
-		outputs, ok := pickOf(file, item, lambda.Param.Name)
-		mapping.Picks, mapping.Opaque = append(mapping.Picks, outputs), mapping.Opaque || !ok
-	}
-	return mapping
-}
-
-// pickOf returns the outputs that an expression tries of a parameter.
-func pickOf(file *origin.File, e nixparse.Expr, param string) ([]string, bool) {
-	isParam := func(e nixparse.Expr) bool { return file.Text(nixparse.Unparen(e)) == param }
-	switch e := origin.Result(e).(type) {
-	case *nixparse.Apply:
-		outputs, ok := file.Getter(e.Func, e.Args[:len(e.Args)-1])
-		return outputs, ok && isParam(e.Args[len(e.Args)-1])
-	case *nixparse.Select:
-		outputs, ok := []string{e.Path[0].Name}, isParam(e.Subject) && len(e.Path) == 1 && e.Path[0].Name != "all"
-		if e.Default != nil {
-			more, _ := pickOf(file, e.Default, param)
-			outputs = append(outputs, more...)
-		}
-		return outputs, ok
-	default:
-		return nil, isParam(e)
 	}
 }
 

@@ -57,7 +57,7 @@ func of(file *origin.File, e nixparse.Expr, coerced bool) Use {
 		case origin.FunctionName(parent) == "toString" && parent.Func != e:
 			return of(file, parent, true)
 		case guard.IsConditional(parent) && parent.Args[1] == e && origin.FunctionName(parent) == "optional":
-			return listed(file, parent, maxAliases)
+			return listed(file, parent, maxAliases, agreements{})
 		case guard.IsConditional(parent) && parent.Args[1] == e && !coerced:
 			return asRootOnly(of(file, parent, false))
 		}
@@ -66,8 +66,8 @@ func of(file *origin.File, e nixparse.Expr, coerced bool) Use {
 			return asRootOnly(of(file, parent, false))
 		}
 	case *nixparse.List:
-		if use := listed(file, parent, maxAliases); !coerced || use.Kind == Path {
-			return use
+		if !coerced {
+			return listed(file, parent, maxAliases, agreements{})
 		}
 	case *nixparse.Assign:
 		if _, inSet := parent.Parent().(*nixparse.Set); inSet && isEnvironmentName(parent.Path[len(parent.Path)-1].Name) {
@@ -114,10 +114,9 @@ func index[N nixparse.Node](siblings []N, child nixparse.Node) int {
 }
 
 func interpolated(file *origin.File, interpolation *nixparse.Interpolation) Use {
-	quoted, _ := interpolation.Parent().(*nixparse.String)
-	rest := quoted.Parts[index(quoted.Parts, interpolation)+1:]
+	rest := partsAfter(interpolation)
 	use := pathIn(rest)
-	if len(rest) == 0 {
+	if quoted, _ := interpolation.Parent().(*nixparse.String); len(rest) == 0 {
 		if outer := of(file, quoted, true); outer.Kind == Path {
 			use = outer
 		}
@@ -126,7 +125,28 @@ func interpolated(file *origin.File, interpolation *nixparse.Interpolation) Use 
 	return use
 }
 
-func added(sum *nixparse.Operation, e nixparse.Expr) Use {
+func partsAfter(interpolation *nixparse.Interpolation) []nixparse.Part {
+	quoted, ok := interpolation.Parent().(*nixparse.String)
+	if !ok {
+		return nil
+	}
+	return quoted.Parts[index(quoted.Parts, interpolation)+1:]
+}
+
+// pathAfter reads the path that directly follows n.
+func pathAfter(n nixparse.Node) Use {
+	switch parent := n.Parent().(type) {
+	case *nixparse.Interpolation:
+		return pathIn(partsAfter(parent))
+	case *nixparse.Operation:
+		if parent.Op == nixparse.Add {
+			return added(parent, n)
+		}
+	}
+	return Use{}
+}
+
+func added(sum *nixparse.Operation, e nixparse.Node) Use {
 	if next := index(sum.Operands, e) + 1; next < len(sum.Operands) {
 		switch operand := nixparse.Unparen(sum.Operands[next]).(type) {
 		case *nixparse.String:
