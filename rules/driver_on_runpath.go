@@ -116,7 +116,7 @@ func reportDriver(p *pass, use driverUse, drop *driverDrop) {
 			finding.plan = func(fix *rewrite.Fix) error { return drop.plan(fix, use) }
 		}
 	}
-	p.report(use.Expr.Span(), finding)
+	p.report(use.Span(), finding)
 }
 
 // isSearched reports whether e ends up where the dynamic loader looks, and not only the linker.

@@ -21,11 +21,13 @@ type driverDrop struct {
 	// hooked holds the builds that put the machine's driver on their run paths, linked those that
 	// name a library of the driver to the linker, and patched those where autoPatchelfHook must find one.
 	hooked, linked, patched routesByCall
+	// keeps holds the answers of keepsElement.
+	keeps map[nixparse.Expr]bool
 }
 
 func newDriverDrop(p *pass, uses []driverUse) *driverDrop {
 	d := &driverDrop{
-		pass: p, uses: map[nixparse.Node]driverUse{}, linked: routesByCall{},
+		pass: p, uses: map[nixparse.Node]driverUse{}, linked: routesByCall{}, keeps: map[nixparse.Expr]bool{},
 		hooked:  inputsNamed(p.file, "autoAddDriverRunpath", "autoAddOpenGLRunpathHook"),
 		patched: inputsNamed(p.file, "autoPatchelfHook"),
 	}
@@ -132,21 +134,14 @@ func (d *driverDrop) dropFromText(fix *rewrite.Fix, use driverUse) error {
 
 // hasCompany reports whether an element's list, or one that is added to it, has an element that stays.
 func (d *driverDrop) hasCompany(element nixparse.Expr) bool {
-	stays := func(e nixparse.Expr) bool {
-		list, ok := d.file.Expand(e).(*nixparse.List)
-		return ok && slices.ContainsFunc(list.Items, func(item nixparse.Expr) bool {
-			_, goes := d.uses[nixparse.Unparen(item)]
-			return !goes
-		})
-	}
 	for n := element.Parent(); n != nil; n = n.Parent() {
 		switch n := n.(type) {
 		case *nixparse.List:
-			if stays(n) {
+			if d.keepsElement(n) {
 				return true
 			}
 		case *nixparse.Operation:
-			if n.Op == nixparse.Concat && slices.ContainsFunc(n.Operands, stays) {
+			if n.Op == nixparse.Concat && d.keepsElement(n) {
 				return true
 			}
 		case *nixparse.Apply:
@@ -158,4 +153,25 @@ func (d *driverDrop) hasCompany(element nixparse.Expr) bool {
 		}
 	}
 	return false
+}
+
+// keepsElement reports whether a list, or a sum of lists, has an element in view that is no driver.
+func (d *driverDrop) keepsElement(e nixparse.Expr) bool {
+	keeps, known := d.keeps[e]
+	if known {
+		return keeps
+	}
+	// Until the answer is in, a list that holds itself keeps nothing.
+	d.keeps[e] = false
+	switch list := d.file.Expand(e).(type) {
+	case *nixparse.List:
+		keeps = slices.ContainsFunc(list.Items, func(item nixparse.Expr) bool {
+			_, goes := d.uses[nixparse.Unparen(item)]
+			return !goes
+		})
+	case *nixparse.Operation:
+		keeps = slices.ContainsFunc(list.Operands, d.keepsElement)
+	}
+	d.keeps[e] = keeps
+	return keeps
 }

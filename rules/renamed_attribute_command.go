@@ -105,6 +105,9 @@ func renameCommand(p *pass, fix *rewrite.Fix, file *origin.File, extent nixparse
 			fix.In(file.File).Splice(span, name)
 			isRun = true
 		}
+		if mayRun(file, text, old) {
+			err = fmt.Errorf("it is not clear whether the text at %s runs the old command; rename both by hand", p.finder.Where(file, text))
+		}
 	})
 	switch script := scriptBeside(file, extent, old); {
 	case script == nil || err != nil:

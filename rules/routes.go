@@ -7,6 +7,7 @@ import (
 	"tflint/nixparse"
 	"tflint/rules/internal/guard"
 	"tflint/rules/internal/origin"
+	"tflint/rules/internal/usage"
 )
 
 // route is one way by which some code gets into a derivation, through any variables.
@@ -136,10 +137,23 @@ func (known routesByCall) covers(routes []route) bool {
 func inputsNamed(file *origin.File, names ...string) routesByCall {
 	known := routesByCall{}
 	nixparse.Walk(file.Root, func(n nixparse.Node) bool {
-		if e, ok := n.(nixparse.Expr); ok && slices.Contains(names, origin.LastName(e)) && isElement(e) {
+		if e, ok := n.(nixparse.Expr); ok && slices.Contains(names, origin.LastName(e)) && isInput(file, e) {
 			known.add(routesOf(file, e))
 		}
 		return true
 	})
 	return known
+}
+
+// isInput also sees a list that a let names and a derivation inherits.
+func isInput(file *origin.File, e nixparse.Expr) bool {
+	if usage.Of(file, e).Kind == usage.Input {
+		return true
+	}
+	if !isElement(e) {
+		return false
+	}
+	call, isPassed := origin.Around(e).Parent().Parent().(*nixparse.Apply)
+	return (!isPassed || guard.IsConditional(call)) &&
+		usage.Reaches(file, e, func(setting string) bool { return strings.HasSuffix(setting, "Inputs") })
 }

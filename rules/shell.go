@@ -76,11 +76,31 @@ func shellStateAfter(line string) (quoted, commented bool) {
 func commandsIn(file *origin.File, text *nixparse.Text, name string) []nixparse.Span {
 	var spans []nixparse.Span
 	for _, word := range wordsIn(file, text, name) {
-		if word.isCommand() && !strings.HasSuffix(strings.ToLower(origin.BoundName(text)), "description") {
+		if word.isCommand() && !isProse(text) {
 			spans = append(spans, word.span)
 		}
 	}
 	return spans
+}
+
+// mayRun reports whether text holds a function's name where it is neither a command nor plainly mere text.
+func mayRun(file *origin.File, text *nixparse.Text, name string) bool {
+	return slices.ContainsFunc(wordsIn(file, text, name), func(w shellWord) bool { return !w.isCommand() && !w.isData() && !isProse(text) })
+}
+
+func isProse(text *nixparse.Text) bool {
+	return strings.HasSuffix(strings.ToLower(origin.BoundName(text)), "description")
+}
+
+// isData reports whether the word goes to a program that prints, finds or replaces text.
+func (w shellWord) isData() bool {
+	before := w.before
+	if !w.quoted {
+		before = before[strings.LastIndexAny(before, ";&|")+1:]
+	}
+	return slices.ContainsFunc(strings.Fields(before), func(word string) bool {
+		return slices.Contains([]string{"echo", "printf", "grep", "sed", "substitute", "substituteInPlace"}, word)
+	})
 }
 
 func (w shellWord) isCommand() bool {
