@@ -178,7 +178,7 @@ var errOverlap = errors.New("two edits overlap")
 // deletes reports whether an edit leaves at most the blank that keeps two words apart.
 func deletes(edit Edit) bool { return edit.Text == "" || edit.Text == " " }
 
-// disjoint sorts edits, and settles those that a deletion reaches into or a replacement swallows.
+// disjoint sorts edits, and settles those that a deletion reaches into or whose code another takes away.
 func disjoint(edits []Edit) ([]Edit, error) {
 	slices.SortStableFunc(edits, func(a, b Edit) int {
 		return cmp.Or(cmp.Compare(a.Span.Start, b.Span.Start), cmp.Compare(a.Span.End, b.Span.End))
@@ -189,7 +189,7 @@ func disjoint(edits []Edit) ([]Edit, error) {
 		switch {
 		case edit.Span.Start >= done:
 			latest = edit
-		case !deletes(latest) && latest.Span != edit.Span && latest.Span.Contains(edit.Span):
+		case (!deletes(latest) || edit.Span.Start < edit.Span.End) && latest.Span != edit.Span && latest.Span.Contains(edit.Span):
 			edits[i] = Edit{Span: at(done)}
 		case !deletes(latest) || !deletes(edit) && edit.Span.Start < edit.Span.End:
 			return nil, errOverlap
