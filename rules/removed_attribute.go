@@ -150,7 +150,7 @@ func deleteMention(p *pass, fix *rewrite.Fix, m mention) error {
 		return p.need().DropArgument(fix, p.file, formal)
 	}
 	if binds {
-		p.edit(fix).Remove(m.Node)
+		p.edit(fix).Discard(m.Node)
 	}
 	return nil
 }

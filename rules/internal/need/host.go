@@ -54,7 +54,8 @@ func (p *Planner) AtHost(fix *rewrite.Fix, at nixparse.Expr, plan func(*rewrite.
 // hostsOf returns the hosts whose bindings a place would see, outermost first.
 func hostsOf(at nixparse.Expr) []Host {
 	var hosts []Host
-	for n := nixparse.Node(at); n != nil; n = n.Parent() {
+	var inner nixparse.Node
+	for n := nixparse.Node(at); n != nil; inner, n = n, n.Parent() {
 		e, isExpr := n.(nixparse.Expr)
 		if let, ok := n.Parent().(*nixparse.Let); ok && len(let.Bindings) > 0 {
 			if binding, ok := n.(nixparse.Binding); ok {
@@ -62,7 +63,7 @@ func hostsOf(at nixparse.Expr) []Host {
 			} else {
 				hosts = append(hosts, Host{At: n, Scope: let, anchor: let.Bindings[len(let.Bindings)-1], after: true})
 			}
-		} else if isExpr && (isBody(e) && !leadsOn(e) || e == at) {
+		} else if isExpr && (e == at || isBody(e) && (!leadsOn(e) || isHead(inner))) {
 			hosts = append(hosts, Host{At: e, Scope: e})
 		}
 	}
@@ -80,6 +81,17 @@ func isBody(e nixparse.Expr) bool {
 		return parent.Body == e
 	}
 	return e.Parent() == nil
+}
+
+// isHead reports whether n is the subject of a with or the condition of an assertion.
+func isHead(n nixparse.Node) bool {
+	switch parent := n.Parent().(type) {
+	case *nixparse.With:
+		return parent.Subject == n
+	case *nixparse.Assert:
+		return parent.Cond == n
+	}
+	return false
 }
 
 // leadsOn reports whether an expression has a body of its own, which is the better host.

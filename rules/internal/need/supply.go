@@ -62,7 +62,9 @@ func (r *request) alwaysHas(file *origin.File, e nixparse.Expr, name string) boo
 	e = file.Expand(e)
 	if merge, ok := e.(*nixparse.Operation); ok {
 		return slices.ContainsFunc(merge.Operands, func(operand nixparse.Expr) bool {
-			return merge.Span().Contains(file.Expand(operand).Span()) && r.alwaysHas(file, operand, name) ||
+			// Only code within the merge is followed, so that a cycle ends.
+			inner := file.Expand(operand)
+			return inner != e && merge.Span().Contains(inner.Span()) && r.alwaysHas(file, operand, name) ||
 				file.Of(operand).Set != nil && file.Member(file.Of(operand).Set, name) != nil
 		})
 	}
