@@ -18,7 +18,7 @@ import (
 // same build go with it, so that two versions are not mixed.
 func movePins(p *pass, fix *rewrite.Fix, m mention, versioned catalog.Versioned) error {
 	b := p.buildOf(m.Node)
-	if b == nil || versioned.CUDA.IsZero() && (p.target.CUDA.IsZero() || m.subject.IsArgument) {
+	if b == nil || m.subject.IsArgument && m.scope != catalog.TopLevel || versioned.CUDA.IsZero() && (p.target.CUDA.IsZero() || m.subject.IsArgument) {
 		return movePin(p, fix, m, versioned)
 	}
 	err := p.need().Shared(fix, b.call, "pins", func(fix *rewrite.Fix) error {

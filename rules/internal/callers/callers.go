@@ -54,16 +54,23 @@ type Call struct {
 type Finder struct {
 	Project
 	paths map[string]*pathIndex
-	// overlaid holds for one edition of the project.
-	overlaid map[string][]Pass
-	edition  int
+	// overlaid and overrides hold for one edition of the project.
+	overlaid  map[string][]Pass
+	overrides map[string][]Call
+	edition   int
 	// variablesLeft is what Arguments may still follow.
 	variablesLeft int
 }
 
 // NewFinder returns a Finder for one goroutine.
 func NewFinder(project Project) *Finder {
-	return &Finder{Project: project, paths: map[string]*pathIndex{}, overlaid: map[string][]Pass{}}
+	return &Finder{Project: project, paths: map[string]*pathIndex{}}
+}
+
+func (f *Finder) forgetOldEdition() {
+	if edition := f.Edition(); edition != f.edition || f.overlaid == nil {
+		f.edition, f.overlaid, f.overrides = edition, map[string][]Pass{}, map[string][]Call{}
+	}
 }
 
 // Where names a place for a message.

@@ -112,9 +112,7 @@ func (f *Finder) Overlaid(name string) []Pass {
 	if f.Nixpkgs() != "" {
 		return nil
 	}
-	if edition := f.Edition(); edition != f.edition {
-		f.edition, f.overlaid = edition, map[string][]Pass{}
-	}
+	f.forgetOldEdition()
 	found, known := f.overlaid[name]
 	if known {
 		return found

@@ -18,22 +18,36 @@ func (m *makers) add(other makers) {
 }
 
 func (s *overrideSearch) traceBack(name string) {
-	for _, file := range s.finder.Mentioning(name) {
-		for _, attr := range file.AttrsNamed(name) {
-			call := overrideAround(attr)
-			if call == nil || s.found[call] {
-				continue
+	for _, found := range s.finder.overridesPassing(name) {
+		call, _ := found.Node.(*nixparse.Apply)
+		if s.found[call] {
+			continue
+		}
+		if made := s.subjectOf(found.File, call, maxHops); made.ours || made.unknown {
+			if found.Shared = made.others; made.unknown {
+				found.Kind = Opaque
 			}
-			made := s.subjectOf(file, call, maxHops)
-			if made.ours || made.unknown {
-				found := Call{Kind: Override, File: file, Node: call, Args: call.Args[0], Shared: made.others}
-				if made.unknown {
-					found.Kind = Opaque
-				}
-				s.found[call], s.calls = true, append(s.calls, found)
+			s.found[call], s.calls = true, append(s.calls, found)
+		}
+	}
+}
+
+// overridesPassing returns every .override of the project that passes an attribute.
+func (f *Finder) overridesPassing(name string) []Call {
+	f.forgetOldEdition()
+	found, known := f.overrides[name]
+	if known {
+		return found
+	}
+	for _, file := range f.Mentioning(name) {
+		for _, attr := range file.AttrsNamed(name) {
+			if call := overrideAround(attr); call != nil {
+				found = append(found, Call{Kind: Override, File: file, Node: call, Args: call.Args[0]})
 			}
 		}
 	}
+	f.overrides[name] = found
+	return found
 }
 
 // overrideAround returns the .override call that passes an attribute, or nil.

@@ -53,7 +53,6 @@ func JoinAt(file *origin.File, call *nixparse.Apply) *Join {
 	if join.Paths = ValueOf(file, name); join.Paths == nil {
 		return nil
 	}
-	join.followed = map[nixparse.Expr]bool{}
 	join.add(file, join.Paths, JoinMember{}, maxAliases)
 	return join
 }
@@ -77,6 +76,9 @@ func (j *Join) add(file *origin.File, list nixparse.Expr, within JoinMember, ali
 	case *nixparse.Var:
 		binding := file.Scopes.Resolve(e).Binding
 		if definition := origin.Definition(binding); definition != nil && aliases > 0 && !j.followed[definition] {
+			if j.followed == nil {
+				j.followed = map[nixparse.Expr]bool{}
+			}
 			j.followed[definition] = true
 			_, isLocal := binding.Owner.(*nixparse.Let)
 			if within.Shared == nil && (!isLocal || len(file.Scopes.Uses(binding)) > 1) {

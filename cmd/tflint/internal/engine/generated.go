@@ -26,6 +26,9 @@ var takenOver = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)\b(then|and|but) (manually (modified|edited)|(modified|edited) (by hand|manually))`)
 })
 
+// wrappedLine matches a line break within a sentence.
+var wrappedLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([a-z,)])\r?\n[ \t#*]*([a-z])`) })
+
 // isGenerated reports whether the comments at the top of a file say that a program wrote it.
 // They may follow its argument lists.
 func isGenerated(file *rewrite.File) bool {
@@ -45,5 +48,9 @@ func isGenerated(file *rewrite.File) bool {
 	// Most headers have none of the words, and regular expressions are slow.
 	lower := strings.ToLower(text)
 	suspect := strings.Contains(lower, "generated") || strings.Contains(lower, "edit") || strings.Contains(lower, "modify")
-	return suspect && generatedHeader().MatchString(text) && !takenOver().MatchString(text)
+	if !suspect {
+		return false
+	}
+	text = wrappedLine().ReplaceAllString(text, "$1 $2")
+	return generatedHeader().MatchString(text) && !takenOver().MatchString(text)
 }

@@ -80,14 +80,15 @@ var shapes = map[string]shape{
 	"pkgs-aliases":        aliases("pkgs", "a<i>.stdenv.lib a<i>.cudnn"),
 	"pkgs-aliases-used":   aliases("pkgs", "«a<i>.stdenv.lib a<i>.cudnn »"),
 
-	"output-paths":  oneFile("{ cudaPackages }: {\n«  a<i> = \"${cudaPackages.cudnn}/include\";\n»}"),
-	"output-roots":  oneFile("{ cudaPackages }: {\n«  a<i>.CUDNN_INSTALL_PATH = cudaPackages.cudnn;\n»}"),
-	"output-string": oneFile("{ cudaPackages }: ''\n«  cp ${cudaPackages.cudnn}/lib/libcudnn.so <i>\n»''"),
-	"output-line":   oneFile("{ cudaPackages }: \"«-I${cudaPackages.cudnn}/include »\""),
-	"output-sum":    oneFile("{ cudaPackages }: \"\"\n«  + cudaPackages.cudnn + \"/include \"\n»"),
-	"renamed":       oneFile("{ cudaPackages }: [\n«  cudaPackages.cudaVersion\n»]"),
-	"renamed-uses":  oneFile("{ addOpenGLRunpath }: [\n«  addOpenGLRunpath.driverLink\n»]"),
-	"cuda-lambdas":  oneFile("{ callPackage }: {\n«  a<i> = callPackage ({ cudnn }: [ cudnn ]) { };\n»}"),
+	"output-paths":   oneFile("{ cudaPackages }: {\n«  a<i> = \"${cudaPackages.cudnn}/include\";\n»}"),
+	"output-roots":   oneFile("{ cudaPackages }: {\n«  a<i>.CUDNN_INSTALL_PATH = cudaPackages.cudnn;\n»}"),
+	"output-string":  oneFile("{ cudaPackages }: ''\n«  cp ${cudaPackages.cudnn}/lib/libcudnn.so <i>\n»''"),
+	"output-and-lib": oneFile("{ stdenv, cudaPackages }: [\n«  stdenv.lib \"${cudaPackages.cudnn}/include\"\n»]"),
+	"output-line":    oneFile("{ cudaPackages }: \"«-I${cudaPackages.cudnn}/include »\""),
+	"output-sum":     oneFile("{ cudaPackages }: \"\"\n«  + cudaPackages.cudnn + \"/include \"\n»"),
+	"renamed":        oneFile("{ cudaPackages }: [\n«  cudaPackages.cudaVersion\n»]"),
+	"renamed-uses":   oneFile("{ addOpenGLRunpath }: [\n«  addOpenGLRunpath.driverLink\n»]"),
+	"cuda-lambdas":   oneFile("{ callPackage }: {\n«  a<i> = callPackage ({ cudnn }: [ cudnn ]) { };\n»}"),
 	"joins": oneFile("{ symlinkJoin, cudatoolkit }: {\n" +
 		"«  a<i> = symlinkJoin { name = \"cuda<i>\"; paths = [ cudatoolkit.out cudatoolkit.lib ]; };\n»}"),
 	"join-uses": oneFile("{ symlinkJoin, cudatoolkit }:\n" +
