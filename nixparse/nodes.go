@@ -23,7 +23,8 @@ type Expr interface {
 // Binding is an *Assign or an *Inherit.
 type Binding interface {
 	Node
-	isBinding()
+	// Declares returns the names that the binding adds to its let or set, dynamic ones included.
+	Declares() []*Attr
 }
 
 // Part is a *Text or an *Interpolation, within a string or a path.
@@ -135,8 +136,11 @@ type Inherit struct {
 	Names []*Attr
 }
 
-func (*Assign) isBinding()  {}
-func (*Inherit) isBinding() {}
+// Declares returns the first name of the path.
+func (a *Assign) Declares() []*Attr { return a.Path[:1] }
+
+// Declares returns all the names.
+func (i *Inherit) Declares() []*Attr { return i.Names }
 
 // Attr is one attribute name: a, "a" or ${e}.
 type Attr struct {

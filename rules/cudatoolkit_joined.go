@@ -257,7 +257,7 @@ func (j *toolkitJoin) isPlain() bool {
 		return false
 	}
 	return !slices.ContainsFunc(args.Bindings, func(binding nixparse.Binding) bool {
-		return slices.ContainsFunc(origin.Declares(binding), func(name *nixparse.Attr) bool { return name.Name != "name" && name.Name != "paths" })
+		return slices.ContainsFunc(binding.Declares(), func(name *nixparse.Attr) bool { return name.Name != "name" && name.Name != "paths" })
 	})
 }
 

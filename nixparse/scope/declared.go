@@ -51,7 +51,7 @@ func (t *Table) attribute(owner nixparse.Node, bindings []nixparse.Binding, name
 	var first *nixparse.Attr
 	size, definitions := len(bindings), 0
 	for _, binding := range bindings {
-		names := declaredBy(binding)
+		names := binding.Declares()
 		if size += max(len(names)-1, 0); size > smallScope {
 			return t.index(owner)[name]
 		}
@@ -67,17 +67,6 @@ func (t *Table) attribute(owner nixparse.Node, bindings []nixparse.Binding, name
 		return nil
 	}
 	return t.binding(owner, first, name, definitions)
-}
-
-// declaredBy returns the names that a binding adds to its let or set, dynamic ones included.
-func declaredBy(binding nixparse.Binding) []*nixparse.Attr {
-	switch binding := binding.(type) {
-	case *nixparse.Assign:
-		return binding.Path[:1]
-	case *nixparse.Inherit:
-		return binding.Names
-	}
-	return nil
 }
 
 // binding returns the one Binding for a declaration in a small scope.
@@ -146,7 +135,7 @@ func declarations(n nixparse.Node) (list []declaration) {
 func appendBindings(list []declaration, bindings []nixparse.Binding) []declaration {
 	list = slices.Grow(list, len(bindings))
 	for _, binding := range bindings {
-		list = appendNames(list, declaredBy(binding)...)
+		list = appendNames(list, binding.Declares()...)
 	}
 	return list
 }

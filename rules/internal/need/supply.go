@@ -147,7 +147,7 @@ func fromNixpkgs(args callers.Arguments) *callers.Pass {
 	var found *callers.Pass
 	for _, set := range args.Sets {
 		for _, binding := range set.Bindings {
-			for _, name := range origin.Declares(binding) {
+			for _, name := range binding.Declares() {
 				pass := callers.Pass{Set: set, Name: name}
 				if value := pass.Value(); value.IsStdenv() {
 					return &pass

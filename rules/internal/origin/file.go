@@ -247,7 +247,7 @@ func (f *File) Member(set *nixparse.Set, name string) *nixparse.Attr {
 	if !ok {
 		members = map[string]*nixparse.Attr{}
 		for _, binding := range set.Bindings {
-			for _, attr := range Declares(binding) {
+			for _, attr := range binding.Declares() {
 				if members[attr.Name] == nil && !attr.Dynamic {
 					members[attr.Name] = attr
 				}
@@ -259,15 +259,4 @@ func (f *File) Member(set *nixparse.Set, name string) *nixparse.Attr {
 		f.members[set] = members
 	}
 	return members[name]
-}
-
-// Declares returns the names that a binding adds to its set or let.
-func Declares(binding nixparse.Binding) []*nixparse.Attr {
-	switch binding := binding.(type) {
-	case *nixparse.Assign:
-		return binding.Path[:1]
-	case *nixparse.Inherit:
-		return binding.Names
-	}
-	return nil
 }

@@ -150,7 +150,7 @@ func setsIn(file *origin.File, e nixparse.Expr, depth int, seen map[*nixparse.Op
 	switch e := file.Expand(e).(type) {
 	case *nixparse.Set:
 		return []*nixparse.Set{e}, !slices.ContainsFunc(e.Bindings, func(binding nixparse.Binding) bool {
-			return slices.ContainsFunc(origin.Declares(binding), func(name *nixparse.Attr) bool { return name.Dynamic })
+			return slices.ContainsFunc(binding.Declares(), func(name *nixparse.Attr) bool { return name.Dynamic })
 		})
 	case *nixparse.Lambda:
 		return setsIn(file, e.Body, depth-1, seen)

@@ -153,7 +153,7 @@ func (j *Join) addCall(file *origin.File, call *nixparse.Apply, within JoinMembe
 		j.add(file, last, within, aliases)
 	case name == "attrValues" && set != nil:
 		for _, binding := range set.Bindings {
-			for _, member := range origin.Declares(binding) {
+			for _, member := range binding.Declares() {
 				within.Expr, within.Value, within.Embedded = call, file.OfDefinition(member), true
 				j.Members = append(j.Members, within)
 			}
