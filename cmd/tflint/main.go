@@ -16,7 +16,7 @@ var version string
 func main() {
 	// The ballast counts towards the size of the heap but, never being touched, takes no memory. So a
 	// small heap grows by some tens of megabytes between collections, and a large one as usual.
-	ballast := make([]byte, 32<<20)
+	ballast := make([]byte, 20<<20)
 	code := cli.Main(version, os.Args[1:])
 	runtime.KeepAlive(ballast)
 	os.Exit(code)
