@@ -45,7 +45,7 @@ func first[N nixparse.Node](b bench, prefix string) (found N) {
 }
 
 func (b bench) expr(prefix string) nixparse.Expr       { return first[nixparse.Expr](b, prefix) }
-func (b bench) variable(name string) nixparse.Expr     { return first[*nixparse.Var](b, name) }
+func (b bench) x() nixparse.Expr                       { return first[*nixparse.Var](b, "x") }
 func (b bench) binding(prefix string) nixparse.Binding { return first[nixparse.Binding](b, prefix) }
 
 func applied(t *testing.T, source string, plan func(bench)) (string, error) {
@@ -192,7 +192,7 @@ func TestRemove(t *testing.T) {
 }
 
 func TestReplace(t *testing.T) {
-	wantEdits(t, func(b bench) { b.Replace(b.variable("x"), "toString 1", Call) }, [][2]string{
+	wantEdits(t, func(b bench) { b.Replace(b.x(), "toString 1", Call) }, [][2]string{
 		{"{ a = x; }", "{ a = toString 1; }"},
 		{"[ x ]", "[ (toString 1) ]"},
 		{"x.a", "(toString 1).a"},
@@ -216,11 +216,11 @@ func TestNameCheck(t *testing.T) {
 		{"{ a }: with a; n", arguments("+n"), "`n` on line 1 would change its meaning"},
 		{"{ a }: map", arguments("+map"), "`map` on line 1 would change its meaning"},
 		{"{ n }: 1", arguments("+n"), "would not parse"},
-		{"x: x", func(b bench) { b.Replace(b.variable("x"), "y", Simple) }, "`y` would be unbound"},
-		{"x: [ 1 x ]", func(b bench) { b.Splice(at(b.variable("x").Span().Start), "x") }, "no longer be read"},
-		{"a: x: x", func(b bench) { b.Wrap(b.variable("x"), "let x = a; in ", "", Open) }, "would change its meaning"},
+		{"x: x", func(b bench) { b.Replace(b.x(), "y", Simple) }, "`y` would be unbound"},
+		{"x: [ 1 x ]", func(b bench) { b.Splice(at(b.x().Span().Start), "x") }, "no longer be read"},
+		{"a: x: x", func(b bench) { b.Wrap(b.x(), "let x = a; in ", "", Open) }, "would change its meaning"},
 		{"{ x }: x", func(b bench) { b.Rebind("x"); arguments("-x")(b) }, "would change its meaning"},
-		{"x: x", func(b bench) { b.Replace(b.variable("x"), "1", Simple); b.Replace(b.variable("x"), "2", Simple) }, "overlap"},
+		{"x: x", func(b bench) { b.Replace(b.x(), "1", Simple); b.Replace(b.x(), "2", Simple) }, "overlap"},
 	} {
 		if got, err := applied(t, c.source, c.plan); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%q: got %q %v, want an error with %q", c.source, got, err, c.want)

@@ -25,7 +25,7 @@ func readFile(path string, buffer []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer syscall.Close(fd) //nolint:errcheck // Nothing was written.
+	defer syscall.Close(fd)
 	var info syscall.Stat_t
 	switch err := syscall.Fstat(fd, &info); {
 	case err != nil:

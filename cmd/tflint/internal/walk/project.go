@@ -135,9 +135,9 @@ func (w *Walker) gather(roots []string, named []namedPath) []string {
 	usual := slices.Clip(files)
 	for _, n := range named {
 		// A folder has been searched if it holds a file that was found.
-		at, found := slices.BinarySearch(usual, n.path)
+		_, found := slices.BinarySearch(usual, n.path)
 		if n.path == n.dir {
-			at, _ = slices.BinarySearch(usual, join(n.dir, ""))
+			at, _ := slices.BinarySearch(usual, join(n.dir, ""))
 			found = at < len(usual) && holds(n.dir, usual[at])
 		}
 		if found || !anyAbove(isRoot, n.dir) {
