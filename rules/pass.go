@@ -40,6 +40,9 @@ func (p *pass) report(span nixparse.Span, finding Finding) {
 			if p.hasFixedOutput(span) {
 				p.edit(fix).Note("a fixed-output hash here (fetchAttrs or outputHash) may need refreshing; tflint never changes one")
 			}
+			for _, note := range p.versionNotes() {
+				p.edit(fix).Note(note)
+			}
 			return plan(fix)
 		}
 	}

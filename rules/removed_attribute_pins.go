@@ -18,6 +18,16 @@ import (
 // same build go with it, so that two versions are not mixed.
 func movePins(p *pass, fix *rewrite.Fix, m mention, versioned catalog.Versioned) error {
 	b := p.buildOf(m.Node)
+	// Outside a build, the set that a library is selected from still moves with it.
+	if b == nil && m.scope == catalog.CUDAPackages && m.holder.Expr != nil && m.holder.Expr.Span().Contains(m.Span()) {
+		for _, set := range within(p.mentions(), m.holder.Expr) {
+			if pinned, moves := p.choosesCUDA(set); moves && !p.target.CUDA.IsZero() && !p.suppressed(set.Node) {
+				if err := movePin(p, fix, set, pinned); err != nil {
+					return err
+				}
+			}
+		}
+	}
 	if b == nil || m.subject.IsArgument && m.scope != catalog.TopLevel || versioned.CUDA.IsZero() && (p.target.CUDA.IsZero() || m.subject.IsArgument) {
 		return movePin(p, fix, m, versioned)
 	}
@@ -97,4 +107,27 @@ func (p *pass) shapesDownload(n nixparse.Node) bool {
 		}
 	}
 	return false
+}
+
+// versionNotes says what the versions that a file keeps ask of its user, though they are no finding.
+func (p *pass) versionNotes() []string {
+	if p.noted != nil {
+		return p.noted
+	}
+	p.noted = []string{}
+	release := p.target.Release
+	for _, m := range p.mentions() {
+		note, byDefault := "", catalog.CUDAOn(release).Default
+		switch pinned, ok := catalog.ParseVersioned(m.name); {
+		case !ok:
+		case p.status(m) == catalog.Warns:
+			note = fmt.Sprintf("%s is deprecated on %s, and prints a warning", m.name, release)
+		case pinned.Family == "cudnn" && p.status(m).Evaluates() && m.subject.Is("cudaPackages") && !catalog.CuDNNSupports(pinned.Own, byDefault):
+			note = fmt.Sprintf("%s is not in the default CUDA %s of %s; callers must pass an older cudaPackages", m.name, byDefault, release)
+		}
+		if note != "" && !slices.Contains(p.noted, note) {
+			p.noted = append(p.noted, note)
+		}
+	}
+	return p.noted
 }

@@ -25,6 +25,7 @@ type survey struct {
 	inventory *inventory
 	concern   *concern
 	mentioned []mention
+	noted     []string
 	byBuild   map[*build][]mention
 	buildPins map[*build][]catalog.Version
 	fetched   *catalog.Release

@@ -61,6 +61,16 @@ func selectsByNull(file *origin.File, use nixparse.Node, aliases int) nixparse.E
 	return nil
 }
 
+// AssertionOf returns the assertion whose condition holds n, or nil.
+func AssertionOf(n nixparse.Node) *nixparse.Assert {
+	for ; n.Parent() != nil; n = n.Parent() {
+		if assert, ok := n.Parent().(*nixparse.Assert); ok && assert.Cond == n {
+			return assert
+		}
+	}
+	return nil
+}
+
 // assertions takes tests whose outcome is settled out of the assertions that hold them.
 type assertions struct {
 	file    *origin.File
@@ -97,10 +107,8 @@ func (a *assertions) note(test nixparse.Expr, holds bool) {
 		return
 	}
 	a.settled[test] = holds
-	for n := nixparse.Node(test); n.Parent() != nil; n = n.Parent() {
-		if assert, ok := n.Parent().(*nixparse.Assert); ok && assert.Cond == n && !slices.Contains(a.asserts, assert) {
-			a.asserts = append(a.asserts, assert)
-		}
+	if assert := AssertionOf(test); assert != nil && !slices.Contains(a.asserts, assert) {
+		a.asserts = append(a.asserts, assert)
 	}
 }
 

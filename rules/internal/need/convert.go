@@ -108,6 +108,7 @@ func (c *conversion) convertFunction(fix *rewrite.Fix, fn callers.Function, isFi
 		edit.Rebind(formal.Name)
 	}
 	uses = guard.DropNullTests(edit, file, slices.DeleteFunc(uses, c.isPassed))
+	uses = c.dropAgreements(edit, fn, uses)
 	var inBody []nixparse.Node
 	for _, use := range uses {
 		if err := c.checkUse(fn, use); err != nil {
@@ -138,21 +139,53 @@ func (c *conversion) convertFunction(fix *rewrite.Fix, fn callers.Function, isFi
 	return c.declare(fix, fn, "cudaPackages", byDefault, formals[0])
 }
 
+// dropAgreements removes the assertions that test for null and speak of the old arguments alone,
+// such as `cudnn == null || cudnn.cudatoolkit == cudatoolkit`: one set makes them agree. It returns the uses that stay.
+func (c *conversion) dropAgreements(edit rewrite.Editor, fn callers.Function, uses []nixparse.Node) []nixparse.Node {
+	dropped := map[*nixparse.Assert]bool{}
+	for _, use := range uses {
+		assert := guard.AssertionOf(use)
+		if assert == nil || guard.SelectsByNull(fn.File, use) == nil || !strings.Contains(fn.File.Text(assert.Cond), ".cudatoolkit") {
+			continue
+		}
+		if !slices.ContainsFunc(fn.File.FreeReferences(assert.Cond), func(ref nixparse.Node) bool {
+			return !slices.Contains(CUDAArguments, scope.Name(ref)) && !fn.File.Scopes.Resolve(ref).Global
+		}) {
+			edit.Remove(assert)
+			dropped[assert] = true
+		}
+	}
+	return slices.DeleteFunc(uses, func(use nixparse.Node) bool { return dropped[guard.AssertionOf(use)] })
+}
+
 // checkUse refuses a use whose meaning rests on the argument being null.
 func (c *conversion) checkUse(fn callers.Function, use nixparse.Node) error {
 	file, name := fn.File, scope.Name(use)
-	if test := guard.SelectsByNull(file, use); test != nil {
+	// callPackage still supplies the toolkit, so its default was never in force.
+	byDefault := fn.Formal(name).Default
+	isNullWithoutCUDA := byDefault != nil && name != "cudatoolkit" && file.Of(byDefault).Kind == origin.Null && c.hasCUDAFlag(fn)
+	// In an assertion a test selects nothing, and can stay unless a build without CUDA passed by it.
+	if test := guard.SelectsByNull(file, use); test != nil && (guard.AssertionOf(test) == nil || isNullWithoutCUDA) {
 		c.tested[fn] = true
 		if !guard.UnderCUDA(file, test) {
 			return fmt.Errorf("the null test at %s makes `%s` a switch; give the package a flag for that, then fix again", c.Where(file, test), name)
 		}
 	}
-	// callPackage still supplies the toolkit, so its default was never in force.
-	byDefault := fn.Formal(name).Default
-	if byDefault == nil || name == "cudatoolkit" || file.Of(byDefault).Kind != origin.Null || !c.hasCUDAFlag(fn) || !guard.IsAlwaysBuilt(file, use) {
+	if !isNullWithoutCUDA || refusesNull(use) || !guard.IsAlwaysBuilt(file, use) {
 		return nil
 	}
 	return fmt.Errorf("`%s` is used at %s without a guard, so a build without CUDA would start to need it", name, c.Where(file, use))
+}
+
+// refusesNull reports whether a use fails on null, so that no build that had null there is changed.
+func refusesNull(use nixparse.Node) bool {
+	switch parent := use.Parent().(type) {
+	case *nixparse.Interpolation:
+		return true
+	case *nixparse.Select:
+		return parent.Default == nil
+	}
+	return false
 }
 
 func (c *conversion) hasCUDAFlag(fn callers.Function) bool {

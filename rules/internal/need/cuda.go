@@ -94,7 +94,12 @@ func (p *Planner) setByArgument(fix *rewrite.Fix, place Place, formal *nixparse.
 	}
 	fix.In(file.File).DropIfUnused(formal.Name)
 	return "cudaPackages", p.once(fix, question{formal, fmt.Sprint("set", components)}, func(fix *rewrite.Fix) error {
-		return p.convert(fix, fn, conversion{names: []string{formal.Name}, wanted: true, components: components})
+		// The toolkit can go alone, keeping its version. A library takes the others along, lest they differ.
+		names := []string{formal.Name}
+		if formal.Name != "cudatoolkit" {
+			names = declaredArguments(fn)
+		}
+		return p.convert(fix, fn, conversion{names: names, wanted: true, components: components})
 	})
 }
 
@@ -102,11 +107,14 @@ func (p *Planner) setByArgument(fix *rewrite.Fix, place Place, formal *nixparse.
 // CUDA arguments cannot be kept. Half a migration of such a function would only cost a rebuild.
 func (p *Planner) PinsHold(fn callers.Function, components bool) error {
 	err := p.once(new(rewrite.Fix), question{fn.Lambda, fmt.Sprint("pins", components)}, func(fix *rewrite.Fix) error {
-		names := slices.DeleteFunc(slices.Clone(CUDAArguments), func(name string) bool { return fn.Formal(name) == nil })
-		return p.convert(fix, fn, conversion{names: names, wanted: true, components: components})
+		return p.convert(fix, fn, conversion{names: declaredArguments(fn), wanted: true, components: components})
 	})
 	if IsPin(err) {
 		return err
 	}
 	return nil
+}
+
+func declaredArguments(fn callers.Function) []string {
+	return slices.DeleteFunc(slices.Clone(CUDAArguments), func(name string) bool { return fn.Formal(name) == nil })
 }

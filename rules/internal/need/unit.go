@@ -101,6 +101,9 @@ func (u *unit) includeCallee(fn callers.Function, use nixparse.Node) error {
 		isOurs := func(attr *nixparse.Attr) bool { return attr.Dynamic || slices.Contains(u.names, attr.Name) }
 		if picked, ok := picks(variable); ok && !slices.ContainsFunc(picked, isOurs) {
 			return nil
+		} else if ok {
+			return fmt.Errorf("%s takes the argument from `%s`, which would lose it; use the argument's own name there, then fix again",
+				u.Where(fn.File, use), variable.Name)
 		}
 		if list := removedList(variable); list != nil && !slices.ContainsFunc(u.formals(fn), func(formal *nixparse.Formal) bool {
 			return !lists(fn.File, list, formal.Name)

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -110,8 +111,10 @@ func flagError(command *cobra.Command, err error) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
 		var names []string
 		command.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
-		err = fmt.Errorf("unknown flag --%s; did you mean --%s?", unknown.GetSpecifiedName(), config.Nearest(unknown.GetSpecifiedName(), names))
-		return fmt.Errorf("%w `%s --help` lists them", err, command.CommandPath())
+		// A far guess at a flag, such as --write for --format, does harm if it is followed.
+		if wrong, meant := unknown.GetSpecifiedName(), config.Nearest(unknown.GetSpecifiedName(), names); levenshtein.ComputeDistance(wrong, meant) <= 2 {
+			return fmt.Errorf("unknown flag --%s; did you mean --%s? `%s --help` lists them", wrong, meant, command.CommandPath())
+		}
 	}
 	return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 }

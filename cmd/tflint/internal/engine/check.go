@@ -187,6 +187,11 @@ func (w *worker) quickFix(file *rewrite.File, finding rules.Finding) (edits []Fi
 	return edits, ""
 }
 
+// maxNamesToFix keeps the old tree, the new one and the check between them within 4 GB.
+const maxNamesToFix = 3_000_000
+
+var errTooLarge = errors.New("the file has more than 3 million names, which is the limit for rewriting")
+
 // plan plans a finding's fix, if the job allows one.
 func (w *worker) plan(file *rewrite.File, finding rules.Finding) (*rewrite.Fix, error) {
 	if w.EquivalentOnly && finding.Rule.Class != rules.Equivalent {
@@ -194,6 +199,9 @@ func (w *worker) plan(file *rewrite.File, finding rules.Finding) (*rewrite.Fix, 
 	}
 	if w.isOffLimits(file) {
 		return nil, errors.New("the file is generated; mend its generator, or pass --include-generated")
+	}
+	if len(file.Vars)+len(file.Attrs) > maxNamesToFix {
+		return nil, errTooLarge
 	}
 	w.current = file.Path
 	fix, err := finding.Fix()

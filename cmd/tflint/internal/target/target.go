@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -81,6 +83,12 @@ func (f *Finder) look(dir string) (Found, error) {
 		return nixpkgsVersion(root)
 	} else if root != "" {
 		return f.find(root)
+	}
+	// A part of a checkout lacks the other signs, but no other project numbers itself as nixpkgs does.
+	if found, err := nixpkgsVersion(dir); err == nil && slices.Contains(catalog.Releases(), found.Release) {
+		if pkgs, err := os.Stat(filepath.Join(dir, "pkgs")); err == nil && pkgs.IsDir() {
+			return found, nil
+		}
 	}
 	assumed := Found{catalog.Newest, true, "assumed"}
 	pinned := false
