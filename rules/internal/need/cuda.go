@@ -46,7 +46,10 @@ func (p *Planner) CUDASet(fix *rewrite.Fix, place Place, components bool) (strin
 	if err != nil {
 		return "", err
 	}
-	if moved {
+	if moved && !components {
+		// The package stays in use, so what is asked about it must wait until its own pin has moved.
+		return "", pinError(fmt.Sprintf("it would speak of another version than %s, which is not moved", p.describe(chosen)))
+	} else if moved {
 		chosen.cuda = p.CUDA
 	}
 	return p.Name(fix, place, chosen.cuda.Attribute())
