@@ -158,7 +158,10 @@ func (p *pass) barePackage(e nixparse.Expr) (origin.Ref, bool) {
 	}
 	switch e := e.(type) {
 	case *nixparse.Apply:
-		return p.barePackage(e.Args[len(e.Args)-1])
+		last := len(e.Args) - 1
+		if _, isGetter := p.file.Getter(e.Func, e.Args[:last]); isGetter {
+			return p.barePackage(e.Args[last])
+		}
 	case *nixparse.Select:
 		depth := len(e.Path) - 1
 		if value, _ := p.file.Prefix(e, depth); depth > 0 && !value.IsBare() {

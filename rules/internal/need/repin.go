@@ -52,10 +52,8 @@ func (c *conversion) inherited(call unitCall) []pin {
 			continue
 		}
 		passes := c.ScopePasses(call.Call, formal.Name)
-		for _, base := range c.calls {
-			if call.Call.Kind == callers.Override && base.Call.Kind != callers.Override && base.callee == call.callee {
-				passes = append(passes, base.Passes(formal.Name)...)
-			}
+		if call.Call.Kind == callers.Override {
+			passes = c.basePasses(call.callee, formal.Name)
 		}
 		for _, pass := range passes {
 			if pkg, ok := pass.Value().Package(); ok && (pkg.InSet || !pkg.CUDA.IsZero()) {
@@ -64,6 +62,17 @@ func (c *conversion) inherited(call unitCall) []pin {
 		}
 	}
 	return pins
+}
+
+// basePasses returns where the calls of a function that are no overrides pass a name.
+func (c *conversion) basePasses(fn callers.Function, name string) []callers.Pass {
+	var passes []callers.Pass
+	for _, call := range c.calls {
+		if call.Call.Kind != callers.Override && call.callee == fn {
+			passes = append(passes, call.Passes(name)...)
+		}
+	}
+	return passes
 }
 
 func (c *conversion) replacePasses(fix *rewrite.Fix, args callers.Arguments, passes []callers.Pass, pins, outer []pin) error {

@@ -23,9 +23,11 @@ var regressions = map[string]tree{
 		let j = symlinkJoin { paths = assert cudatoolkit != null; [ cudatoolkit ]; }; in j`},
 	"arguments used in what is replaced": {"a.nix": `{ stdenv }@args: (assert args; stdenv).lib`},
 	"a getter on a chosen output":        {"a.nix": `{ lib, symlinkJoin, cudaPackages }: symlinkJoin { paths = map lib.getLib [ cudaPackages.cudnn.out ]; }`},
-	"a function over a named list":       {"a.nix": `{ lib, cudaPackages }: let l = [ cudaPackages.cudnn ]; in lib.concatMap (p: [ (lib.getDev p) ]) l`},
-	"a let straight after a colon":       {"a.nix": `{ cudnn }@args:{ buildInputs = cudnn; }`},
-	"a fallback after a variable":        {"a.nix": `{ pkgs, cudaPackages }: [ cudaPackages.addOpenGLRunpath or 1 pkgs.addOpenGLRunpath ]`},
+	"an override of a chosen output": {"a.nix": `{ lib, symlinkJoin, cudaPackages }:
+		symlinkJoin { paths = [ (cudaPackages.nccl.out.override { }) ]; }`},
+	"a function over a named list": {"a.nix": `{ lib, cudaPackages }: let l = [ cudaPackages.cudnn ]; in lib.concatMap (p: [ (lib.getDev p) ]) l`},
+	"a let straight after a colon": {"a.nix": `{ cudnn }@args:{ buildInputs = cudnn; }`},
+	"a fallback after a variable":  {"a.nix": `{ pkgs, cudaPackages }: [ cudaPackages.addOpenGLRunpath or 1 pkgs.addOpenGLRunpath ]`},
 	"an argument that is its own default": {
 		"a.nix": `{ pkgs }: import ./b.nix { inherit (pkgs) addOpenGLRunpath; }`,
 		"b.nix": `{ addOpenGLRunpath ? addOpenGLRunpath }: 1`,
