@@ -234,7 +234,7 @@ func (p *pass) putInstead(fix *rewrite.Fix, m mention, code string, form rewrite
 	case !isAttr:
 		variable, _ := m.Node.(*nixparse.Var)
 		edit.Replace(variable, code, form)
-	case !isSelected && code == m.name && p.file.Scopes.Lookup(attr, m.name).With == nil:
+	case !isSelected && code == m.name && !p.file.OfRef(p.file.Lookup(attr.Parent().Parent(), m.name).Holder).Is():
 		need.Reinherit(edit, attr)
 	case !isSelected && form == rewrite.Simple:
 		edit.Rebind(m.name)

@@ -25,6 +25,8 @@ var regressions = map[string]tree{
 	"a getter on a chosen output":        {"a.nix": `{ lib, symlinkJoin, cudaPackages }: symlinkJoin { paths = map lib.getLib [ cudaPackages.cudnn.out ]; }`},
 	"an override of a chosen output": {"a.nix": `{ lib, symlinkJoin, cudaPackages }:
 		symlinkJoin { paths = [ (cudaPackages.nccl.out.override { }) ]; }`},
+	"a moved name that a with has too": {"a.nix": `with pkgs; { cudaPackages }:
+		let inherit (cudaPackages) autoAddDriverRunpath; in [ autoAddDriverRunpath ]`},
 	"a function over a named list": {"a.nix": `{ lib, cudaPackages }: let l = [ cudaPackages.cudnn ]; in lib.concatMap (p: [ (lib.getDev p) ]) l`},
 	"a let straight after a colon": {"a.nix": `{ cudnn }@args:{ buildInputs = cudnn; }`},
 	"a fallback after a variable":  {"a.nix": `{ pkgs, cudaPackages }: [ cudaPackages.addOpenGLRunpath or 1 pkgs.addOpenGLRunpath ]`},
