@@ -27,6 +27,8 @@ const (
 	stepElement = "e/"
 	// maxRoute bounds recursive wrapping.
 	maxRoute = 200
+	// maxRoutes bounds the routes through one node, which double with each turn of a cycle that wraps in two ways.
+	maxRoutes = 128
 	// maxSteps bounds a chain of aliases, so that no file can exhaust the stack.
 	maxSteps = 120_000
 )
@@ -55,14 +57,9 @@ func (r route) startsWithAttribute() bool { return strings.HasPrefix(r.steps, ".
 type flow struct {
 	finder *Finder
 	calls  []Call
-	seen   map[visit]bool
+	seen   map[nixparse.Node][]route
 	local  bool
 	depth  int
-}
-
-type visit struct {
-	node nixparse.Node
-	route
 }
 
 func (s *flow) lose(file *origin.File, n nixparse.Node, r route) {
@@ -73,13 +70,18 @@ func (s *flow) lose(file *origin.File, n nixparse.Node, r route) {
 
 // follow goes on from a node whose value is at the start of the route.
 func (s *flow) follow(file *origin.File, n nixparse.Node, r route) {
-	if s.seen[visit{n, r}] {
+	earlier := s.seen[n]
+	if slices.Contains(earlier, r) {
+		return
+	}
+	if len(earlier) >= maxRoutes {
+		s.lose(file, n, r)
 		return
 	}
 	if s.seen == nil {
-		s.seen = map[visit]bool{}
+		s.seen = map[nixparse.Node][]route{}
 	}
-	s.seen[visit{n, r}] = true
+	s.seen[n] = append(earlier, r)
 	if len(r.steps) > maxRoute || s.depth > maxSteps {
 		s.lose(file, n, r)
 		return
