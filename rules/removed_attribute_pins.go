@@ -34,7 +34,8 @@ func movePins(p *pass, fix *rewrite.Fix, m mention, versioned catalog.Versioned)
 	err := p.need().Shared(fix, b.call, "pins", func(fix *rewrite.Fix) error {
 		for _, other := range p.mentionsOf(b) {
 			pinned, moves := p.choosesCUDA(other)
-			if !moves {
+			// An argument has moved what is passed for it.
+			if !moves || p.need().Withdraws(fix, other.Node) {
 				continue
 			}
 			if p.suppressed(other.Node) {
@@ -52,13 +53,17 @@ func movePins(p *pass, fix *rewrite.Fix, m mention, versioned catalog.Versioned)
 	return movePin(p, fix, m, versioned)
 }
 
-// mentionsOf returns the mentions that are a part of a build.
+// mentionsOf returns the mentions that are a part of a build, the arguments first.
 func (p *pass) mentionsOf(b *build) []mention {
 	if p.byBuild == nil {
 		p.byBuild = map[*build][]mention{}
-		for _, m := range p.mentions() {
-			owner := p.buildOf(m.Node)
-			p.byBuild[owner] = append(p.byBuild[owner], m)
+		for _, arguments := range []bool{true, false} {
+			for _, m := range p.mentions() {
+				if _, isFormal := m.Node.(*nixparse.Formal); isFormal == arguments {
+					owner := p.buildOf(m.Node)
+					p.byBuild[owner] = append(p.byBuild[owner], m)
+				}
+			}
 		}
 	}
 	return p.byBuild[b]

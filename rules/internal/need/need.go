@@ -31,6 +31,8 @@ type Planner struct {
 	names    map[newName]string
 	series   map[string]series
 	dropped  map[nixparse.Node]bool
+	// withdrawn holds the latest fix that has stopped a call from passing a name.
+	withdrawn map[nixparse.Node]*rewrite.Fix
 }
 
 // WillDrop says that a fix takes a variable out, so that a new binding of its name cannot capture it.

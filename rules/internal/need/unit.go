@@ -199,7 +199,16 @@ func (u *unit) withdraw(fix *rewrite.Fix, pass callers.Pass) error {
 	}
 	fix.In(file.File).RemoveDefinition(pass.Name)
 	DropAliases(fix, file, pass.Name.Parent())
+	if u.withdrawn == nil {
+		u.withdrawn = map[nixparse.Node]*rewrite.Fix{}
+	}
+	u.withdrawn[pass.Name] = fix
 	return nil
+}
+
+// Withdraws reports whether the fix in hand takes a passed name out of its call.
+func (p *Planner) Withdraws(fix *rewrite.Fix, name nixparse.Node) bool {
+	return p.withdrawn[name] == fix
 }
 
 // DropAliases has the let bindings that n uses removed, if they only name a part of nixpkgs and the

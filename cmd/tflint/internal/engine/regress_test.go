@@ -30,6 +30,8 @@ var regressions = map[string]tree{
 	"a function over a named list": {"a.nix": `{ lib, cudaPackages }: let l = [ cudaPackages.cudnn ]; in lib.concatMap (p: [ (lib.getDev p) ]) l`},
 	"a let straight after a colon": {"a.nix": `{ cudnn }@args:{ buildInputs = cudnn; }`},
 	"a fallback after a variable":  {"a.nix": `{ pkgs, cudaPackages }: [ cudaPackages.addOpenGLRunpath or 1 pkgs.addOpenGLRunpath ]`},
+	"a pin passed within its build": {"a.nix": `{ pkgs }: with pkgs;
+		mkShell { buildInputs = [ (({ cudnn_cudatoolkit_10 }: nccl) { inherit cudnn_cudatoolkit_10; }) ]; }`},
 	"a cycle of imports that wraps in two ways": {
 		"a.nix": `{ stdenv }: [ stdenv.lib (import ./b.nix) ]`,
 		"b.nix": `let a = import ./a.nix; in { one = a; other = x: a; }`,
