@@ -1,8 +1,10 @@
 package rules
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -34,7 +36,6 @@ func movePins(p *pass, fix *rewrite.Fix, m mention, versioned catalog.Versioned)
 	err := p.need().Shared(fix, b.call, "pins", func(fix *rewrite.Fix) error {
 		for _, other := range p.mentionsOf(b) {
 			pinned, moves := p.choosesCUDA(other)
-			// An argument has moved what is passed for it.
 			if !moves || p.need().Withdraws(fix, other.Node) {
 				continue
 			}
@@ -53,17 +54,20 @@ func movePins(p *pass, fix *rewrite.Fix, m mention, versioned catalog.Versioned)
 	return movePin(p, fix, m, versioned)
 }
 
-// mentionsOf returns the mentions that are a part of a build, the arguments first.
+// mentionsOf returns the mentions that are a part of a build. The arguments come first, those of
+// inner functions before those around them, since each moves what is passed for it.
 func (p *pass) mentionsOf(b *build) []mention {
 	if p.byBuild == nil {
-		p.byBuild = map[*build][]mention{}
-		for _, arguments := range []bool{true, false} {
-			for _, m := range p.mentions() {
-				if _, isFormal := m.Node.(*nixparse.Formal); isFormal == arguments {
-					owner := p.buildOf(m.Node)
-					p.byBuild[owner] = append(p.byBuild[owner], m)
-				}
+		rank := func(m mention) int32 {
+			if _, isFormal := m.Node.(*nixparse.Formal); isFormal {
+				return m.Parent().Parent().Span().End
 			}
+			return math.MaxInt32
+		}
+		p.byBuild = map[*build][]mention{}
+		for _, m := range slices.SortedStableFunc(slices.Values(p.mentions()), func(a, b mention) int { return cmp.Compare(rank(a), rank(b)) }) {
+			owner := p.buildOf(m.Node)
+			p.byBuild[owner] = append(p.byBuild[owner], m)
 		}
 	}
 	return p.byBuild[b]

@@ -31,7 +31,7 @@ type Planner struct {
 	names    map[newName]string
 	series   map[string]series
 	dropped  map[nixparse.Node]bool
-	// withdrawn holds the latest fix that has stopped a call from passing a name.
+	// withdrawn holds the latest fix that has taken out an argument, or the name that a call passes for it.
 	withdrawn map[nixparse.Node]*rewrite.Fix
 }
 

@@ -48,6 +48,10 @@ func (p *Planner) RenameArgument(fix *rewrite.Fix, file *origin.File, formal *ni
 
 func (u *unit) renameFormal(fix *rewrite.Fix, fn callers.Function, old *nixparse.Formal, name string, to Rename) error {
 	file, edit := fn.File, fix.In(fn.File.File)
+	if u.Withdraws(fix, old) {
+		return fmt.Errorf("`%s` at %s is handed on to other functions under the same name; rename it by hand", old.Name, u.Where(file, old))
+	}
+	u.noteWithdrawn(fix, old)
 	for _, use := range Uses(file, old) {
 		if old.Span().Contains(use.Span()) {
 			continue

@@ -199,14 +199,18 @@ func (u *unit) withdraw(fix *rewrite.Fix, pass callers.Pass) error {
 	}
 	fix.In(file.File).RemoveDefinition(pass.Name)
 	DropAliases(fix, file, pass.Name.Parent())
-	if u.withdrawn == nil {
-		u.withdrawn = map[nixparse.Node]*rewrite.Fix{}
-	}
-	u.withdrawn[pass.Name] = fix
+	u.noteWithdrawn(fix, pass.Name)
 	return nil
 }
 
-// Withdraws reports whether the fix in hand takes a passed name out of its call.
+func (p *Planner) noteWithdrawn(fix *rewrite.Fix, name nixparse.Node) {
+	if p.withdrawn == nil {
+		p.withdrawn = map[nixparse.Node]*rewrite.Fix{}
+	}
+	p.withdrawn[name] = fix
+}
+
+// Withdraws reports whether the fix in hand takes out an argument, or a name that a call passes.
 func (p *Planner) Withdraws(fix *rewrite.Fix, name nixparse.Node) bool {
 	return p.withdrawn[name] == fix
 }

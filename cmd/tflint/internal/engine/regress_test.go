@@ -32,6 +32,11 @@ var regressions = map[string]tree{
 	"a fallback after a variable":  {"a.nix": `{ pkgs, cudaPackages }: [ cudaPackages.addOpenGLRunpath or 1 pkgs.addOpenGLRunpath ]`},
 	"a pin passed within its build": {"a.nix": `{ pkgs }: with pkgs;
 		mkShell { buildInputs = [ (({ cudnn_cudatoolkit_10 }: nccl) { inherit cudnn_cudatoolkit_10; }) ]; }`},
+	"a pin handed inwards": {"a.nix": `{ stdenv, cudatoolkit_10 }:
+		stdenv.mkDerivation (({ cudatoolkit_10 }: { buildInputs = [ cudatoolkit_10 ]; }) { inherit cudatoolkit_10; })`},
+	"a pin handed to two functions": {"a.nix": `{ stdenv, cudatoolkit_10 }:
+		let f = { cudatoolkit_10 }: cudatoolkit_10; g = { cudatoolkit_10 }: cudatoolkit_10; in
+		stdenv.mkDerivation { buildInputs = [ (f { inherit cudatoolkit_10; }) (g { inherit cudatoolkit_10; }) ]; }`},
 	"a cycle of imports that wraps in two ways": {
 		"a.nix": `{ stdenv }: [ stdenv.lib (import ./b.nix) ]`,
 		"b.nix": `let a = import ./a.nix; in { one = a; other = x: a; }`,
