@@ -33,25 +33,28 @@ func movePins(p *pass, fix *rewrite.Fix, m mention, versioned catalog.Versioned)
 	if b == nil || m.subject.IsArgument && m.scope != catalog.TopLevel || versioned.CUDA.IsZero() && (p.target.CUDA.IsZero() || m.subject.IsArgument) {
 		return movePin(p, fix, m, versioned)
 	}
-	err := p.need().Shared(fix, b.call, "pins", func(fix *rewrite.Fix) error {
-		for _, other := range p.mentionsOf(b) {
-			pinned, moves := p.choosesCUDA(other)
-			if !moves || p.need().Withdraws(fix, other.Node) {
-				continue
-			}
-			if p.suppressed(other.Node) {
-				return fmt.Errorf("a comment keeps `%s` at %s, which this would be mixed with", other.name, p.finder.Where(p.file, other.Node))
-			}
-			if err := movePin(p, fix, other, pinned); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	err := p.need().Shared(fix, b.call, "pins", func(fix *rewrite.Fix) error { return moveBuild(p, fix, b) })
 	if err != nil || m.scope == catalog.TopLevel && !versioned.CUDA.IsZero() {
 		return err
 	}
 	return movePin(p, fix, m, versioned)
+}
+
+// moveBuild moves every choice of CUDA in a build.
+func moveBuild(p *pass, fix *rewrite.Fix, b *build) error {
+	for _, m := range p.mentionsOf(b) {
+		pinned, moves := p.choosesCUDA(m)
+		if !moves || p.need().Withdraws(fix, m.Node) {
+			continue
+		}
+		if p.suppressed(m.Node) {
+			return fmt.Errorf("a comment keeps `%s` at %s, which this would be mixed with", m.name, p.finder.Where(p.file, m.Node))
+		}
+		if err := movePin(p, fix, m, pinned); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // mentionsOf returns the mentions that are a part of a build. The arguments come first, those of
