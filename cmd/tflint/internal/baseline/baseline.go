@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"tflint/cmd/tflint/internal/engine"
+	"tflint/cmd/tflint/internal/walk"
 )
 
 // Subtract returns the reports of the job without the findings that the revision has, and the
@@ -68,7 +69,7 @@ func (p *past) add(ctx context.Context, repo *repository, job *engine.Job, repor
 		return err
 	}
 	maps.Copy(p.texts, texts)
-	maps.DeleteFunc(texts, func(path, _ string) bool { return exists(path) })
+	maps.DeleteFunc(texts, func(path, _ string) bool { return walk.Exists(path) })
 	maps.Copy(p.pathOf, renames(texts, added))
 	return nil
 }

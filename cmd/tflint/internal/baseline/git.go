@@ -6,13 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
 
 	"tflint/cmd/tflint/internal/engine"
+	"tflint/cmd/tflint/internal/walk"
 )
 
 // repository is a git work tree and the revision in it. Its paths are absolute.
@@ -33,7 +33,7 @@ func open(ctx context.Context, revision string, job *engine.Job) ([]*repository,
 		repo, ok := byDir[dir]
 		switch parent := filepath.Dir(dir); {
 		case ok:
-		case exists(filepath.Join(dir, ".git")):
+		case walk.Exists(filepath.Join(dir, ".git")):
 			repo = &repository{root: dir, files: map[string]bool{}, blobs: map[string]string{}}
 			all = append(all, repo)
 		case parent != dir:
@@ -75,11 +75,6 @@ func open(ctx context.Context, revision string, job *engine.Job) ([]*repository,
 		}
 	}
 	return all, nil
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 func (r *repository) find(ctx context.Context, revision string) (string, error) {

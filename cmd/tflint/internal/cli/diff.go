@@ -21,14 +21,14 @@ func (a *app) printDiff(w *work, plan engine.Plan) (applyIn string) {
 	}
 	slices.SortFunc(changes, func(a, b engine.Change) int { return cmp.Compare(a.Path, b.Path) })
 	base := w.dir
-	if all := folderOfAll(changes); commonFolder(w.dir, all) != w.dir {
-		applyIn = cmp.Or(w.gitRoot(all), commonFolder(w.dir, all))
+	if all := folderOfAll(changes); walk.CommonFolder(w.dir, all) != w.dir {
+		applyIn = cmp.Or(w.gitRoot(all), walk.CommonFolder(w.dir, all))
 		base = applyIn
 	} else if root := w.gitRoot(w.dir); root != "" && misleadsGit(root, w.dir, changes) {
 		base = root
 	}
 	for _, change := range changes {
-		a.stdout().Diff(rewrite.Diff(relative(base, change.Path), change.Before, change.After))
+		a.stdout().Diff(rewrite.Diff(walk.Below(base, change.Path), change.Before, change.After))
 	}
 	return applyIn
 }
@@ -36,12 +36,12 @@ func (a *app) printDiff(w *work, plan engine.Plan) (applyIn string) {
 // misleadsGit reports whether git apply, run in dir, would take a path from there for one from
 // the root. It guesses so when the path begins with dir's own, as pkgs/x.nix does inside pkgs.
 func misleadsGit(root, dir string, changes []engine.Change) bool {
-	prefix := relative(root, dir) + "/"
+	prefix := walk.Below(root, dir) + "/"
 	if prefix == "a/" || prefix == "b/" {
 		return false // the guesses for the diff's a/ and b/ side differ, and git drops both
 	}
 	return slices.ContainsFunc(changes, func(change engine.Change) bool {
-		return strings.HasPrefix(relative(dir, change.Path), prefix)
+		return strings.HasPrefix(walk.Below(dir, change.Path), prefix)
 	})
 }
 
@@ -59,18 +59,7 @@ func (w *work) gitRoot(dir string) string {
 func folderOfAll(changes []engine.Change) string {
 	dir := filepath.Dir(changes[0].Path)
 	for _, change := range changes {
-		dir = commonFolder(dir, change.Path)
+		dir = walk.CommonFolder(dir, change.Path)
 	}
 	return dir
 }
-
-// commonFolder returns dir, or the nearest folder above it, that is or holds the path.
-func commonFolder(dir, path string) string {
-	for path != dir && !strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/") {
-		dir = filepath.Dir(dir)
-	}
-	return dir
-}
-
-// relative returns the part of path after dir, which holds it.
-func relative(dir, path string) string { return strings.TrimPrefix(path[len(dir):], "/") }

@@ -116,7 +116,7 @@ func (f *Finder) Excluded(path string, isDir bool) bool {
 		// A walk from the working folder never enters an excluded folder, whatever configuration
 		// that holds. A file that is named must fare the same.
 		path, isDir = file.bases[0], true
-		if _, ok := below(f.workDir, path); !ok {
+		if path == f.workDir || !walk.Holds(f.workDir, path) {
 			return false
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"tflint/cmd/tflint/internal/walk"
+
 	"github.com/bmatcuk/doublestar/v4"
 )
 
@@ -46,8 +48,8 @@ func (g glob) matches(bases []string, abs string, isDir bool) bool {
 		for range g.up {
 			base = filepath.Dir(base)
 		}
-		if rel, ok := below(base, abs); ok {
-			return g.matchesRelative(filepath.ToSlash(rel), isDir)
+		if abs != base && walk.Holds(base, abs) {
+			return g.matchesRelative(walk.Below(base, abs), isDir)
 		}
 	}
 	return g.anywhere && g.matchesRelative(filepath.Base(abs), isDir)
@@ -69,15 +71,4 @@ func (g glob) matchesRelative(rel string, isDir bool) bool {
 		}
 		rel, isDir = rel[:parent], true
 	}
-}
-
-// below returns the rest of a clean, absolute path that lies strictly inside dir.
-func below(dir, abs string) (rel string, ok bool) {
-	const separator = string(filepath.Separator)
-	rest, ok := strings.CutPrefix(abs, strings.TrimSuffix(dir, separator))
-	if !ok {
-		return "", false
-	}
-	rel, ok = strings.CutPrefix(rest, separator)
-	return rel, ok && rel != ""
 }

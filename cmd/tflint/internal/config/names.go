@@ -92,10 +92,6 @@ func (c *CUDA) Check(release catalog.Release) error {
 	if c.Version.IsZero() || offer.Has(c.Version) {
 		return nil
 	}
-	var names []string
-	for _, version := range offer.Versions {
-		names = append(names, version.String())
-	}
 	return fmt.Errorf("%s: nixpkgs %v has no CUDA %v; it offers %s. Choose one of those or \"default\", or another target with --nixpkgs",
-		c.Origin, release, c.Version, strings.Join(names, ", "))
+		c.Origin, release, c.Version, offer)
 }

@@ -30,7 +30,7 @@ type CUDA struct {
 // Rules returns the rules that are on after the layers, weakest first, have been applied to the
 // defaults. A layer's Select discards all that the layers before it said.
 func Rules(layers ...Options) []*rules.Rule {
-	return slices.DeleteFunc(slices.Clone(rules.All()), func(rule *rules.Rule) bool {
+	return slices.DeleteFunc(rules.All(), func(rule *rules.Rule) bool {
 		on := !rule.OffByDefault
 		for _, layer := range layers {
 			if layer.Select != nil {

@@ -30,12 +30,12 @@ func openRepository(root string) *repository {
 
 // tracks says whether the index holds path or something below it.
 func (r *repository) tracks(path string) bool {
-	tracked, relative := r.tracked(), below(r.root, path)
+	tracked, relative := r.tracked(), Below(r.root, path)
 	if _, found := slices.BinarySearch(tracked, relative); found {
 		return true
 	}
 	i, _ := slices.BinarySearch(tracked, relative+"/")
-	return i < len(tracked) && holds(relative, tracked[i])
+	return i < len(tracked) && Holds(relative, tracked[i])
 }
 
 // excludesFile gives the path of the user's own ignore file.
@@ -63,16 +63,21 @@ func (r *repository) commonDir() string {
 func (r *repository) git(args ...string) string {
 	// A file system monitor is a program that the repository's configuration names.
 	cmd := exec.Command("git", append([]string{"-c", "core.fsmonitor=", "-C", r.root}, args...)...)
-	// Git sets these for a hook. They would point every root at the hook's repository.
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
-	})
+	cmd.Env = EnvironOutsideHook()
 	out, err := cmd.Output()
 	if err != nil {
 		return ""
 	}
 	return string(out)
+}
+
+// EnvironOutsideHook returns the environment without the variables by which, in a git hook, every
+// git command would reach the hook's repository and index.
+func EnvironOutsideHook() []string {
+	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
+	})
 }
 
 func relativeTo(dir, path string) string {

@@ -42,7 +42,7 @@ func (w *Walker) Marks(dir string) Marks {
 	}
 	return w.marks.get(dir, func() (marks Marks) {
 		for name, mark := range markNames {
-			if exists(join(dir, name)) {
+			if Exists(join(dir, name)) {
 				marks |= mark
 			}
 		}
@@ -79,11 +79,6 @@ func (w *Walker) list(dir string) listing {
 		}
 		return list
 	})
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // maxSmallFile is far above any real ignore file or lock file.

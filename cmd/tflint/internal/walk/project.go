@@ -26,7 +26,7 @@ func (w *Walker) place(dir string) place {
 			p.flake = dir
 		}
 		// Other projects have a .version too.
-		if marks&version != 0 && (exists(join(dir, "pkgs/top-level")) || exists(join(dir, "lib/minver.nix"))) {
+		if marks&version != 0 && (Exists(join(dir, "pkgs/top-level")) || Exists(join(dir, "lib/minver.nix"))) {
 			p.nixpkgs = dir
 		}
 		return p
@@ -90,7 +90,7 @@ func (w *Walker) resolveNamed(given []string) *namedPaths {
 		if w.place(dir).outermost() == "" && !names.loose[dir] {
 			names.loose[dir] = true
 			loose = append(loose, dir)
-			names.looseRoot = commonFolder(cmp.Or(names.looseRoot, dir), dir)
+			names.looseRoot = CommonFolder(cmp.Or(names.looseRoot, dir), dir)
 		}
 	}
 	names.looseFiles = sync.OnceValue(func() []string { return w.gather(loose, names.paths) })
@@ -107,13 +107,6 @@ func anyAbove(dirs map[string]bool, dir string) bool {
 		dir = filepath.Dir(dir)
 	}
 	return true
-}
-
-func commonFolder(dir, other string) string {
-	for !holds(dir, other) {
-		dir = filepath.Dir(dir)
-	}
-	return dir
 }
 
 // gather lists the Nix files below the roots, and the named ones there. A named path that is
@@ -138,7 +131,7 @@ func (w *Walker) gather(roots []string, named []namedPath) []string {
 		_, found := slices.BinarySearch(usual, n.path)
 		if n.path == n.dir {
 			at, _ := slices.BinarySearch(usual, join(n.dir, ""))
-			found = at < len(usual) && holds(n.dir, usual[at])
+			found = at < len(usual) && Holds(n.dir, usual[at])
 		}
 		if found || !anyAbove(isRoot, n.dir) {
 			continue

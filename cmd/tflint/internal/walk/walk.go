@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 )
 
@@ -112,9 +111,9 @@ func respell(dir, name string) func(string) string {
 		case path == dir:
 			return name
 		case name == ".":
-			return below(dir, path)
+			return Below(dir, path)
 		}
-		return join(name, below(dir, path))
+		return join(name, Below(dir, path))
 	}
 }
 
@@ -203,19 +202,4 @@ func (s *search) visit(dir string, outer ignores) {
 
 func (s *search) leavesOut(path string, isDir bool) bool {
 	return s.skip != nil && s.skip(path, isDir)
-}
-
-// join is filepath.Join without the cleaning.
-func join(dir, name string) string {
-	return strings.TrimSuffix(dir, "/") + "/" + name
-}
-
-// below gives the part of path after dir, which must hold it.
-func below(dir, path string) string {
-	return strings.TrimPrefix(path[len(dir):], "/")
-}
-
-// holds says whether path is dir or lies below it.
-func holds(dir, path string) bool {
-	return strings.HasPrefix(path, dir) && (len(path) == len(dir) || dir == "/" || path[len(dir)] == '/')
 }

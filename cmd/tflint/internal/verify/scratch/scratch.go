@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"tflint/cmd/tflint/internal/walk"
 )
 
 // A larger file is linked to, not copied: it is data, such as a model's weights, and no fix changes it.
@@ -75,7 +77,7 @@ func (c *Copy) Restore(text string) string {
 
 // Write sets the text of a file in the copy. A file that was not copied stays absent.
 func (c *Copy) Write(original, text string) error {
-	if !within(original, c.base) {
+	if !walk.Holds(c.base, original) {
 		return nil
 	}
 	path := c.Path(original)
@@ -100,11 +102,7 @@ func (c *Copy) Write(original, text string) error {
 }
 
 func (c *Copy) inTree(path string) bool {
-	return slices.ContainsFunc(c.trees, func(tree string) bool { return within(path, tree) })
-}
-
-func within(path, dir string) bool {
-	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
+	return slices.ContainsFunc(c.trees, func(tree string) bool { return walk.Holds(tree, path) })
 }
 
 func (c *Copy) copyTree(ctx context.Context, tree string) error {
