@@ -16,7 +16,6 @@ type File struct {
 
 	indentUnit string
 	lineEnd    string
-	lines      *nixparse.Lines
 	words      map[string]bool
 }
 
@@ -100,11 +99,7 @@ func (f *File) sameLine(from, to int32) bool {
 }
 
 func (f *File) lineStart(offset int32) int32 {
-	if f.lines == nil {
-		lines := nixparse.NewLines(f.Source)
-		f.lines = &lines
-	}
-	return f.lines.Line(f.lines.Position(offset).Line).Start
+	return offset - offsetOf(f.Position(offset).Column-1)
 }
 
 const blanks = " \t"

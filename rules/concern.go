@@ -3,7 +3,6 @@ package rules
 import (
 	"regexp"
 	"slices"
-	"sort"
 	"strings"
 	"sync"
 
@@ -91,9 +90,9 @@ func (s *survey) examine(b *build) {
 	inv := s.cuda()
 	b.reach = s.file.Reach(b.call)
 	for part := range b.reach {
-		b.usesCUDA = b.usesCUDA || len(within(inv.packages, part)) > 0 || len(within(inv.sets, part)) > 0
+		b.usesCUDA = b.usesCUDA || len(origin.Within(inv.packages, part)) > 0 || len(origin.Within(inv.sets, part)) > 0
 		for _, key := range []string{"pname", "name"} {
-			for _, name := range within(s.file.AttrsNamed(key), part) {
+			for _, name := range origin.Within(s.file.AttrsNamed(key), part) {
 				if s.namesTensorFlow(name) && (b.tensorFlow == nil || name.Span().Start < b.tensorFlow.Span().Start) {
 					b.tensorFlow = name
 				}
@@ -105,14 +104,6 @@ func (s *survey) examine(b *build) {
 			s.concern.concerned[part] = b
 		}
 	}
-}
-
-// within returns those of some nodes, which are in source order, that start within another.
-func within[N interface{ Span() nixparse.Span }](nodes []N, outer nixparse.Node) []N {
-	from := func(offset int32) int {
-		return sort.Search(len(nodes), func(i int) bool { return nodes[i].Span().Start >= offset })
-	}
-	return nodes[from(outer.Span().Start):from(outer.Span().End)]
 }
 
 var tensorFlowName = sync.OnceValue(func() *regexp.Regexp {

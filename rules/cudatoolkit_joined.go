@@ -132,7 +132,7 @@ func takeApart(p *pass, join *usage.Join) *toolkitJoin {
 	for _, member := range join.Members {
 		if member.Value.IsToolkit() {
 			j.members, j.toolkit = append(j.members, member), member.Value
-		} else if uses := within(p.cuda().packages, member.Expr); len(uses) == 1 && uses[0].IsToolkit() &&
+		} else if uses := origin.Within(p.cuda().packages, member.Expr); len(uses) == 1 && uses[0].IsToolkit() &&
 			strings.HasPrefix(usage.Of(p.file, uses[0].Expr).Path, "targets") {
 			j.workarounds = append(j.workarounds, member.Expr)
 		}

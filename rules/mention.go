@@ -199,7 +199,7 @@ func (p *pass) hasFallback(m mention) bool {
 // selects reports whether a selection finds its attribute on the target, so that its default is not evaluated.
 func (p *pass) selects(selection *nixparse.Select) bool {
 	last := selection.Path[len(selection.Path)-1]
-	inner := within(p.mentions(), last)
+	inner := origin.Within(p.mentions(), last)
 	return len(inner) == 0 || p.status(inner[0]) != catalog.Missing
 }
 

@@ -22,7 +22,7 @@ func movePins(p *pass, fix *rewrite.Fix, m mention, versioned catalog.Versioned)
 	b := p.buildOf(m.Node)
 	// Outside a build, the set that a library is selected from still moves with it.
 	if b == nil && m.scope == catalog.CUDAPackages && m.holder.Expr != nil && m.holder.Expr.Span().Contains(m.Span()) {
-		for _, set := range within(p.mentions(), m.holder.Expr) {
+		for _, set := range origin.Within(p.mentions(), m.holder.Expr) {
 			if pinned, moves := p.choosesCUDA(set); moves && !p.target.CUDA.IsZero() && !p.suppressed(set.Node) {
 				if err := movePin(p, fix, set, pinned); err != nil {
 					return err

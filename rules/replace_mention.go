@@ -146,11 +146,11 @@ func (p *pass) renameInPlace(fix *rewrite.Fix, m mention, path string) bool {
 		// A name that a variable holds is changed there, if the variable is for nothing else.
 		if constant := p.soleConstant(attr); constant != nil && !strings.Contains(path, ".") {
 			edit.Replace(constant, `"`+path+`"`, rewrite.Simple)
-		} else if attr.Dynamic {
-			edit.Splice(attr.Span(), path)
+			return true
+		}
+		edit.Splice(attr.Span(), path)
+		if attr.Dynamic {
 			need.DropAliases(fix, p.file, attr)
-		} else {
-			edit.Splice(attr.Span(), path)
 		}
 		return true
 	}

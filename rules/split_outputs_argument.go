@@ -9,7 +9,6 @@ import (
 	"tflint/rules/internal/guard"
 	"tflint/rules/internal/need"
 	"tflint/rules/internal/origin"
-	"tflint/rules/internal/usage"
 )
 
 // This file is the part of split-outputs that asks what an argument with a package's name really gets.
@@ -87,17 +86,12 @@ func (s *splitPass) isSwitch(ref nixparse.Node) bool {
 		return false
 	}
 	test, _ := guard.NullTest(s.file, variable)
-	for n := nixparse.Node(test); n != nil; n = n.Parent() {
-		if assert, ok := n.Parent().(*nixparse.Assert); ok && assert.Cond == n {
-			return false
-		}
-	}
-	return test != nil
+	return test != nil && guard.AssertionOf(test) == nil
 }
 
 // mayPassNull reports whether a use may hand on a null, in whose place a join would be something.
 func (m *merge) mayPassNull(use outputUse) bool {
-	if m.nullness == neverNull || usage.IsCoerced(use.Expr) || m.nullness == nullWithoutCUDA && guard.UnderCUDA(m.file, use.Expr) {
+	if m.nullness == neverNull || origin.IsCoerced(use.Expr) || m.nullness == nullWithoutCUDA && guard.UnderCUDA(m.file, use.Expr) {
 		return false
 	}
 	for n := nixparse.Node(use.Expr); n != nil; n = n.Parent() {

@@ -78,8 +78,8 @@ func checkLibAttribute(p *pass, attr *nixparse.Attr, stdenv origin.Value, code o
 		if isLast {
 			return replaceByLib(p, fix, selection, stdenv)
 		}
-		lib, err := p.need().Name(fix, p.place(selection, stdenv), "lib")
-		fix.In(p.file.File).ReplacePrefix(span, lib)
+		lib, err := p.lib(fix, selection, stdenv)
+		p.edit(fix).ReplacePrefix(span, lib)
 		return err
 	})
 }
@@ -116,8 +116,8 @@ func replaceByLib(p *pass, fix *rewrite.Fix, old nixparse.Expr, near origin.Valu
 			return replaceLibDefault(p, fix, parent, near)
 		}
 	}
-	lib, err := p.need().Name(fix, p.place(old, near), "lib")
-	fix.In(p.file.File).Replace(old, lib, rewrite.Simple)
+	lib, err := p.lib(fix, old, near)
+	p.edit(fix).Replace(old, lib, rewrite.Simple)
 	return err
 }
 
@@ -132,7 +132,7 @@ func redefineLib(p *pass, fix *rewrite.Fix, name *nixparse.Attr, at nixparse.Nod
 	if err != nil {
 		return err
 	}
-	edit := fix.In(p.file.File)
+	edit := p.edit(fix)
 	edit.Rebind("lib")
 	_, inLet := owner.(*nixparse.Let)
 	// If the lib outside comes from a `with`, the binding is what shields its uses from inner ones.
@@ -148,11 +148,11 @@ func redefineLib(p *pass, fix *rewrite.Fix, name *nixparse.Attr, at nixparse.Nod
 func replaceLibDefault(p *pass, fix *rewrite.Fix, formal *nixparse.Formal, near origin.Value) error {
 	place := p.place(formal.Default, near)
 	if lib, ok := p.need().InScope(place, "lib"); ok {
-		fix.In(p.file.File).Replace(formal.Default, lib, rewrite.Simple)
+		p.edit(fix).Replace(formal.Default, lib, rewrite.Simple)
 		return nil
 	}
 	if root, ok := p.file.Spell(near.Root, formal.Default); ok {
-		fix.In(p.file.File).Replace(formal.Default, root+".lib", rewrite.Simple)
+		p.edit(fix).Replace(formal.Default, root+".lib", rewrite.Simple)
 		return nil
 	}
 	return p.need().Mandatory(fix, p.file, p.file.Scopes.Lookup(formal.Default, "lib").Binding)

@@ -96,8 +96,8 @@ func checkTested(p *pass, b *build, version catalog.Version, at nixparse.Node) {
 	}
 	release := p.target.Release
 	fromSource := slices.ContainsFunc(b.parts(), func(part nixparse.Node) bool {
-		return slices.ContainsFunc(within(p.file.Vars, part), func(v *nixparse.Var) bool { return strings.Contains(strings.ToLower(v.Name), "bazel") }) ||
-			len(within(p.file.AttrsNamed("buildBazelPackage"), part)) > 0
+		return slices.ContainsFunc(origin.Within(p.file.Vars, part), func(v *nixparse.Var) bool { return strings.Contains(strings.ToLower(v.Name), "bazel") }) ||
+			len(origin.Within(p.file.AttrsNamed("buildBazelPackage"), part)) > 0
 	})
 	var lacked, lastSeen []string
 	for _, need := range []struct {
@@ -154,7 +154,7 @@ func checkHermetic(p *pass, b *build, version catalog.Version) {
 		Help:     "point LOCAL_CUDA_PATH, LOCAL_CUDNN_PATH and LOCAL_NCCL_PATH at the joins, and set HERMETIC_CUDA_VERSION and HERMETIC_CUDNN_VERSION",
 	}
 	for _, part := range b.parts() {
-		for _, attr := range within(p.file.AttrsNamed(variable), part) {
+		for _, attr := range origin.Within(p.file.AttrsNamed(variable), part) {
 			p.report(attr.Span(), finding)
 		}
 		usage.EachText(part, func(text *nixparse.Text) {

@@ -7,6 +7,7 @@ import (
 	"tflint/nixparse"
 	"tflint/rules/catalog"
 	"tflint/rules/internal/guard"
+	"tflint/rules/internal/origin"
 	"tflint/rules/internal/usage"
 )
 
@@ -14,7 +15,7 @@ import (
 func checkOneCUDA(p *pass, b *build) {
 	var uses []*packageUse
 	for _, part := range b.parts() {
-		for _, pkg := range within(p.cuda().packages, part) {
+		for _, pkg := range origin.Within(p.cuda().packages, part) {
 			// What is merely named, or given to another package, is no part of this one.
 			if usage.Of(p.file, pkg.Expr).Kind != usage.Other || p.cuda().joinOf[pkg.Expr] != nil {
 				uses = append(uses, pkg)

@@ -82,7 +82,7 @@ func (f *Finder) indexPaths(file *origin.File) *pathIndex {
 		if selection, ok := e.Parent().(*nixparse.Select); ok {
 			e = selection
 		}
-		if text := strings.TrimSuffix(file.Text(e), ".outPath"); (text == "self" || text == "inputs.self") && isAppendedTo(e) {
+		if text := strings.TrimSuffix(file.Text(e), ".outPath"); (text == "self" || text == "inputs.self") && origin.IsCoerced(e) {
 			index.add(e, pathText{prefix: f.flakeFolder(file.Path)}, false)
 		}
 	}
@@ -95,16 +95,6 @@ func (f *Finder) flakeFolder(file string) string {
 		dir = path.Dir(dir)
 	}
 	return dir
-}
-
-func isAppendedTo(e nixparse.Expr) bool {
-	switch parent := origin.Around(e).Parent().(type) {
-	case *nixparse.Operation:
-		return parent.Op == nixparse.Add
-	case *nixparse.Interpolation:
-		return true
-	}
-	return false
 }
 
 // add records a path, with whatever the code around it appends.
@@ -146,7 +136,7 @@ func (index *pathIndex) add(e nixparse.Expr, text pathText, followVariable bool)
 // addExtensions records the uses of a variable that append to the path it holds.
 func (index *pathIndex) addExtensions(uses []nixparse.Node, text pathText) {
 	for _, use := range uses {
-		if variable, ok := use.(*nixparse.Var); ok && isAppendedTo(variable) {
+		if variable, ok := use.(*nixparse.Var); ok && origin.IsCoerced(variable) {
 			index.add(variable, text, false)
 		}
 	}

@@ -84,12 +84,7 @@ func (c *conversion) dropAll(fix *rewrite.Fix) error {
 			fix.In(fn.File.File).Remove(formal)
 		}
 	}
-	for _, pass := range c.passes() {
-		if err := c.withdraw(fix, pass); err != nil {
-			return err
-		}
-	}
-	return nil
+	return c.withdrawAll(fix, c.passes())
 }
 
 // convertFunction changes one argument list, and binds the old names in the body.

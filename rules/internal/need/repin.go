@@ -97,10 +97,8 @@ func (c *conversion) replacePasses(fix *rewrite.Fix, args callers.Arguments, pas
 	if moved && len(sets) > 0 {
 		pins, passes = all, slices.Concat(passes, sets)
 	}
-	for _, pass := range passes {
-		if err := c.withdraw(fix, pass); err != nil {
-			return err
-		}
+	if err := c.withdrawAll(fix, passes); err != nil {
+		return err
 	}
 	if len(sets) > 0 && !moved {
 		return nil

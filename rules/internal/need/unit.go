@@ -203,6 +203,15 @@ func (u *unit) withdraw(fix *rewrite.Fix, pass callers.Pass) error {
 	return nil
 }
 
+func (u *unit) withdrawAll(fix *rewrite.Fix, passes []callers.Pass) error {
+	for _, pass := range passes {
+		if err := u.withdraw(fix, pass); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (p *Planner) noteWithdrawn(fix *rewrite.Fix, name nixparse.Node) {
 	if p.withdrawn == nil {
 		p.withdrawn = map[nixparse.Node]*rewrite.Fix{}
@@ -254,10 +263,5 @@ func (p *Planner) DropArgument(fix *rewrite.Fix, file *origin.File, formal *nixp
 			fix.In(fn.File.File).Remove(other)
 		}
 	}
-	for _, pass := range u.passes() {
-		if err := u.withdraw(fix, pass); err != nil {
-			return err
-		}
-	}
-	return nil
+	return u.withdrawAll(fix, u.passes())
 }

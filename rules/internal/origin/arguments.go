@@ -196,6 +196,17 @@ func Around(e nixparse.Expr) nixparse.Expr {
 	}
 }
 
+// IsCoerced reports whether e is interpolated or added to, and so at once made a string or a path.
+func IsCoerced(e nixparse.Expr) bool {
+	switch parent := Around(e).Parent().(type) {
+	case *nixparse.Interpolation:
+		return true
+	case *nixparse.Operation:
+		return parent.Op == nixparse.Add
+	}
+	return false
+}
+
 // BoundName is the last name of the nearest binding that holds n, or "".
 func BoundName(n nixparse.Node) string {
 	for ; n != nil; n = n.Parent() {

@@ -180,9 +180,13 @@ func definitionOf(binding *scope.Binding) nixparse.Node {
 
 // NamedWithin returns the variables of one name within a node.
 func (f *File) NamedWithin(n nixparse.Node, name string) []nixparse.Node {
-	refs := f.Scopes.Named(name)
+	return Within(f.Scopes.Named(name), n)
+}
+
+// Within returns those of some nodes, which are in source order, that start within another.
+func Within[N interface{ Span() nixparse.Span }](nodes []N, outer nixparse.Node) []N {
 	from := func(offset int32) int {
-		return sort.Search(len(refs), func(i int) bool { return refs[i].Span().Start >= offset })
+		return sort.Search(len(nodes), func(i int) bool { return nodes[i].Span().Start >= offset })
 	}
-	return refs[from(n.Span().Start):from(n.Span().End)]
+	return nodes[from(outer.Span().Start):from(outer.Span().End)]
 }

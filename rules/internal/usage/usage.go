@@ -80,17 +80,6 @@ func of(file *origin.File, e nixparse.Expr, coerced bool) Use {
 	return Use{}
 }
 
-// IsCoerced reports whether e is at once made a string, which null cannot be.
-func IsCoerced(e nixparse.Expr) bool {
-	switch parent := origin.Around(e).Parent().(type) {
-	case *nixparse.Interpolation:
-		return true
-	case *nixparse.Operation:
-		return parent.Op == nixparse.Add
-	}
-	return false
-}
-
 // asRootOnly is the use of one branch of a choice. A path after the choice is the other branch's too.
 func asRootOnly(use Use) Use {
 	if use.Kind == Path {
