@@ -11,24 +11,6 @@ import (
 	"tflint/rules/internal/origin"
 )
 
-// Project gives the rules the files around the one being checked. Paths are absolute.
-type Project interface {
-	// Open returns a file of the project, the same for as long as its text is, or nil if it cannot be parsed.
-	Open(path string) *rewrite.File
-	// Referrers lists the files that may hold a path to this one. It may list too many.
-	Referrers(path string) []string
-	// Mentioning lists the files whose text holds a word.
-	Mentioning(word string) []string
-	// Edition changes whenever the answers of Open or Mentioning may.
-	Edition() int
-	// Nixpkgs is the root of the nixpkgs checkout that the project is, or "".
-	Nixpkgs() string
-	// Locked says why a rule's fix must not change a file, as a clause, or is "".
-	Locked(path string, rule *Rule) string
-	// Display spells a path for a message.
-	Display(path string) string
-}
-
 // Finding is one place that a rule reports.
 type Finding struct {
 	Rule     *Rule
@@ -66,8 +48,30 @@ func NewChecker(project Project) *Checker {
 	return &Checker{project: view, finder: callers.NewFinder(view), ofCallers: map[string]*suppressions{}}
 }
 
+// Skipped is a use that a rule would report if it were of nixpkgs' package, and not of the project's own.
+type Skipped struct {
+	Rule *Rule
+	Span nixparse.Span
+	// Name is the package or attribute, and Evidence says why it is the project's.
+	Name, Evidence string
+	// DefinitionPath and DefinitionLine are where the project defines it.
+	DefinitionPath string
+	DefinitionLine int
+}
+
+// Result is what the rules make of one file. Both lists are in source order.
+type Result struct {
+	Findings []Finding
+	Skipped  []Skipped
+}
+
 // Check returns the findings of the rules in a file, in source order, less those that comments suppress.
 func (c *Checker) Check(file *rewrite.File, target Target, rules []*Rule) []Finding {
+	return c.Examine(file, target, rules).Findings
+}
+
+// Examine is Check, and also returns the uses that were skipped as the project's own.
+func (c *Checker) Examine(file *rewrite.File, target Target, rules []*Rule) Result {
 	known := c.project.files[file.Path]
 	if known == nil || known.File != file {
 		known = origin.New(file)
@@ -81,43 +85,5 @@ func (c *Checker) Check(file *rewrite.File, target Target, rules []*Rule) []Find
 	}
 	slices.SortStableFunc(shared.findings, func(a, b Finding) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
 	// Two ways can lead to one place, such as two joins of one list.
-	return slices.CompactFunc(shared.findings, func(a, b Finding) bool { return a.Span == b.Span && a.Message == b.Message })
-}
-
-// projectView is the project as the analyses see it.
-type projectView struct {
-	Project
-	files map[string]*origin.File
-}
-
-func (v *projectView) Open(path string) *origin.File {
-	file := v.Project.Open(path)
-	if file == nil {
-		return nil
-	}
-	if known := v.files[path]; known == nil || known.File != file {
-		v.files[path] = origin.New(file)
-	}
-	return v.files[path]
-}
-
-func (v *projectView) Referrers(path string) (files []*origin.File, broken []string) {
-	for _, referrer := range v.Project.Referrers(path) {
-		if file := v.Open(referrer); file != nil {
-			files = append(files, file)
-		} else {
-			broken = append(broken, referrer)
-		}
-	}
-	return files, broken
-}
-
-func (v *projectView) Mentioning(word string) []*origin.File {
-	var files []*origin.File
-	for _, path := range v.Project.Mentioning(word) {
-		if file := v.Open(path); file != nil {
-			files = append(files, file)
-		}
-	}
-	return files
+	return Result{Findings: slices.CompactFunc(shared.findings, func(a, b Finding) bool { return a.Span == b.Span && a.Message == b.Message })}
 }
