@@ -14,6 +14,8 @@ type pathRef struct {
 	shared, weak bool
 	// listed is set if the value is a list that holds the path.
 	listed bool
+	// byDirectory is set if the node is a call of packagesFromDirectoryRecursive that calls the file.
+	byDirectory bool
 }
 
 // pathIndex holds the paths that one file names.
@@ -23,6 +25,8 @@ type pathIndex struct {
 	patterns []pathPattern
 	// listings are the lists of all the files below a folder.
 	listings []pathPattern
+	// directories are the calls of packagesFromDirectoryRecursive.
+	directories []pathPattern
 }
 
 // pathPattern is a path with a computed part between its prefix and suffix.
@@ -48,6 +52,11 @@ func (f *Finder) pathsTo(file *origin.File, target string) []pathRef {
 			refs = append(refs, pathRef{node: listing.node, shared: true, weak: true, listed: true})
 		}
 	}
+	for _, directory := range index.directories {
+		if f.isPackageIn(directory.prefix, target) {
+			refs = append(refs, pathRef{node: directory.node, shared: true, weak: true, byDirectory: true})
+		}
+	}
 	for _, name := range names {
 		for _, node := range index.exact[name] {
 			refs = append(refs, pathRef{node: node, weak: strings.HasPrefix(file.Path, name+"/")})
@@ -61,6 +70,32 @@ func (f *Finder) pathsTo(file *origin.File, target string) []pathRef {
 		}
 	}
 	return refs
+}
+
+// isPackageIn reports whether packagesFromDirectoryRecursive calls a file. It calls each Nix file
+// below its directory, but of a folder with a package.nix that file alone.
+func (f *Finder) isPackageIn(directory, file string) bool {
+	if !strings.HasPrefix(file, directory+"/") {
+		return false
+	}
+	for dir := path.Dir(file); len(dir) >= len(directory) && len(dir) > 1; dir = path.Dir(dir) {
+		if only := dir + "/package.nix"; only != file && f.Open(only) != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// directoryCall returns the call of packagesFromDirectoryRecursive to which a binding gives its directory, or nil.
+func directoryCall(assign *nixparse.Assign) *nixparse.Apply {
+	set, ok := assign.Parent().(*nixparse.Set)
+	if !ok || assign.Path[0].Name != "directory" {
+		return nil
+	}
+	if call, ok := origin.Around(set).Parent().(*nixparse.Apply); ok && origin.FunctionName(call) == "packagesFromDirectoryRecursive" {
+		return call
+	}
+	return nil
 }
 
 func (f *Finder) indexPaths(file *origin.File) *pathIndex {
@@ -126,6 +161,10 @@ func (index *pathIndex) add(e nixparse.Expr, text pathText, followVariable bool)
 			return
 		}
 	case *nixparse.Assign:
+		if call := directoryCall(parent); call != nil && !text.computed {
+			index.directories = append(index.directories, pathPattern{node: call, prefix: resolve(file, text.prefix)})
+			return
+		}
 		if binding := file.Scopes.Declared(parent.Parent(), parent.Path[0].Name); binding != nil && followVariable {
 			index.addExtensions(file.Scopes.Uses(binding), text)
 		}
