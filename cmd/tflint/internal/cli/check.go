@@ -21,6 +21,7 @@ type checkFlags struct {
 	format, failOn *choice
 	revision       string
 	statistics     bool
+	showSkipped    bool
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -45,6 +46,7 @@ Exit code: 0 with no findings, 1 with findings, 2 on a wrong call or I/O error.`
 	flags := command.Flags()
 	flags.Var(f.format, "format", "`FORMAT` of the output: text, json, line,\ngithub or sarif")
 	flags.BoolVar(&f.statistics, "statistics", false, "count the findings by rule")
+	flags.BoolVar(&f.showSkipped, "show-skipped", false, "list the uses that were skipped as the\nproject's own, with the evidence")
 	flags.Var(f.failOn, "fail-on", "the least `SEVERITY` that exits 1: warning or\nerror")
 	flags.StringVar(&f.revision, "new-from-rev", "", "report only findings that git's `REV` lacks")
 	f.addStdinFlag(command)
@@ -71,6 +73,7 @@ func (a *app) check(ctx context.Context, f *checkFlags, paths []string) error {
 		return err
 	}
 	run := w.run(result.Reports, result.Failures)
+	run.Skipped, run.SkippedShown = result.Skipped, f.showSkipped
 	if f.revision != "" {
 		run.Since = f.revision
 		if run.Reports, run.Known, err = baseline.Subtract(ctx, f.revision, &w.job, run.Reports); err != nil {
@@ -81,6 +84,9 @@ func (a *app) check(ctx context.Context, f *checkFlags, paths []string) error {
 		a.exit = exitFindings
 	}
 	summary := a.printFindings(f, run)
+	if f.showSkipped && !a.readerLeft() {
+		a.printSkipped(f.format.value, run)
+	}
 	if !a.readerLeft() && summary != nil {
 		summary.CheckSummary(run)
 	}
@@ -109,6 +115,19 @@ func (a *app) printFindings(f *checkFlags, run *report.Run) (summary *report.Pri
 	}
 	a.stdout().Text(run)
 	return a.stdout()
+}
+
+// printSkipped lists the skipped uses after the findings, or on stderr if the format has no place
+// for them. JSON holds them anyway.
+func (a *app) printSkipped(format string, run *report.Run) {
+	switch format {
+	case "text":
+		a.stdout().SkippedText(run)
+	case "line":
+		a.stdout().SkippedLines(run)
+	case "github", "sarif":
+		a.stderr().SkippedLines(run)
+	}
 }
 
 func fails(reports []engine.Report, least rules.Severity) bool {

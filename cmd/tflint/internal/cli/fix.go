@@ -128,6 +128,7 @@ func nothingWritten(ctx context.Context, err error) error {
 
 func (a *app) finishFix(w *work, plan engine.Plan, fixes report.Fixes) error {
 	run := w.run(plan.Left, plan.Failures)
+	run.Skipped = plan.Skipped
 	if len(plan.Left) > 0 || len(plan.Units) > 0 && !fixes.Applied {
 		a.exit = exitFindings
 	}

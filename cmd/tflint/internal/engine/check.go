@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -40,7 +41,7 @@ func Check(ctx context.Context, job *Job) (Result, error) {
 	})
 	var result Result
 	for _, o := range outcomes {
-		o.addTo(&result.Reports, &result.Failures)
+		o.addTo(&result)
 	}
 	return result, ctx.Err()
 }
@@ -48,15 +49,19 @@ func Check(ctx context.Context, job *Job) (Result, error) {
 // outcome is what there is to say of one file.
 type outcome struct {
 	Report
-	err error
+	skipped []Skipped
+	err     error
 }
 
-func (o outcome) addTo(reports *[]Report, failures *[]Failure) {
+func (o outcome) addTo(result *Result) {
 	if o.err != nil {
-		*failures = append(*failures, Failure{o.Path, o.err})
-	} else if len(o.Findings) > 0 {
-		*reports = append(*reports, o.Report)
+		result.Failures = append(result.Failures, Failure{o.Path, o.err})
+		return
 	}
+	if len(o.Findings) > 0 {
+		result.Reports = append(result.Reports, o.Report)
+	}
+	result.Skipped = append(result.Skipped, o.skipped...)
 }
 
 // maxWorkers bounds memory: each worker keeps its own trees of the files that call many others.
@@ -107,11 +112,10 @@ func (w *worker) check(path string) (o outcome) {
 	if file == nil {
 		return o
 	}
-	found := w.findings(file)
+	found := w.examine(file, &o)
 	if len(found) == 0 {
-		return outcome{}
+		return outcome{skipped: o.skipped}
 	}
-	o.Findings = describe(file, found)
 	for i, finding := range found {
 		if w.QuickFixes != nil && !w.lackedProject && finding.Fixable() && w.QuickFixes(path, finding.Span) {
 			o.Findings[i].QuickFix, o.Findings[i].Declined = w.quickFix(file, finding)
@@ -145,10 +149,26 @@ func (w *worker) load(path string) (*rewrite.File, outcome) {
 	return nil, o
 }
 
-func (w *worker) findings(file *rewrite.File) []rules.Finding {
+// examine runs the rules on a file, and notes in the outcome what they say.
+func (w *worker) examine(file *rewrite.File, o *outcome) []rules.Finding {
 	w.current = file.Path
 	settings := w.Settings(file.Path)
-	return w.checker.Check(file, settings.Target, settings.Rules)
+	result := w.checker.Examine(file, settings.Target, settings.Rules)
+	o.Findings, o.skipped = describe(file, result.Findings), describeSkipped(file, result.Skipped)
+	return result.Findings
+}
+
+// describeSkipped detaches skipped uses from the file's text, whose buffer the next file may take over.
+func describeSkipped(file *rewrite.File, uses []rules.Skipped) []Skipped {
+	var skipped []Skipped
+	for _, use := range uses {
+		skipped = append(skipped, Skipped{
+			Path: file.Path, Rule: use.Rule, Start: file.Position(use.Span.Start), End: file.Position(use.Span.End),
+			Name: strings.Clone(use.Name), Evidence: strings.Clone(use.Evidence),
+			DefinitionPath: use.DefinitionPath, DefinitionLine: use.DefinitionLine,
+		})
+	}
+	return skipped
 }
 
 // describe detaches findings from the syntax tree.

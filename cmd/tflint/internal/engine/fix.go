@@ -58,8 +58,7 @@ func (w *worker) fixAlone(path string) (d *draft) {
 	file, d.outcome = w.load(path)
 	d.change.Before = d.Source
 	for round := 0; file != nil; round++ {
-		found := w.findings(file)
-		d.Findings = describe(file, found)
+		found := w.examine(file, &d.outcome)
 		var fixes []*rewrite.Fix
 		var rule *rules.Rule
 		for _, rule = range fixingRules(found) {
@@ -174,9 +173,10 @@ func (d *draft) first() *draft {
 
 func planOf(drafts []*draft) Plan {
 	var plan Plan
+	var left Result
 	units := map[*draft]int{}
 	for _, d := range drafts {
-		d.addTo(&plan.Left, &plan.Failures)
+		d.addTo(&left)
 		if d.err != nil || d.Source == d.change.Before {
 			continue
 		}
@@ -189,5 +189,6 @@ func planOf(drafts []*draft) Plan {
 		d.change.After = d.Source
 		plan.Units[at] = append(plan.Units[at], d.change)
 	}
+	plan.Left, plan.Skipped, plan.Failures = left.Reports, left.Skipped, left.Failures
 	return plan
 }

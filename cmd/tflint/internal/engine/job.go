@@ -77,6 +77,18 @@ type Finding struct {
 	QuickFix []FileEdits
 }
 
+// Skipped is a use that draws no finding because the package is the project's own.
+type Skipped struct {
+	Path       string
+	Rule       *rules.Rule
+	Start, End nixparse.Position
+	// Name is the package or attribute, and Evidence says why it is the project's.
+	Name, Evidence string
+	// DefinitionPath and DefinitionLine are where the project defines it.
+	DefinitionPath string
+	DefinitionLine int
+}
+
 // FileEdits are sorted, disjoint edits to the Source of one file.
 type FileEdits struct {
 	Path, Source string
@@ -92,7 +104,9 @@ type Failure struct {
 
 // Result is the outcome of Check. Files without findings have no Report.
 type Result struct {
-	Reports  []Report
+	Reports []Report
+	// Skipped is in the order of the job's files, and within a file in source order.
+	Skipped  []Skipped
 	Failures []Failure
 }
 
@@ -100,7 +114,9 @@ type Result struct {
 type Plan struct {
 	Units []Unit
 	// Left holds the findings that remain. Their places are in the text after the changes.
-	Left     []Report
+	Left []Report
+	// Skipped is as in Result, with places in the text after the changes.
+	Skipped  []Skipped
 	Failures []Failure
 }
 

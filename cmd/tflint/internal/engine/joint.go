@@ -62,8 +62,7 @@ func (j *jointRounds) round() bool {
 	for _, d := range j.drafts {
 		if d.joint && d.err == nil {
 			c := checked{draft: d, file: j.open(d.Path)}
-			j.safely(d, func() { c.found = j.findings(c.file) })
-			d.Findings = describe(c.file, c.found)
+			j.safely(d, func() { c.found = j.examine(c.file, &d.outcome) })
 			files = append(files, c)
 		}
 	}

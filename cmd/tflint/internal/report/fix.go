@@ -75,6 +75,7 @@ func (p *Printer) FixSummary(run *Run, fixes Fixes) {
 	default:
 		p.Say("No findings are left.")
 	}
+	p.skippedCount(run, "tflint check --show-skipped")
 	p.closing(run)
 }
 

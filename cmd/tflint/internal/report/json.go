@@ -21,7 +21,24 @@ type jsonFinding struct {
 	Fix       rules.Class    `json:"fix,omitempty"`
 }
 
-// JSON prints the run as one object, with a finding on each line.
+type jsonSkipped struct {
+	Rule       string         `json:"rule"`
+	Path       string         `json:"path"`
+	Line       int            `json:"line"`
+	Column     int            `json:"column"`
+	EndLine    int            `json:"endLine"`
+	EndColumn  int            `json:"endColumn"`
+	Name       string         `json:"name"`
+	Evidence   string         `json:"evidence"`
+	Definition jsonDefinition `json:"definition,omitzero"`
+}
+
+type jsonDefinition struct {
+	Path string `json:"path"`
+	Line int    `json:"line"`
+}
+
+// JSON prints the run as one object, with a finding or a skipped use on each line.
 func (p *Printer) JSON(run *Run, statistics bool) {
 	p.write(`{"nixpkgs":"`, run.Targets[0].Release.String(), `","findings":`)
 	findings := newJSONList[jsonFinding](p)
@@ -33,6 +50,20 @@ func (p *Printer) JSON(run *Run, statistics bool) {
 		})
 	}
 	findings.end()
+	p.write(`,"skipped":`)
+	skipped := newJSONList[jsonSkipped](p)
+	for _, use := range run.Skipped {
+		item := jsonSkipped{
+			Rule: use.Rule.Name, Path: run.Display(use.Path),
+			Line: use.Start.Line, Column: use.Start.Column, EndLine: use.End.Line, EndColumn: use.End.Column,
+			Name: use.Name, Evidence: use.Evidence,
+		}
+		if use.DefinitionPath != "" {
+			item.Definition = jsonDefinition{run.Display(use.DefinitionPath), use.DefinitionLine}
+		}
+		skipped.add(&item)
+	}
+	skipped.end()
 	if statistics {
 		p.write(`,"statistics":`)
 		tallies := newJSONList[tally](p)

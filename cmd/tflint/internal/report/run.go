@@ -13,6 +13,9 @@ import (
 // Run is what a command looked at, and what it found or left.
 type Run struct {
 	Reports []engine.Report
+	// Skipped are the uses of the project's own packages. SkippedShown is set if they have been listed.
+	Skipped      []engine.Skipped
+	SkippedShown bool
 	// Files counts the files looked at, and Failed the paths that could not be handled.
 	Files, Failed int
 	// Targets holds at least one target; that of the most files comes first.

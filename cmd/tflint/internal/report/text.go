@@ -8,6 +8,7 @@ import (
 	"github.com/fatih/color"
 
 	"tflint/cmd/tflint/internal/engine"
+	"tflint/nixparse"
 	"tflint/rules"
 	"tflint/rules/catalog"
 )
@@ -35,19 +36,19 @@ func (p *Printer) Text(run *Run) {
 // Lines prints one line for each finding, in the form that editors jump to.
 func (p *Printer) Lines(run *Run) {
 	for path, finding := range run.findings() {
-		p.line(p.paint(bold, place(path, finding)), ": ", p.paint(severityStyle(finding.Severity), string(finding.Severity)),
+		p.line(p.paint(bold, place(path, finding.Start)), ": ", p.paint(severityStyle(finding.Severity), string(finding.Severity)),
 			": ", Safe(finding.Message), " [", finding.Rule.Name, "]")
 	}
 }
 
 // heading prints the place, severity and rule on one line, however long, for the sake of grep.
 func (p *Printer) heading(indent, path string, finding *engine.Finding) {
-	p.line(indent, p.paint(bold, place(path, finding)), ": ",
+	p.line(indent, p.paint(bold, place(path, finding.Start)), ": ",
 		p.paint(severityStyle(finding.Severity), string(finding.Severity)), "[", finding.Rule.Name, "]")
 }
 
-func place(path string, finding *engine.Finding) string {
-	return Safe(path) + ":" + strconv.Itoa(finding.Start.Line) + ":" + strconv.Itoa(finding.Start.Column)
+func place(path string, start nixparse.Position) string {
+	return Safe(path) + ":" + strconv.Itoa(start.Line) + ":" + strconv.Itoa(start.Column)
 }
 
 func severityStyle(severity rules.Severity) *color.Color {
@@ -91,6 +92,7 @@ func (p *Printer) CheckSummary(run *Run) {
 	if run.Known > 0 {
 		p.Say("Not shown: %s that %s has too.", Count(run.Known, "finding"), run.Since)
 	}
+	p.skippedCount(run, "--show-skipped")
 	if total.Fixable > 0 {
 		p.Say("%d may be fixable: `tflint fix` shows the diff, and `--write` applies it.", total.Fixable)
 	}
