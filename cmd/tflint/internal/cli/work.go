@@ -84,6 +84,7 @@ func newWork(s *selection) (*work, error) {
 	w.job = engine.Job{
 		Settings:         w.resolve.settings,
 		Excluded:         func(path string) bool { return configs.Excluded(path, false) },
+		InputRelease:     new(target.Locks).InputRelease,
 		Display:          w.display,
 		IncludeGenerated: s.includeGenerated,
 		EquivalentOnly:   s.equivalentOnly,

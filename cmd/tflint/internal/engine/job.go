@@ -6,6 +6,7 @@ import (
 	"tflint/nixparse"
 	"tflint/rewrite"
 	"tflint/rules"
+	"tflint/rules/catalog"
 )
 
 // Job is the input of Check and Fix. All its paths are absolute, with symbolic links resolved.
@@ -21,6 +22,9 @@ type Job struct {
 	// Excluded tells a file that the configuration leaves out from one that was not named.
 	// It may be nil.
 	Excluded func(path string) bool
+	// InputRelease gives the nixpkgs release to which the flake.nix at a path has an input locked.
+	// It may be nil.
+	InputRelease func(flake, input string) (catalog.Release, bool)
 	// Display spells a path for a message.
 	Display func(path string) string
 	// Unsaved holds texts that stand in for what is on disk.

@@ -8,6 +8,7 @@ import (
 	"tflint/nixparse"
 	"tflint/rewrite"
 	"tflint/rules"
+	"tflint/rules/catalog"
 )
 
 // workspace is what the workers of one job share.
@@ -160,6 +161,16 @@ type projectView struct{ *worker }
 
 func (v projectView) Nixpkgs() string            { return v.project().Nixpkgs }
 func (v projectView) Display(path string) string { return v.Job.Display(path) }
+
+var _ rules.FlakeLocks = projectView{}
+
+// InputRelease needs no other Nix file, so an isolated worker answers it too.
+func (v projectView) InputRelease(flake, input string) (catalog.Release, bool) {
+	if v.Job.InputRelease == nil {
+		return 0, false
+	}
+	return v.Job.InputRelease(flake, input)
+}
 
 // lacks reports whether the worker is isolated, and notes that the rules wanted more.
 func (v projectView) lacks() bool {

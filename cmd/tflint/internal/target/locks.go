@@ -1,0 +1,40 @@
+package target
+
+import (
+	"path/filepath"
+	"sync"
+
+	"tflint/rules/catalog"
+)
+
+// Locks answers for single inputs of flakes, and reads each lock file once. It is safe for concurrent use.
+type Locks struct {
+	mu   sync.Mutex
+	pins map[string][]pin
+}
+
+// InputRelease returns the nixpkgs release to which the flake.nix at a path has an input locked.
+// There is none if the input is not nixpkgs, or if the lock file is missing or damaged.
+func (l *Locks) InputRelease(flake, input string) (catalog.Release, bool) {
+	for _, p := range l.pinsBeside(flake) {
+		if p.name == input {
+			return oldest(nixpkgsAmong([]pin{p}))
+		}
+	}
+	return 0, false
+}
+
+func (l *Locks) pinsBeside(flake string) []pin {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	pins, known := l.pins[flake]
+	if !known {
+		// Finder reports a damaged lock file, where the target depends on it.
+		pins, _ = readPins(filepath.Join(filepath.Dir(flake), "flake.lock"), flakePins)
+		if l.pins == nil {
+			l.pins = map[string][]pin{}
+		}
+		l.pins[flake] = pins
+	}
+	return pins
+}
