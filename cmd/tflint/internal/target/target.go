@@ -130,21 +130,22 @@ func readPins(path string, read func([]byte) ([]pin, error)) ([]pin, error) {
 }
 
 func nixpkgsVersion(root string) (Found, error) {
-	path := filepath.Join(root, ".version")
-	text, err := readText(path)
-	// The file is a link since 24.05, which a checkout without links holds as its text.
-	if text == "lib/.version" {
-		path = filepath.Join(root, text)
-		text, err = readText(path)
+	const inLib = "lib/.version"
+	name := ".version"
+	text, err := readText(filepath.Join(root, name))
+	// The file is a link since 24.05. A copy without links lacks it, or holds the link's text.
+	if strings.TrimSpace(text) == inLib || err != nil && walk.Exists(filepath.Join(root, inLib)) {
+		name = inLib
+		text, err = readText(filepath.Join(root, name))
 	}
 	var release catalog.Release
 	if err == nil {
 		release, err = catalog.ParseRelease(strings.TrimSpace(text))
 	}
 	if err != nil {
-		return Found{}, unusable(path, err)
+		return Found{}, unusable(filepath.Join(root, name), err)
 	}
-	return Found{Release: release, Source: "from .version"}, nil
+	return Found{Release: release, Source: "from " + name}, nil
 }
 
 func readText(path string) (string, error) {

@@ -53,7 +53,10 @@ func TestFind(t *testing.T) {
 	}{
 		"nothing":              {files{}, assumed},
 		"nixpkgs":              {files{".version": "20.09\n", top: "", "a/flake.lock": onBranch("nixos-24.05")}, "20.09 from .version"},
-		"link held as text":    {files{".version": "lib/.version", "lib/.version": "25.05", top: ""}, "25.05 from .version"},
+		"link held as text":    {files{".version": "lib/.version", "lib/.version": "25.05", top: ""}, "25.05 from lib/.version"},
+		"lib/.version alone":   {files{"lib/.version": "25.11\n", top: ""}, "25.11 from lib/.version"},
+		"a part with lib":      {files{"lib/.version": "25.11", "pkgs/x.nix": ""}, "25.11 from lib/.version"},
+		"a copy of lib":        {files{"lib/.version": "25.11", "lib/minver.nix": ""}, assumed},
 		"another .version":     {files{".version": "20.10", "pkgs/x.nix": ""}, assumed},
 		"no packages":          {files{".version": "20.09"}, assumed},
 		"a part of nixpkgs":    {files{".version": "20.09", "pkgs/x.nix": ""}, "20.09 from .version"},
@@ -139,6 +142,16 @@ func TestFind(t *testing.T) {
 			}
 			wg.Wait()
 		})
+	}
+}
+
+func TestDanglingVersionLink(t *testing.T) {
+	root := files{"lib/.version": "25.11", "pkgs/top-level/all-packages.nix": ""}.create(t)
+	if err := os.Symlink("nowhere", filepath.Join(root, ".version")); err != nil {
+		t.Fatal(err)
+	}
+	if found, err := new(Finder).Find(filepath.Join(root, "pkgs")); found.Release != 2511 || err != nil {
+		t.Errorf("got %+v, %v; want 25.11", found, err)
 	}
 }
 

@@ -22,6 +22,7 @@ const (
 	flake
 	gitignore
 	version
+	libFolder
 )
 
 var markNames = map[string]Marks{
@@ -33,6 +34,7 @@ var markNames = map[string]Marks{
 	"flake.nix":        flake,
 	".gitignore":       gitignore,
 	".version":         version,
+	"lib":              libFolder,
 }
 
 // Marks gives the marks in dir. It costs no system call for a folder that was walked.

@@ -25,12 +25,18 @@ func (w *Walker) place(dir string) place {
 		if marks&flake != 0 {
 			p.flake = dir
 		}
-		// Other projects have a .version too.
-		if marks&version != 0 && (Exists(join(dir, "pkgs/top-level")) || Exists(join(dir, "lib/minver.nix"))) {
+		if isNixpkgs(dir, marks) {
 			p.nixpkgs = dir
 		}
 		return p
 	})
+}
+
+func isNixpkgs(dir string, marks Marks) bool {
+	hasVersion := marks&version != 0 || marks&libFolder != 0 && Exists(join(dir, "lib/.version"))
+	// Other projects have a .version too, and a copy of nixpkgs' library alone has all that is in lib.
+	return hasVersion && (Exists(join(dir, "pkgs/top-level")) ||
+		Exists(join(dir, "lib/minver.nix")) && (marks&version != 0 || Exists(join(dir, "pkgs"))))
 }
 
 // Nixpkgs gives the root of the nixpkgs checkout that holds dir, or "" if there is none.

@@ -18,6 +18,10 @@ func TestProject(t *testing.T) {
 			name: "nixpkgs in git", tree: ".git/ top.nix n/.version n/pkgs/top-level/all.nix n/lib/flake.nix",
 			file: "n/lib/flake.nix", root: "n", nixpkgs: "n", files: "n/lib/flake.nix n/pkgs/top-level/all.nix",
 		},
+		{
+			name: "nixpkgs by lib/.version", tree: "n/lib/.version n/pkgs/top-level/all.nix n/pkgs/p/a.nix",
+			file: "n/pkgs/p/a.nix", root: "n", nixpkgs: "n", files: "n/pkgs/p/a.nix n/pkgs/top-level/all.nix",
+		},
 		{name: "a .version alone", tree: ".version p/a.nix top.nix", file: "p/a.nix", root: "p", files: "p/a.nix"},
 		{
 			name: "named paths", tree: "p/a.nix p/b.nix q/c.nix r/d.nix", file: "p/a.nix", named: "p/a.nix q missing",
