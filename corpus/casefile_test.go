@@ -32,12 +32,18 @@ var (
 
 func readCase(t *testing.T, path string) testCase {
 	t.Helper()
+	return readArchive(t, path, directiveKeys)
+}
+
+// readArchive reads a txtar file whose comment has directives with the given keys.
+func readArchive(t *testing.T, path string, keys []string) testCase {
+	t.Helper()
 	archive, err := txtar.ParseFile(path)
 	must(t, err)
 	c := testCase{path: path, comment: archive.Comment, directives: map[string][]string{}, input: tree{}, recorded: tree{}}
 	for _, match := range directiveLine.FindAllStringSubmatch(string(archive.Comment), -1) {
 		key, value := match[1], match[2]
-		if !slices.Contains(directiveKeys, key) {
+		if !slices.Contains(keys, key) {
 			t.Fatalf("%s: unknown directive %q", path, key)
 		}
 		c.directives[key] = append(c.directives[key], value)

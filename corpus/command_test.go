@@ -30,16 +30,26 @@ type outcome struct {
 
 func tflint(t *testing.T, dir string, args ...string) outcome {
 	t.Helper()
+	run, code := tflintWith(t, childEnv(), dir, args...)
+	if code != 0 && code != 1 {
+		t.Fatalf("tflint %s: exit code %d\n%s", strings.Join(args, " "), code, run.stderr)
+	}
+	return run
+}
+
+// tflintWith is for a run that needs its own environment, or may end with any exit code.
+func tflintWith(t *testing.T, env []string, dir string, args ...string) (run outcome, code int) {
+	t.Helper()
 	path, err := binary()
 	must(t, err)
 	var stdout, stderr strings.Builder
 	cmd := exec.CommandContext(t.Context(), path, args...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, childEnv(), &stdout, &stderr
-	err = cmd.Run()
-	if err != nil && cmd.ProcessState.ExitCode() != 1 {
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, env, &stdout, &stderr
+	if err := cmd.Run(); cmd.ProcessState == nil || !cmd.ProcessState.Exited() {
 		t.Fatalf("tflint %s: %v\n%s", strings.Join(args, " "), err, &stderr)
 	}
-	return outcome{stdout.String(), stderr.String(), err != nil}
+	code = cmd.ProcessState.ExitCode()
+	return outcome{stdout.String(), stderr.String(), code == 1}, code
 }
 
 type report struct {
@@ -61,6 +71,13 @@ type finding struct {
 // place is the finding without its message, which may quote line numbers and source text.
 func (f finding) place() string {
 	return fmt.Sprintf("%s:%d:%d-%d:%d %s %s", f.Path, f.Line, f.Column, f.EndLine, f.EndColumn, f.Severity, f.Rule)
+}
+
+// span returns the finding's byte offsets in the text of its file.
+func (f finding) span(text string) (start, end int) {
+	lines := strings.SplitAfter(text, "\n")
+	offset := func(line, column int) int { return len(strings.Join(lines[:line-1], "")) + column - 1 }
+	return offset(f.Line, f.Column), offset(f.EndLine, f.EndColumn)
 }
 
 func (r report) String() string {

@@ -29,15 +29,16 @@ func (files tree) write(t *testing.T) string {
 	return dir
 }
 
+// readTree returns the regular files below dir, without those of git.
 func readTree(t *testing.T, dir string) tree {
 	t.Helper()
 	files := tree{}
 	root := os.DirFS(dir)
 	must(t, fs.WalkDir(root, ".", func(path string, entry fs.DirEntry, err error) error {
-		if path == ".git" {
+		if err == nil && entry.IsDir() && entry.Name() == ".git" {
 			return fs.SkipDir
 		}
-		if err != nil || entry.IsDir() {
+		if err != nil || !entry.Type().IsRegular() {
 			return err
 		}
 		text, err := fs.ReadFile(root, path)
