@@ -53,8 +53,14 @@ func tflintWith(t *testing.T, env []string, dir string, args ...string) (run out
 }
 
 type report struct {
-	Nixpkgs  string    `json:"nixpkgs"`
-	Findings []finding `json:"findings"`
+	Nixpkgs  string       `json:"nixpkgs"`
+	Findings []finding    `json:"findings"`
+	Skipped  []skippedUse `json:"skipped"`
+}
+
+// skippedUse is a use of a package that is the project's own.
+type skippedUse struct {
+	Path string `json:"path"`
 }
 
 type finding struct {
