@@ -20,6 +20,18 @@ type trial struct {
 
 func TestCases(t *testing.T) {
 	t.Parallel()
+	eachCase(t, func(t *testing.T, c testCase) {
+		tr := try(t, c)
+		tr.wantText(t)
+		tr.wantPromisesKept(t)
+		tr.wantOnModel(t)
+		tr.compareOrRecord(t, tr.sections())
+	})
+}
+
+// eachCase runs test on every case, as parallel subtests named TOPIC/NAME.
+func eachCase(t *testing.T, test func(*testing.T, testCase)) {
+	t.Helper()
 	paths, err := filepath.Glob("cases/*/*.txtar")
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no cases: %v", err)
@@ -27,11 +39,7 @@ func TestCases(t *testing.T) {
 	for _, path := range paths {
 		t.Run(strings.TrimSuffix(strings.TrimPrefix(path, "cases/"), ".txtar"), func(t *testing.T) {
 			t.Parallel()
-			tr := try(t, readCase(t, path))
-			tr.wantText(t)
-			tr.wantPromisesKept(t)
-			tr.wantOnModel(t)
-			tr.compareOrRecord(t, tr.sections())
+			test(t, readCase(t, path))
 		})
 	}
 }
