@@ -1,10 +1,12 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -58,60 +60,78 @@ func copyFolder(t *testing.T, from, to string) {
 
 func TestReadmeShowsARealDiff(t *testing.T) {
 	t.Parallel()
-	block, dir := blocks(t, "README.md", "console")[0], t.TempDir()
-	var before strings.Builder
-	for _, line := range strings.SplitAfter(block, "\n")[4:] {
-		if strings.HasPrefix(line, "-") || strings.HasPrefix(line, " ") {
-			before.WriteString(line[1:])
+	block := blocks(t, "README.md", "console")[0]
+	for _, line := range []string{"\n-  cudatoolkit_joined = ", "\n+  cudaComponents ="} {
+		if !strings.Contains(block, line) {
+			t.Errorf("the opening example must show a join becoming a list of components, but lacks %q", line)
 		}
 	}
-	if err := os.WriteFile(filepath.Join(dir, "demo.nix"), []byte(before.String()), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	replay(t, dir, block)
+	replay(t, testenv.Root(t), block)
 }
 
-// The package packaging tests `go install`, and this test is a part of `go test`.
-func TestReadmeCommands(t *testing.T) {
+// result is what a command of the README must give.
+type result struct {
+	code    int
+	outputs []string
+}
+
+func wantResult(t *testing.T, dir, command string, want result) {
+	t.Helper()
+	output, code := shell(t, dir, command)
+	missing := slices.DeleteFunc(slices.Clone(want.outputs), func(text string) bool { return strings.Contains(output, text) })
+	if code != want.code || len(missing) > 0 {
+		t.Errorf("%s exited %d and printed\n%s\nwant exit code %d, and also %q", command, code, output, want.code, missing)
+	}
+}
+
+var bothJoins = result{1, []string{"+  cudatoolkitDevMerged = symlinkJoin", "+  cudnnMerged = symlinkJoin"}}
+
+// The command runs in the checkout itself, as a new user runs it, so that all the other Nix files there are in view.
+// Of the block's other commands, the package packaging tests `go install`, and this test is a part of `go test`.
+func TestReadmeCommandInTheClone(t *testing.T) {
+	t.Parallel()
+	command, _, _ := strings.Cut(blocks(t, "README.md", "sh")[0], "\n")
+	if !strings.HasPrefix(command, "go run ./cmd/tflint fix corpus/example ") {
+		t.Fatalf("the README's first command is %s", command)
+	}
+	wantResult(t, testenv.Root(t), command, bothJoins)
+}
+
+func TestReadmeCommandsInYourOwnTree(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "nix-instantiate")
 	dir := t.TempDir()
-	copyFolder(t, "corpus/example", filepath.Join(dir, "corpus/example"))
 	copyFolder(t, "corpus/example", filepath.Join(dir, "pkgs"))
-	copyFolder(t, "corpus/model", filepath.Join(dir, ".model"))
-	entry := `import ./pkgs { pkgs = import ./.model { release = "26.11"; }; }`
-	if err := os.WriteFile(filepath.Join(dir, "default.nix"), []byte(entry), 0o644); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "default.nix"), []byte("import ./pkgs { }\n"), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	want := []struct {
-		output string
-		code   int
-	}{{"+  cudatoolkitDevMerged = ", 1}, {"7 findings", 1}, {"+  cudnnMerged = ", 1}, {"2 repaired", 0}, {"Fixed 7 findings", 0}}
-	for line := range strings.Lines(strings.Join(blocks(t, "README.md", "sh"), "")) {
-		command := strings.Replace(line, "go run ./cmd/tflint", "tflint", 1)
-		if strings.HasPrefix(command, "go test ./... ") || strings.HasPrefix(command, "go install ./cmd/tflint ") {
-			continue
-		}
-		if len(want) == 0 {
-			t.Fatalf("no result is expected of %s", line)
-		}
-		if output, code := shell(t, dir, command); code != want[0].code || !strings.Contains(output, want[0].output) {
-			t.Errorf("%s exited %d and printed\n%s\nwant %+v", line, code, output, want[0])
-		}
-		want = want[1:]
+	// The model is this user's <nixpkgs>.
+	prelude := fmt.Sprintf("export NIX_PATH='nixpkgs=%s'\n", filepath.Join(testenv.Root(t), "corpus", "model"))
+	want := []result{{1, []string{"7 findings"}}, bothJoins, {0, []string{"2 repaired"}}, {0, []string{"Fixed 7 findings"}}}
+	commands := slices.Collect(strings.Lines(strings.Join(blocks(t, "README.md", "sh")[1:], "")))
+	if len(commands) != len(want) {
+		t.Fatalf("the README has %d commands for your own tree, and this test %d results", len(commands), len(want))
 	}
-	if len(want) > 0 {
-		t.Errorf("the README has no commands for %+v", want)
+	for i, command := range commands {
+		wantResult(t, dir, prelude+command, want[i])
 	}
 }
 
+// The page says to work in a copy of the folder corpus. That copy may or may not lie in a git repository,
+// which decides how far tflint looks for callers.
 func TestWalkThrough(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "nix-instantiate")
-	dir := t.TempDir()
-	copyFolder(t, "corpus/example", filepath.Join(dir, "example"))
-	copyFolder(t, "corpus/model", filepath.Join(dir, "model"))
-	for _, block := range blocks(t, "docs/migration.md", "console") {
-		replay(t, dir, block)
+	testenv.Program(t, "git")
+	for name, prelude := range map[string]string{"without git": "true", "in git": "git init -q"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := t.TempDir()
+			copyFolder(t, "corpus", dir)
+			wantResult(t, dir, prelude, result{})
+			for _, block := range blocks(t, "docs/migration.md", "console") {
+				replay(t, dir, block)
+			}
+		})
 	}
 }
