@@ -26,7 +26,7 @@ type testCase struct {
 
 var (
 	directiveLine = regexp.MustCompile(`(?m)^([a-z-]+): (.*)$`)
-	directiveKeys = strings.Fields(`flags fix-flags finds leaves says writes drops untouched
+	directiveKeys = strings.Fields(`flags fix-flags finds leaves warns skips says writes drops untouched
 		subject models holds has gains lacks`)
 )
 
@@ -66,6 +66,19 @@ func (c testCase) words(keys ...string) []string {
 		words = append(words, strings.Fields(strings.Join(c.directives[key], " "))...)
 	}
 	return words
+}
+
+// rules returns the rules that finds or leaves requires, and those that it only allows, with a question mark.
+func (c testCase) rules(key string) (required, allowed []string) {
+	for _, word := range c.words(key) {
+		if rule, optional := strings.CutSuffix(word, "?"); optional {
+			allowed = append(allowed, rule)
+		} else {
+			required = append(required, rule)
+		}
+	}
+	slices.Sort(required)
+	return required, allowed
 }
 
 func (c testCase) fixFlags() []string { return c.words("fix-flags", "flags") }

@@ -22,6 +22,7 @@ func TestCases(t *testing.T) {
 	t.Parallel()
 	eachCase(t, func(t *testing.T, c testCase) {
 		tr := try(t, c)
+		tr.wantReport(t)
 		tr.wantText(t)
 		tr.wantPromisesKept(t)
 		tr.wantOnModel(t)
@@ -73,14 +74,31 @@ func (tr trial) sections() tree {
 	return sections
 }
 
-// wantText checks the directives that need no Nix.
-func (tr trial) wantText(t *testing.T) {
+// wantReport checks the directives about what check reports.
+func (tr trial) wantReport(t *testing.T) {
 	t.Helper()
 	for key, r := range map[string]report{"finds": tr.found, "leaves": tr.left} {
-		if want := slices.Sorted(slices.Values(tr.words(key))); !slices.Equal(r.rules(), want) {
-			t.Errorf("%s: got %v, want %v", key, r.rules(), want)
+		required, allowed := tr.rules(key)
+		got := slices.DeleteFunc(r.rules(), func(rule string) bool { return slices.Contains(allowed, rule) })
+		if !slices.Equal(got, required) {
+			t.Errorf("%s: got %v, want %v", key, r.rules(), tr.words(key))
 		}
 	}
+	for _, f := range tr.found.Findings {
+		if slices.Contains(tr.words("warns"), f.Rule) && f.Severity != "warning" {
+			t.Errorf("warns: got %s", f.place())
+		}
+	}
+	for _, path := range tr.words("skips") {
+		if !slices.Contains(tr.found.Skipped, skippedUse{path}) {
+			t.Errorf("skips: no use in %s is counted as the project's own", path)
+		}
+	}
+}
+
+// wantText checks the directives about the messages and the result's text.
+func (tr trial) wantText(t *testing.T) {
+	t.Helper()
 	// The summary may wrap its lines.
 	said := strings.Join(strings.Fields(tr.found.String()+tr.result.stderr), " ")
 	for _, text := range tr.directives["says"] {
@@ -114,6 +132,9 @@ func (tr trial) wantOnModel(t *testing.T) {
 			wantEvaluates(t, release, tr.result.dir, tr.subject())
 		}
 		w := world{release: release, cuda: true}
+		if tr.declinedAsAllowed(t, w) {
+			continue
+		}
 		for _, claim := range tr.directives["holds"] {
 			if got := w.value(t, tr.result.dir, tr.about(claim)); got != "true" {
 				t.Errorf("holds: on %v, %s is %s", w, claim, got)
@@ -124,6 +145,19 @@ func (tr trial) wantOnModel(t *testing.T) {
 		tr.wantFiles(t, w, tr.result.dir, "gains", true)
 		tr.wantFiles(t, w, tr.inputDir, "gains", false)
 	}
+}
+
+// declinedAsAllowed reports whether a fix that the case makes optional was declined, and the subject is as it was.
+func (tr trial) declinedAsAllowed(t *testing.T, w world) bool {
+	t.Helper()
+	_, optional := tr.rules("leaves")
+	if !slices.ContainsFunc(tr.left.rules(), func(rule string) bool { return slices.Contains(optional, rule) }) {
+		return false
+	}
+	// A subject without a value gives the empty string.
+	before, _ := w.eval(t, tr.inputDir, "digest "+tr.subject())
+	after, _ := w.eval(t, tr.result.dir, "digest "+tr.subject())
+	return before == after
 }
 
 // about puts the case's subject in scope of expr, as `it`.

@@ -6,28 +6,47 @@
   fatalWarnings,
 }:
 let
-  nixpkgs =
-    args:
+  nixpkgsAt =
+    release: args:
     import ./model {
       inherit release poisonCuda fatalWarnings;
       config = { inherit cudaSupport; } // args.config or { };
       overlays = args.overlays or [ ];
     };
+  nixpkgs = nixpkgsAt release;
   pkgs = nixpkgs { };
   inherit (pkgs) lib;
 
-  # Like import, but <nixpkgs> and the flake input are the model, here and in whatever the file imports.
+  # Like import, but <nixpkgs> and the flake inputs are the model, here and in whatever the file imports.
   load =
     source:
     if builtins.isFunction source then
       source
     else if source ? legacyPackages then
-      nixpkgs
+      nixpkgsAt source.release
     else
       scopedImport {
         import = load;
         __findFile = _: _: nixpkgs;
       } source;
+
+  flakeInput = release: {
+    inherit lib release;
+    legacyPackages.x86_64-linux = nixpkgsAt release { };
+  };
+
+  # The model that stands for an address. An address without a release follows the target.
+  releaseIn =
+    url:
+    let
+      named = builtins.match ".*-([0-9]{2}\\.[0-9]{2})" url;
+    in
+    if named == null then
+      release
+    else if lib.versionOlder (lib.head named) "24.11" then
+      "legacy"
+    else
+      lib.head named;
 
   callWith =
     args: file:
@@ -69,19 +88,14 @@ in
   inherit callWith cudaSupport digest lib load pkgs;
   call = callWith { };
 
-  # A flake's outputs, with the model as its input nixpkgs.
+  # A flake's outputs, with a model for each of its inputs.
   flake =
     file:
-    lib.fix (
-      self:
-      (load file).outputs {
-        inherit self;
-        nixpkgs = {
-          inherit lib;
-          legacyPackages.x86_64-linux = pkgs;
-        };
-      }
-    );
+    let
+      declared = lib.mapAttrs (_: input: flakeInput (releaseIn input.url)) ((load file).inputs or { });
+      inputs = declared // lib.optionalAttrs (declared == { } || declared ? nixpkgs) { nixpkgs = flakeInput release; };
+    in
+    lib.fix (self: (load file).outputs (inputs // { inherit self; }));
 
   # The attributes that an overlay sets.
   overlay = file: builtins.intersectAttrs (load file pkgs pkgs) (pkgs.extend (load file));

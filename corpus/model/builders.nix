@@ -100,6 +100,12 @@ lib.genAttrs [ "stdenv" "stdenvNoCC" "clangStdenv" "gcc9Stdenv" "stdenv_32bit" "
   inherit symlinkJoin;
   buildEnv = attrs: symlinkJoin (attrs // { flavour = "buildEnv"; });
   mkShell = attrs: pkgs.stdenv.mkDerivation ({ name = "shell"; } // attrs);
+  buildFHSEnv =
+    attrs:
+    mkDerivation {
+      inherit (attrs) name;
+      paths = lib.concatMap (list: attrs.${list} or (_: [ ]) pkgs) [ "targetPkgs" "multiPkgs" ];
+    };
   runCommand = name: attrs: phase: mkDerivation (attrs // { inherit name phase; });
   writeText = name: text: mkDerivation { inherit name text; };
   overrideCC = stdenv: cc: stdenv // { inherit cc; };

@@ -95,6 +95,22 @@ let
       in
       builtins.mapAttrs member (removeAttrs called [ "override" ]);
 
+    packagesFromDirectoryRecursive =
+      { callPackage, directory }:
+      let
+        member = entry: type: {
+          name = builtins.replaceStrings [ ".nix" ] [ "" ] entry;
+          value =
+            if type != "directory" then
+              callPackage (directory + "/${entry}") { }
+            else if builtins.pathExists (directory + "/${entry}/package.nix") then
+              callPackage (directory + "/${entry}/package.nix") { }
+            else
+              packagesFromDirectoryRecursive { inherit callPackage; directory = directory + "/${entry}"; };
+        };
+      in
+      builtins.listToAttrs (attrsets.mapAttrsToList member (builtins.readDir directory));
+
     makeScope =
       newScope: f:
       fix (
