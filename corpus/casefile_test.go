@@ -26,18 +26,24 @@ type testCase struct {
 
 var (
 	directiveLine = regexp.MustCompile(`(?m)^([a-z-]+): (.*)$`)
-	directiveKeys = strings.Fields(`flags fix-flags finds leaves says writes drops untouched
+	directiveKeys = strings.Fields(`flags fix-flags finds leaves warns skips says writes drops untouched
 		subject models holds has gains lacks`)
 )
 
 func readCase(t *testing.T, path string) testCase {
+	t.Helper()
+	return readArchive(t, path, directiveKeys)
+}
+
+// readArchive reads a txtar file whose comment has directives with the given keys.
+func readArchive(t *testing.T, path string, keys []string) testCase {
 	t.Helper()
 	archive, err := txtar.ParseFile(path)
 	must(t, err)
 	c := testCase{path: path, comment: archive.Comment, directives: map[string][]string{}, input: tree{}, recorded: tree{}}
 	for _, match := range directiveLine.FindAllStringSubmatch(string(archive.Comment), -1) {
 		key, value := match[1], match[2]
-		if !slices.Contains(directiveKeys, key) {
+		if !slices.Contains(keys, key) {
 			t.Fatalf("%s: unknown directive %q", path, key)
 		}
 		c.directives[key] = append(c.directives[key], value)
@@ -60,6 +66,19 @@ func (c testCase) words(keys ...string) []string {
 		words = append(words, strings.Fields(strings.Join(c.directives[key], " "))...)
 	}
 	return words
+}
+
+// rules returns the rules that finds or leaves requires, and those that it only allows, with a question mark.
+func (c testCase) rules(key string) (required, allowed []string) {
+	for _, word := range c.words(key) {
+		if rule, optional := strings.CutSuffix(word, "?"); optional {
+			allowed = append(allowed, rule)
+		} else {
+			required = append(required, rule)
+		}
+	}
+	slices.Sort(required)
+	return required, allowed
 }
 
 func (c testCase) fixFlags() []string { return c.words("fix-flags", "flags") }
