@@ -30,6 +30,19 @@ type FlakeLocks interface {
 	InputRelease(flake, input string) (catalog.Release, bool)
 }
 
+// Links is a Project that also knows its symbolic links. Its Open follows them, and returns the
+// file under its real path.
+type Links interface {
+	// LinkedPaths returns the other paths by which links lead to a file or folder.
+	LinkedPaths(path string) []string
+}
+
+// TextSearch is a Project that can pick files by their text, which spares parsing the others.
+type TextSearch interface {
+	// MentioningIf is Mentioning, less the files whose text fails a test.
+	MentioningIf(word string, test func(text string) bool) []string
+}
+
 // projectView is the project as the analyses see it.
 type projectView struct {
 	Project
@@ -41,10 +54,12 @@ func (v *projectView) Open(path string) *origin.File {
 	if file == nil {
 		return nil
 	}
-	if known := v.files[path]; known == nil || known.File != file {
-		v.files[path] = origin.New(file)
+	known := v.files[file.Path]
+	if known == nil || known.File != file {
+		known = origin.New(file)
+		v.files[file.Path] = known
 	}
-	return v.files[path]
+	return known
 }
 
 func (v *projectView) Referrers(path string) (files []*origin.File, broken []string) {
@@ -59,13 +74,33 @@ func (v *projectView) Referrers(path string) (files []*origin.File, broken []str
 }
 
 func (v *projectView) Mentioning(word string) []*origin.File {
+	return v.openAll(v.Project.Mentioning(word))
+}
+
+// MentioningIf is that of TextSearch. For any other project it skips the test.
+func (v *projectView) MentioningIf(word string, test func(text string) bool) []*origin.File {
+	if search, ok := v.Project.(TextSearch); ok {
+		return v.openAll(search.MentioningIf(word, test))
+	}
+	return v.Mentioning(word)
+}
+
+func (v *projectView) openAll(paths []string) []*origin.File {
 	var files []*origin.File
-	for _, path := range v.Project.Mentioning(word) {
+	for _, path := range paths {
 		if file := v.Open(path); file != nil {
 			files = append(files, file)
 		}
 	}
 	return files
+}
+
+// LinkedPaths is that of Links, and knows none for any other project.
+func (v *projectView) LinkedPaths(path string) []string {
+	if links, ok := v.Project.(Links); ok {
+		return links.LinkedPaths(path)
+	}
+	return nil
 }
 
 // InputRelease is that of FlakeLocks, and knows nothing for any other project.

@@ -14,8 +14,12 @@ type Project interface {
 	Open(path string) *origin.File
 	// Referrers returns the files that may hold a path to this one, and those among them that cannot be parsed.
 	Referrers(path string) (files []*origin.File, broken []string)
+	// LinkedPaths returns the other paths by which symbolic links lead to a file or folder.
+	LinkedPaths(path string) []string
 	// Mentioning returns the files whose text holds a word.
 	Mentioning(word string) []*origin.File
+	// MentioningIf is Mentioning, and may leave out the files whose text fails a test.
+	MentioningIf(word string, test func(text string) bool) []*origin.File
 	// Edition changes whenever the answers of Open or Mentioning may.
 	Edition() int
 	// Nixpkgs is the root of the nixpkgs checkout that the project is, or "".
@@ -48,18 +52,41 @@ type Call struct {
 	Shared bool
 	// Broken is the file that could not be parsed, if that is what makes the call Opaque.
 	Broken string
+	// called is the file of the function.
+	called *origin.File
 }
 
 // Finder answers questions about one project, and remembers what it read of each file.
 type Finder struct {
 	Project
 	paths map[string]*pathIndex
-	// overlaid and overrides hold for one edition of the project.
-	overlaid  map[string][]Pass
-	overrides map[string][]Call
-	edition   int
+	// overlaid and traced hold for one edition of the project.
+	overlaid map[string][]Pass
+	traced   traced
+	edition  int
+	// tracingBase is set while the callers are asked for the start of a path.
+	tracingBase bool
 	// variablesLeft is what Arguments may still follow.
 	variablesLeft int
+}
+
+// traced holds what has been traced across files. It is worked out once, not for each function that asks.
+type traced struct {
+	calls map[tracedNode][]Call
+	bases map[tracedNode][]pathText
+	names map[string]*nameUses
+	// latestNames is the latest answer of namesOf.
+	latestNames []string
+	// overrides holds the overrides by an attribute that they pass.
+	overrides map[string]*overrideList
+	// indirect holds in the same way those whose set is not a plain literal. It is nil until it is needed.
+	indirect map[string][]*override
+}
+
+// tracedNode keeps apart the rougher answers that are given while tracingBase is set.
+type tracedNode struct {
+	node        nixparse.Node
+	tracingBase bool
 }
 
 // NewFinder returns a Finder for one goroutine.
@@ -69,7 +96,11 @@ func NewFinder(project Project) *Finder {
 
 func (f *Finder) forgetOldEdition() {
 	if edition := f.Edition(); edition != f.edition || f.overlaid == nil {
-		f.edition, f.overlaid, f.overrides = edition, map[string][]Pass{}, map[string][]Call{}
+		f.edition, f.overlaid = edition, map[string][]Pass{}
+		f.traced = traced{
+			calls: map[tracedNode][]Call{}, bases: map[tracedNode][]pathText{},
+			names: map[string]*nameUses{}, overrides: map[string]*overrideList{},
+		}
 	}
 }
 
@@ -94,6 +125,9 @@ func (f *Finder) NotUnderstood(call Call) error {
 func (f *Finder) Calls(file *origin.File, function *nixparse.Lambda) []Call {
 	search := flow{finder: f}
 	search.follow(file, function, route{steps: stepApply})
+	for i := range search.calls {
+		search.calls[i].called = file
+	}
 	return search.calls
 }
 

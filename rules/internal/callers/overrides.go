@@ -13,7 +13,10 @@ import (
 // Packages are followed by the names of their attributes and aliases. An override that passes one
 // of the given names is also traced back to its package, and is Opaque if that fails.
 func (f *Finder) WithOverrides(calls []Call, names ...string) []Call {
-	search := overrideSearch{finder: f, calls: slices.Clip(calls), definitions: map[*nixparse.Attr]bool{}, found: map[nixparse.Node]bool{}}
+	search := overrideSearch{
+		finder: f, calls: slices.Clip(calls),
+		definitions: map[*nixparse.Attr]bool{}, found: map[nixparse.Node]bool{}, reached: map[nixparse.Node]bool{}, exported: map[export]bool{},
+	}
 	for _, call := range calls {
 		search.found[call.Node] = true
 	}
@@ -21,7 +24,11 @@ func (f *Finder) WithOverrides(calls []Call, names ...string) []Call {
 		if made, ok := call.Node.(*nixparse.Apply); ok && (call.Kind == Filled || origin.FunctionName(made) == "makeOverridable") {
 			search.follow(call.File, made, call.Shared)
 		} else if call.Kind == Assumed {
-			search.exports = append(search.exports, export{name: packageName(call.File.Path)})
+			search.export(export{name: packageName(call.File.Path), inNixpkgs: f.Nixpkgs() != ""})
+		}
+		// A loop over a folder names each package for its file, in a set that may or may not join nixpkgs.
+		if call.Kind == Filled && call.Shared && call.called != nil {
+			search.export(export{name: packageName(call.called.Path), inNixpkgs: true, shared: true})
 		}
 	}
 	// A name is followed only now, when all the definitions of this package are known.
@@ -49,6 +56,30 @@ type overrideSearch struct {
 	found       map[nixparse.Node]bool
 	definitions map[*nixparse.Attr]bool
 	exports     []export
+	exported    map[export]bool
+	// reached holds the nodes whose value is the package, and whether it may be another too.
+	reached        map[nixparse.Node]bool
+	reachedInOrder []nixparse.Node
+}
+
+func (s *overrideSearch) add(call Call) {
+	if !s.found[call.Node] {
+		s.found[call.Node], s.calls = true, append(s.calls, call)
+	}
+}
+
+func (s *overrideSearch) reach(n nixparse.Node, shared bool) {
+	wasShared, known := s.reached[n]
+	if !known {
+		s.reachedInOrder = append(s.reachedInOrder, n)
+	}
+	s.reached[n] = shared || wasShared
+}
+
+func (s *overrideSearch) export(found export) {
+	if !s.exported[found] {
+		s.exported[found], s.exports = true, append(s.exports, found)
+	}
 }
 
 // export is an attribute under which the package can be reached from other files.
@@ -60,13 +91,14 @@ type export struct {
 
 // follow goes on from a node whose value is the package.
 func (s *overrideSearch) follow(file *origin.File, n nixparse.Node, shared bool) {
+	s.reach(n, shared)
 	switch parent := n.Parent().(type) {
 	case *nixparse.Paren, *nixparse.Let, *nixparse.With:
 		s.follow(file, parent, shared)
 	case *nixparse.If:
 		s.follow(file, parent, true)
 	case *nixparse.Apply:
-		if passesOn(origin.FunctionName(parent)) {
+		if passesOn(origin.FunctionName(parent)) || s.overridesArgument(file, parent, n) {
 			s.follow(file, parent, shared)
 		}
 	case *nixparse.Select:
@@ -78,6 +110,19 @@ func (s *overrideSearch) follow(file *origin.File, n nixparse.Node, shared bool)
 			s.bound(file, name, shared)
 		}
 	}
+}
+
+// overridesArgument reports whether a call gives its last argument to a function like `p: p.override { }`.
+func (s *overrideSearch) overridesArgument(file *origin.File, call *nixparse.Apply, argument nixparse.Node) bool {
+	if call.Args[len(call.Args)-1] != argument {
+		return false
+	}
+	function := s.finder.result(file, call, len(call.Args)-1, maxHops)
+	if function.Lambda == nil {
+		return false
+	}
+	body, ok := origin.Result(function.Lambda.Body).(*nixparse.Apply)
+	return ok && isOverriding(body) && slices.ContainsFunc(function.WholeUses(), func(use nixparse.Node) bool { return use.Parent() == body.Func })
 }
 
 // selected goes on where the rest of a selection's path is taken from the package.
@@ -92,10 +137,7 @@ func (s *overrideSearch) selected(file *origin.File, selection *nixparse.Select,
 	}
 	switch rest[0].Name {
 	case "override":
-		if !s.found[call] {
-			s.found[call] = true
-			s.calls = append(s.calls, Call{Kind: Override, File: file, Node: call, Args: call.Args[0], Shared: shared})
-		}
+		s.add(Call{Kind: Override, File: file, Node: call, Args: call.Args[0], Shared: shared})
 		s.follow(file, call, shared)
 	case "overrideAttrs", "overridePythonAttrs":
 		s.follow(file, call, shared)
@@ -114,41 +156,72 @@ func (s *overrideSearch) bound(file *origin.File, name *nixparse.Attr, shared bo
 		}
 	}
 	if set, ok := owner.(*nixparse.Set); ok && !isPassed(set) {
-		found := export{name: name.Name, inNixpkgs: s.finder.Nixpkgs() != "" || ExtendsScope(file, set), shared: shared}
-		if !slices.Contains(s.exports, found) {
-			s.exports = append(s.exports, found)
-		}
+		s.export(export{name: name.Name, inNixpkgs: s.finder.Nixpkgs() != "" || ExtendsScope(file, set), shared: shared})
 	}
 }
 
 func (s *overrideSearch) followExport(exported export) {
-	files := s.finder.Mentioning(exported.name)
+	uses := s.finder.usesOf(exported.name)
 	// If something else goes by the same name, an override may be meant for either.
-	shared := exported.shared || slices.ContainsFunc(files, func(file *origin.File) bool {
-		return slices.ContainsFunc(file.AttrsNamed(exported.name), func(attr *nixparse.Attr) bool {
-			return !s.definitions[attr] && isExport(attr) && file.OfDefinition(attr).Kind == origin.Made
-		})
-	})
-	for _, file := range files {
-		for _, attr := range file.AttrsNamed(exported.name) {
-			subject, _, isTaken := file.Subject(attr)
-			if !isTaken || subject.Kind == origin.Nixpkgs && !exported.inNixpkgs {
-				continue
-			}
-			if selection, ok := attr.Parent().(*nixparse.Select); ok {
-				s.selected(file, selection, selection.Path[slices.Index(selection.Path, attr)+1:], shared)
-			} else {
-				s.bound(file, attr, shared)
+	shared := exported.shared || slices.ContainsFunc(uses.definitions, func(attr *nixparse.Attr) bool { return !s.definitions[attr] })
+	for _, use := range uses.taken {
+		if use.fromNixpkgs && !exported.inNixpkgs {
+			continue
+		}
+		if use.argument != nil {
+			s.reach(use.argument, shared)
+		}
+		s.reach(use.node, shared)
+		attr, isAttribute := use.node.(*nixparse.Attr)
+		if selection, ok := use.node.Parent().(*nixparse.Select); ok && isAttribute {
+			s.selected(use.file, selection, selection.Path[slices.Index(selection.Path, attr)+1:], shared)
+		} else {
+			s.follow(use.file, use.node, shared)
+		}
+	}
+}
+
+// nameUses are the places in the project where a package may go by one name.
+type nameUses struct {
+	// definitions export something of the project's making.
+	definitions []*nixparse.Attr
+	taken       []nameUse
+}
+
+// nameUse is an attribute that is selected or inherited, or a variable that an argument or a with supplies.
+type nameUse struct {
+	file *origin.File
+	node nixparse.Node
+	// argument declares the variable, if it is an argument.
+	argument    nixparse.Node
+	fromNixpkgs bool
+}
+
+func (f *Finder) usesOf(name string) *nameUses {
+	f.forgetOldEdition()
+	if uses := f.traced.names[name]; uses != nil {
+		return uses
+	}
+	uses := new(nameUses)
+	for _, file := range f.Mentioning(name) {
+		for _, attr := range file.AttrsNamed(name) {
+			if subject, _, isTaken := file.Subject(attr); isTaken {
+				uses.taken = append(uses.taken, nameUse{file: file, node: attr, fromNixpkgs: subject.Kind == origin.Nixpkgs})
+			} else if isExport(attr) && file.OfDefinition(attr).Kind == origin.Made {
+				uses.definitions = append(uses.definitions, attr)
 			}
 		}
-		for _, ref := range file.Scopes.Named(exported.name) {
-			if value := file.Lookup(ref, exported.name); value.Kind != origin.Nixpkgs || exported.inNixpkgs || value.IsArgument {
-				if binding := file.Scopes.Resolve(ref).Binding; binding == nil || value.IsArgument {
-					s.follow(file, ref, shared)
-				}
+		for _, ref := range file.Scopes.Named(name) {
+			switch binding, value := file.Scopes.Resolve(ref).Binding, file.Lookup(ref, name); {
+			case binding == nil:
+				uses.taken = append(uses.taken, nameUse{file: file, node: ref, fromNixpkgs: value.Kind == origin.Nixpkgs && !value.IsArgument})
+			case value.IsArgument:
+				uses.taken = append(uses.taken, nameUse{file: file, node: ref, argument: binding.Decl})
 			}
 		}
 	}
+	f.traced.names[name] = uses
+	return uses
 }
 
 // isExport reports whether a name is defined with `=` in a set that is no function's argument.

@@ -1,7 +1,9 @@
 package callers
 
 import (
+	"slices"
 	"strings"
+	"unicode"
 
 	"tflint/nixparse"
 	"tflint/rules/internal/origin"
@@ -10,143 +12,179 @@ import (
 // A package can reach an override without a name: as a file's value, or through a function. So each
 // override that passes an argument at stake is also traced back, from its subject to the call that made it.
 
-// makers says which calls may have made a package.
-type makers struct{ ours, others, unknown bool }
-
-func (m *makers) add(other makers) {
-	m.ours, m.others, m.unknown = m.ours || other.ours, m.others || other.others, m.unknown || other.unknown
+// override is one `package.override arguments` of the project.
+type override struct {
+	Call
+	// name is the attribute override itself.
+	name *nixparse.Attr
+	// packages are the sources of the package, once traced is set.
+	packages []source
+	traced   bool
 }
 
+// overrideList holds the overrides that pass one attribute.
+type overrideList struct {
+	// bySource holds them by the sources of their packages.
+	bySource map[nixparse.Node][]*override
+	// untraced are those that may be of any package.
+	untraced []*override
+}
+
+// traceBack adds the overrides that pass an attribute, and that are or may be of this package.
 func (s *overrideSearch) traceBack(name string) {
-	for _, found := range s.finder.overridesPassing(name) {
-		call, _ := found.Node.(*nixparse.Apply)
-		if s.found[call] {
-			continue
-		}
-		if made := s.subjectOf(found.File, call, maxHops); made.ours || made.unknown {
-			if found.Shared = made.others; made.unknown {
-				found.Kind = Opaque
-			}
-			s.found[call], s.calls = true, append(s.calls, found)
+	list := s.finder.overridesPassing(name)
+	// One is enough to show that not all calls are in view.
+	if at := slices.IndexFunc(list.untraced, func(o *override) bool { return !s.found[o.Node] }); at >= 0 {
+		call := list.untraced[at].Call
+		call.Kind = Opaque
+		s.add(call)
+	}
+	for _, n := range s.reachedInOrder {
+		for _, o := range list.bySource[n] {
+			call := o.Call
+			call.Shared = slices.ContainsFunc(o.packages, func(from source) bool {
+				shared, isOurs := s.reached[from.node]
+				return shared || !isOurs || from.kind == holder
+			})
+			s.add(call)
 		}
 	}
 }
 
-// overridesPassing returns every .override of the project that passes an attribute.
-func (f *Finder) overridesPassing(name string) []Call {
+// overridesPassing returns every override of the project that passes an attribute.
+func (f *Finder) overridesPassing(name string) *overrideList {
 	f.forgetOldEdition()
-	found, known := f.overrides[name]
-	if known {
-		return found
+	if list := f.traced.overrides[name]; list != nil {
+		return list
 	}
-	for _, file := range f.Mentioning(name) {
-		for _, attr := range file.AttrsNamed(name) {
-			if call := overrideAround(attr); call != nil {
-				found = append(found, Call{Kind: Override, File: file, Node: call, Args: call.Args[0]})
+	if f.traced.indirect == nil {
+		f.traced.indirect = f.indirectOverrides()
+	}
+	list := &overrideList{bySource: map[nixparse.Node][]*override{}}
+	f.traced.overrides[name] = list
+	for _, o := range slices.Concat(f.literalOverrides(name), f.traced.indirect[name]) {
+		f.tracePackage(o)
+		if slices.ContainsFunc(o.packages, mayBeAnyPackage) {
+			list.untraced = append(list.untraced, o)
+		}
+		for _, from := range o.packages {
+			list.bySource[from.node] = append(list.bySource[from.node], o)
+		}
+	}
+	return list
+}
+
+func (f *Finder) tracePackage(o *override) {
+	if o.traced {
+		return
+	}
+	t := backTrace{finder: f}
+	switch parent := o.name.Parent().(type) {
+	case *nixparse.Select:
+		t.selection(o.File, parent.Subject, parent.Path[:len(parent.Path)-1], nil)
+	case *nixparse.Inherit:
+		t.value(o.File, parent.From, nil)
+	}
+	o.packages, o.traced = t.sources, true
+}
+
+// mayBeAnyPackage reports whether a source has no name, or one that tells nothing, as in `cfg.package`.
+func mayBeAnyPackage(from source) bool {
+	name := nameOf(from.node)
+	return from.kind == untraced || from.kind == named && (name == "package" || name == "pkg" || name == "drv")
+}
+
+// literalOverrides returns each `package.override { name = …; }`.
+func (f *Finder) literalOverrides(name string) []*override {
+	var found []*override
+	for _, file := range f.MentioningIf(name, func(text string) bool { return strings.Contains(text, "override") }) {
+		for _, attr := range file.AttrsNamed("override") {
+			for _, call := range f.overrideCalls(file, attr) {
+				if isLiteral(call) && f.namesPassed(call)[name] {
+					found = append(found, &override{Call: call, name: attr})
+				}
 			}
 		}
 	}
-	f.overrides[name] = found
 	return found
 }
 
-// overrideAround returns the .override call that passes an attribute, or nil.
-func overrideAround(attr *nixparse.Attr) *nixparse.Apply {
-	set, ok := attr.Parent().Parent().(*nixparse.Set)
-	if _, isBound := attr.Parent().(nixparse.Binding); !ok || !isBound {
+// indirectOverrides returns all the others, by the attributes that they pass.
+func (f *Finder) indirectOverrides() map[string][]*override {
+	found := map[string][]*override{}
+	for _, file := range f.MentioningIf("override", mayOverrideIndirectly) {
+		for _, attr := range file.AttrsNamed("override") {
+			for _, call := range f.overrideCalls(file, attr) {
+				if isLiteral(call) {
+					continue
+				}
+				o := &override{Call: call, name: attr}
+				for name := range f.namesPassed(call) {
+					found[name] = append(found[name], o)
+				}
+			}
+		}
+	}
+	return found
+}
+
+// isLiteral reports whether an override's set is written at the call, so that its file holds the names.
+func isLiteral(call Call) bool {
+	_, isSet := call.Args.(*nixparse.Set)
+	return isSet
+}
+
+// mayOverrideIndirectly reports whether a text selects or inherits override, and no set follows.
+// Nine in ten overrides are literal, and their files need not be parsed.
+func mayOverrideIndirectly(text string) bool {
+	for {
+		before, after, found := strings.Cut(text, "override")
+		if !found {
+			return false
+		}
+		next := strings.TrimLeft(after, " \t\r\n")
+		goesOn := next == after && strings.IndexFunc(next, unicode.IsLetter) == 0
+		isTaken := strings.HasSuffix(before, ".") || strings.HasSuffix(before, ") ") || strings.HasPrefix(next, ";")
+		if isTaken && !goesOn && !strings.HasPrefix(next, "{") {
+			return true
+		}
+		text = after
+	}
+}
+
+// overrideCalls returns the calls of the function that an attribute named override selects.
+func (f *Finder) overrideCalls(file *origin.File, attr *nixparse.Attr) []Call {
+	var function nixparse.Node
+	switch parent := attr.Parent().(type) {
+	case *nixparse.Select:
+		if parent.Path[len(parent.Path)-1] != attr {
+			return nil
+		}
+		if call, ok := parent.Parent().(*nixparse.Apply); ok && call.Func == parent {
+			return []Call{{Kind: Override, File: file, Node: call, Args: call.Args[0]}}
+		}
+		function = parent
+	case *nixparse.Inherit:
+		if parent.From == nil {
+			return nil
+		}
+		function = attr
+	default:
 		return nil
 	}
-	for n := set.Parent(); ; n = n.Parent() {
-		switch n := n.(type) {
-		case *nixparse.Paren, *nixparse.Operation, *nixparse.Lambda, *nixparse.If:
-		case *nixparse.Apply:
-			if origin.FunctionName(n) == "override" {
-				return n
-			}
-			return nil
-		default:
-			return nil
+	// It is put aside and called later, or given to map.
+	search := flow{finder: f, local: true}
+	search.follow(file, function, route{steps: stepApply})
+	var calls []Call
+	for _, call := range search.calls {
+		if call.Kind == Direct && !call.Shared {
+			call.Kind = Override
+		} else {
+			call.Kind = Opaque
+		}
+		if _, isApplied := call.Node.(*nixparse.Apply); isApplied {
+			calls = append(calls, call)
 		}
 	}
-}
-
-// subjectOf traces the package of `package.override { }`.
-func (s *overrideSearch) subjectOf(file *origin.File, call *nixparse.Apply, hops int) makers {
-	selection, ok := call.Func.(*nixparse.Select)
-	if !ok {
-		return makers{unknown: true}
-	}
-	made := s.trace(file, selection.Subject, hops-1)
-	if len(selection.Path) > 1 && !made.ours {
-		// It has a name, and the search by names did not come here.
-		return makers{others: true}
-	}
-	return made
-}
-
-func (s *overrideSearch) trace(file *origin.File, e nixparse.Expr, hops int) (made makers) {
-	if hops <= 0 {
-		return makers{unknown: true}
-	}
-	switch e := file.Expand(e).(type) {
-	case *nixparse.If:
-		made = s.trace(file, e.Then, hops-1)
-		made.add(s.trace(file, e.Else, hops-1))
-		return made
-	case *nixparse.Select:
-		return makers{ours: s.trace(file, e.Subject, hops-1).ours, others: true}
-	case *nixparse.Var:
-		return s.traceVariable(file, e, hops)
-	case *nixparse.Apply:
-		return s.traceCall(file, e, hops)
-	}
-	return makers{others: true}
-}
-
-func (s *overrideSearch) traceCall(file *origin.File, call *nixparse.Apply, hops int) makers {
-	switch name := origin.FunctionName(call); {
-	case s.found[call]:
-		return makers{ours: true}
-	case strings.HasPrefix(name, "override"):
-		return s.subjectOf(file, call, hops)
-	case passesOn(name):
-		return s.trace(file, call.Args[len(call.Args)-1], hops-1)
-	case fillsAt(file, call) >= 0:
-		return makers{others: true}
-	}
-	if function := s.finder.result(file, call, len(call.Args)-1, maxHops); function.Lambda != nil {
-		return s.trace(function.File, function.Lambda.Body, hops-1)
-	}
-	if path, ok := call.Args[0].(*nixparse.Path); ok && origin.FunctionName(call) == "import" && len(call.Args) == 1 {
-		if imported := s.finder.imported(file, path); imported != nil {
-			return s.trace(imported, imported.Root, hops-1)
-		}
-	}
-	return makers{unknown: true}
-}
-
-func (s *overrideSearch) traceVariable(file *origin.File, variable *nixparse.Var, hops int) (made makers) {
-	binding := file.Scopes.Resolve(variable).Binding
-	if binding == nil {
-		return makers{others: true}
-	}
-	lambda, isArgument := binding.Owner.(*nixparse.Lambda)
-	if !isArgument {
-		return makers{others: true}
-	}
-	_, isFormal := binding.Decl.(*nixparse.Formal)
-	for _, call := range s.finder.Calls(file, lambda) {
-		if !isFormal && call.Kind == Direct {
-			made.add(s.trace(call.File, call.Args, hops-1))
-			continue
-		}
-		passes := s.finder.Arguments(call).AllPasses(variable.Name)
-		made.add(makers{others: isFormal && len(passes) == 0, unknown: !isFormal})
-		for _, pass := range passes {
-			if assign, ok := pass.Name.Parent().(*nixparse.Assign); ok {
-				made.add(s.trace(pass.Set.File, assign.Value, hops-1))
-			}
-		}
-	}
-	return made
+	return calls
 }

@@ -12,9 +12,31 @@ import (
 type index struct {
 	build sync.Once
 	words func() *wordIndex
+	links linkTable
 	// named maps a file or folder to the files that hold a path to it; extended, a folder to those
 	// that may append to such a path.
-	named, extended map[string][]string
+	named, extended holders
+	// The same for floating paths, by their known end.
+	floating, floatingExtended holders
+}
+
+// holders maps a path to the files that hold it.
+type holders map[string][]string
+
+func (h holders) add(target, file string) {
+	if known := h[target]; len(known) == 0 || known[len(known)-1] != file {
+		h[target] = append(known, file)
+	}
+}
+
+// ofEnds appends the holders of each end of a path: for /a/b, those of /a/b and of /b.
+func (h holders) ofEnds(found []string, name string) []string {
+	for i := range len(name) {
+		if name[i] == '/' {
+			found = append(found, h[name[i:]]...)
+		}
+	}
+	return found
 }
 
 func (ws *workspace) indexOf(project Project) *index {
@@ -25,22 +47,47 @@ func (ws *workspace) indexOf(project Project) *index {
 		ws.indexes[project.Root] = ix
 	}
 	ws.mu.Unlock()
-	ix.build.Do(func() { ix.fill(ws, project.Files()) })
+	ix.build.Do(func() { ix.fill(ws, project) })
 	return ix
 }
 
 // notePaths records the paths that a file names.
-func (ws *workspace) notePaths(file, text string) {
+func (ws *workspace) notePaths(file, text string) []pathUse {
 	uses := pathsIn(text, path.Dir(file))
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
 	ws.paths[file] = uses
+	return uses
+}
+
+// pathsOf returns the paths that each of some files names.
+func (ws *workspace) pathsOf(files []string, links linkTable) [][]pathUse {
+	found := make([][]pathUse, len(files))
+	ws.eachFile(files, func(i int) {
+		ws.mu.Lock()
+		uses, known := ws.paths[files[i]]
+		ws.mu.Unlock()
+		linked := links.pathsTo(path.Dir(files[i]))
+		if !known || len(linked) > 0 {
+			// A file that cannot be read names nothing.
+			text, _ := ws.source(files[i])
+			uses = slices.Clip(ws.notePaths(files[i], text))
+			// Nix takes ../ from the path by which it came to the file.
+			for _, dir := range linked {
+				if strings.Contains(text, "../") {
+					uses = append(uses, pathsIn(text, dir)...)
+				}
+			}
+		}
+		found[i] = uses
+	})
+	return found
 }
 
 // eachFile does something for the numbers of some files, in parallel.
 func (ws *workspace) eachFile(files []string, do func(i int)) {
 	var group sync.WaitGroup
-	for first := range ws.workers {
+	for first := range min(ws.workers, len(files)) {
 		group.Go(func() {
 			for i := first; i < len(files); i += ws.workers {
 				do(i)
@@ -50,121 +97,41 @@ func (ws *workspace) eachFile(files []string, do func(i int)) {
 	group.Wait()
 }
 
-func (ix *index) fill(ws *workspace, files []string) {
+func (ix *index) fill(ws *workspace, project Project) {
+	var files []string
+	files, ix.links = ws.withNeighbours(project)
 	ix.words = sync.OnceValue(func() *wordIndex { return ws.wordsOf(files) })
-	ix.named, ix.extended = make(map[string][]string, len(files)), map[string][]string{}
-	found := make([][]pathUse, len(files))
-	ws.eachFile(files, func(i int) {
-		ws.mu.Lock()
-		uses, known := ws.paths[files[i]]
-		ws.mu.Unlock()
-		if !known {
-			// A file that cannot be read names nothing.
-			text, _ := ws.source(files[i])
-			uses = pathsIn(text, path.Dir(files[i]))
-		}
-		found[i] = uses
-	})
-	add := func(to map[string][]string, target, file string) {
-		if known := to[target]; len(known) == 0 || known[len(known)-1] != file {
-			to[target] = append(known, file)
-		}
-	}
-	for i, uses := range found {
+	ix.named, ix.extended, ix.floating, ix.floatingExtended = make(holders, len(files)), holders{}, holders{}, holders{}
+	for i, uses := range ws.pathsOf(files, ix.links) {
 		for _, use := range uses {
-			add(ix.named, use.target, files[i])
+			named, extended := ix.named, ix.extended
+			if use.floating {
+				named, extended = ix.floating, ix.floatingExtended
+			}
+			named.add(use.target, files[i])
 			if use.extended {
-				add(ix.extended, use.target, files[i])
+				extended.add(use.target, files[i])
 			}
 		}
 	}
 }
 
-func (ix *index) referrers(file string) []string {
-	found := slices.Clone(ix.named[file])
-	if path.Base(file) == "default.nix" {
-		found = append(found, ix.named[path.Dir(file)]...)
+// referrers returns the files that name a file or a folder above it, and those that only build a
+// path which could end up there. The lists are in no order, and may hold a file twice.
+func (ix *index) referrers(file string) (naming, building []string) {
+	building = slices.Clone(ix.floatingExtended[anyPath.target])
+	for _, name := range append(ix.links.pathsTo(file), file) {
+		naming = append(naming, ix.named[name]...)
+		if path.Base(name) == "default.nix" {
+			naming = append(naming, ix.named[path.Dir(name)]...)
+			building = ix.floating.ofEnds(ix.floating.ofEnds(building, name), path.Dir(name))
+		} else {
+			naming = ix.floating.ofEnds(naming, name)
+		}
+		for dir := path.Dir(name); len(dir) > 1; dir = path.Dir(dir) {
+			naming = append(naming, ix.extended[dir]...)
+			building = ix.floatingExtended.ofEnds(building, dir)
+		}
 	}
-	for dir := path.Dir(file); len(dir) > 1; dir = path.Dir(dir) {
-		found = append(found, ix.extended[dir]...)
-	}
-	slices.Sort(found)
-	return slices.Compact(found)
-}
-
-type pathUse struct {
-	target   string
-	extended bool
-}
-
-// pathsIn finds what looks like the path of a Nix file or of a folder.
-func pathsIn(text, dir string) []pathUse {
-	var uses []pathUse
-	for end := 0; ; {
-		slash := strings.IndexByte(text[end:], '/')
-		if slash < 0 {
-			return uses
-		}
-		start := end + slash
-		for end = start; end < len(text) && (isPathByte[text[end]] || text[end] == '/'); {
-			end++
-		}
-		for start > 0 && isPathByte[text[start-1]] {
-			start--
-		}
-		written := text[start:end]
-		if written[0] == '/' && followsFlake(text[:start]) {
-			// The flake's folder is one of those above.
-			for above := dir; len(above) > 1; above = path.Dir(above) {
-				uses = append(uses, pathUse{path.Join(above, written), true})
-			}
-		}
-		if !isCodePath(text[:start], written) {
-			continue
-		}
-		if strings.HasPrefix(text[end:], "${") {
-			written = path.Dir(written)
-		}
-		if !path.IsAbs(written) {
-			written = dir + "/" + written
-		}
-		rest := strings.TrimLeft(text[end:], " \t\r\n")
-		extended := rest != "" && strings.IndexByte("+$};)", rest[0]) >= 0 && !strings.HasSuffix(written, ".nix")
-		uses = append(uses, pathUse{strings.Clone(path.Clean(written)), extended})
-	}
-}
-
-// followsFlake reports whether a string goes on from a flake's self: `${self}/…` or `self + "/…"`.
-func followsFlake(before string) bool {
-	before = strings.TrimSuffix(strings.TrimRight(before, `}" +`), ".outPath")
-	return strings.HasSuffix(before, "self")
-}
-
-// isCodePath tells a path that may lead to Nix code from the many in URLs, shell code and lists of patches.
-func isCodePath(before, written string) bool {
-	if before != "" && isJoined[before[len(before)-1]] {
-		return false
-	}
-	if written[0] == '.' {
-		return !strings.HasSuffix(written, ".patch") && !strings.HasSuffix(written, ".sh")
-	}
-	before = strings.TrimRight(before, " (")
-	return strings.HasSuffix(written, ".nix") ||
-		strings.HasSuffix(before, "import") || strings.HasSuffix(before, "Package") || strings.HasSuffix(before, "Packages")
-}
-
-const nameBytes = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
-
-var (
-	isNameByte = byteSet(nameBytes)
-	isPathByte = byteSet(nameBytes + ".+")
-	// isJoined holds the bytes after which a slash goes on with a URL or a string.
-	isJoined = byteSet(`:$"}`)
-)
-
-func byteSet(members string) (set [256]bool) {
-	for _, member := range []byte(members) {
-		set[member] = true
-	}
-	return set
+	return naming, building
 }

@@ -55,6 +55,26 @@ type Project struct {
 	Nixpkgs string
 	// Files lists the project's Nix files in a stable order, excluded ones too.
 	Files func() []string
+	// Links lists the project's symbolic links. It may be nil.
+	Links func() []Link
+	// Neighbours lists the trees beside and around the project. It may be nil.
+	Neighbours func() []Neighbour
+}
+
+// Link is a symbolic link to a folder or a Nix file.
+type Link struct {
+	// Path is where the link lies, and Target what it leads to in the end.
+	Path, Target string
+}
+
+// Neighbour is a tree outside a project. Its files count as the project's only if one of them
+// holds a path into the project, since its overlays and overrides say nothing otherwise.
+type Neighbour struct {
+	Root  string
+	Files []string
+	Links []Link
+	// Owns is set if the project is a submodule of it, and so a part of it whatever its files hold.
+	Owns bool
 }
 
 // Report is what was found in one file.

@@ -116,6 +116,20 @@ var shapes = map[string]shape{
 		"p<i>/default.nix": cudaPackage,
 		"all.nix":          "{ pkgs }: {\n«  p<i> = import ./p<i> { inherit (pkgs) stdenv cudnn; };\n»}",
 	},
+	"files-overridden": {
+		"p<i>/default.nix": cudaPackage,
+		"all.nix":          "final: prev: {\n«  p<i> = final.callPackage ./p<i> { };\n»}",
+		"gpu<i>.nix":       "{ pkgs }: { gpu = pkgs.p<i>.override { inherit (pkgs.cudaPackages_12_8) cudnn; }; }\n",
+	},
+	"files-overridden-unnamed": {
+		"p<i>/default.nix": cudaPackage,
+		"gpu<i>.nix": "{ pkgs }:\nlet\n  gpu = { inherit (pkgs.cudaPackages_12_8) cudnn; };\n  pin = p: p.override gpu;\nin\n" +
+			"pin (pkgs.callPackage ./p<i> { })\n",
+	},
+	"files-from-a-root": {
+		"p<i>/default.nix": libPackage,
+		"all.nix":          "{ stdenv, zlib, root ? ./. }: {\n«  p<i> = import (root + \"/p<i>\") { inherit stdenv zlib; };\n»}",
+	},
 	"files-calling": {
 		"p<i>.nix":   "{ stdenv }: import ./common.nix { inherit stdenv; }\n",
 		"common.nix": "{ stdenv }: stdenv.lib.id\n",

@@ -86,6 +86,8 @@ type worker struct {
 	}
 	// opened holds the trees that outlive a file's turn; nil stands for a file that does not parse.
 	opened map[string]*rewrite.File
+	// realPaths remembers realPath.
+	realPaths map[string]string
 	// changed holds texts that fixes have made.
 	changed map[string]string
 	// changedWords is made from changed when it is needed.
@@ -102,7 +104,7 @@ type worker struct {
 }
 
 func newWorker(ws *workspace) *worker {
-	w := &worker{workspace: ws, opened: map[string]*rewrite.File{}, generated: map[string]bool{}}
+	w := &worker{workspace: ws, opened: map[string]*rewrite.File{}, realPaths: map[string]string{}, generated: map[string]bool{}}
 	w.checker = rules.NewChecker(projectView{w})
 	return w
 }
@@ -118,17 +120,21 @@ func (w *worker) project() Project {
 	return w.projectOf.Project
 }
 
+// text returns a file's current text. What cannot be read is empty, and does not parse.
+func (w *worker) text(path string) string {
+	text, ok := w.changed[path]
+	if !ok {
+		text, _ = w.source(path)
+	}
+	return text
+}
+
 func (w *worker) open(path string) *rewrite.File {
 	file, ok := w.opened[path]
 	if ok {
 		return file
 	}
-	text, ok := w.changed[path]
-	if !ok {
-		// What cannot be read is empty, and does not parse.
-		text, _ = w.source(path)
-	}
-	if tree, err := nixparse.Parse(text); err == nil {
+	if tree, err := nixparse.Parse(w.text(path)); err == nil {
 		file = rewrite.NewFile(path, tree)
 	}
 	w.opened[path] = file
@@ -182,14 +188,31 @@ func (v projectView) Open(path string) *rewrite.File {
 	if v.lacks() {
 		return nil
 	}
-	return v.open(path)
+	return v.open(v.realPath(path))
 }
 
 func (v projectView) Referrers(path string) []string {
 	if v.lacks() {
 		return nil
 	}
-	return v.indexOf(v.project()).referrers(path)
+	found, building := v.indexOf(v.project()).referrers(path)
+	// A file that does not parse holds up the fixes of those that it names, but not of all that it could reach.
+	for _, file := range building {
+		if v.open(file) != nil {
+			found = append(found, file)
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+var _ rules.Links = projectView{}
+
+func (v projectView) LinkedPaths(path string) []string {
+	if v.lacks() {
+		return nil
+	}
+	return v.indexOf(v.project()).links.pathsTo(path)
 }
 
 func (v projectView) Edition() int {
@@ -212,6 +235,12 @@ func (v projectView) Mentioning(word string) []string {
 	paths := slices.Concat(v.indexOf(v.project()).words().mentioning(word), v.changedWords.mentioning(word))
 	slices.Sort(paths)
 	return slices.Compact(paths)
+}
+
+var _ rules.TextSearch = projectView{}
+
+func (v projectView) MentioningIf(word string, test func(text string) bool) []string {
+	return slices.DeleteFunc(v.Mentioning(word), func(path string) bool { return !test(v.text(path)) })
 }
 
 func (v projectView) Locked(path string, rule *rules.Rule) string {

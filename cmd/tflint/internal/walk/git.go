@@ -19,6 +19,10 @@ type repository struct {
 	tracked func() []string
 }
 
+func (w *Walker) repository(root string) *repository {
+	return w.repositories.get(root, func() *repository { return openRepository(root) })
+}
+
 func openRepository(root string) *repository {
 	r := &repository{root: root}
 	r.excludes = r.excludes.withFile(r.excludesFile(), root).withFile(join(r.commonDir(), "info/exclude"), root)

@@ -62,7 +62,7 @@ func (r ignores) leavesOut(file string) bool {
 // enter adds the rules that dir itself brings. A nested repository starts afresh.
 func (w *Walker) enter(rules ignores, dir string, marks Marks) ignores {
 	if marks&Git != 0 {
-		repo := w.repositories.get(dir, func() *repository { return openRepository(dir) })
+		repo := w.repository(dir)
 		rules = ignores{innermost: repo.excludes, repository: repo}
 	}
 	if marks&gitignore != 0 {

@@ -55,13 +55,13 @@ func (w *Walker) Marks(dir string) Marks {
 // listing is what matters in one folder. Its paths are absolute.
 type listing struct {
 	files, folders []string
-	hidden         []string
+	hidden, links  []string
 	marks          Marks
 	err            error
 }
 
-// list reads a folder. It passes over links, which may lead out of the tree or into the Nix
-// store (one that stays inside leads to a file with a name of its own), and over FIFOs and
+// list reads a folder. It sets links apart, which may lead out of the tree or into the Nix
+// store (one that stays inside leads to a file with a name of its own). It passes over FIFOs and
 // devices, which would block a reader.
 func (w *Walker) list(dir string) listing {
 	return w.listings.get(dir, func() (list listing) {
@@ -75,6 +75,8 @@ func (w *Walker) list(dir string) listing {
 				list.folders = append(list.folders, join(dir, name))
 			case kind.IsDir() && name != ".git":
 				list.hidden = append(list.hidden, join(dir, name))
+			case kind&os.ModeSymlink != 0:
+				list.links = append(list.links, join(dir, name))
 			case kind.IsRegular() && strings.HasSuffix(name, ".nix"):
 				list.files = append(list.files, join(dir, name))
 			}

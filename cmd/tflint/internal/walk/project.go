@@ -46,19 +46,39 @@ func (w *Walker) Nixpkgs(dir string) string { return w.place(dir).nixpkgs }
 // and resolved, in a run on the named paths. That is the nixpkgs or else the git work tree around
 // the file. A flake in a subfolder does not end the search, since the files around it can import
 // its files, and a caller that is missed gets broken. Outside git it is the flake, unless a named
-// folder holds that; else the named paths, where a file stands for its folder.
+// folder holds that; else the named paths, where a file stands for its folder. What lies
+// further out is left to the project's neighbours.
 func (w *Walker) Project(path string, named []string) engine.Project {
 	names, dir := w.resolveNamed(named), filepath.Dir(path)
 	p := w.place(dir)
 	root := cmp.Or(p.nixpkgs, p.git)
 	if root == "" && anyAbove(names.loose, cmp.Or(p.flake, dir)) {
-		return engine.Project{Root: names.looseRoot, Files: names.looseFiles}
+		return names.looseProject
 	}
 	root = cmp.Or(root, p.flake, dir)
-	files := names.projects.get(root, func() func() []string {
-		return sync.OnceValue(func() []string { return w.gather([]string{root}, names.paths) })
-	})
-	return engine.Project{Root: root, Nixpkgs: p.nixpkgs, Files: files}
+	return names.projects.get(root, func() engine.Project { return w.newProject(root, []string{root}, names) })
+}
+
+// newProject returns the project of some folders, which reads nothing until it is asked.
+func (w *Walker) newProject(root string, folders []string, names *namedPaths) engine.Project {
+	own := sync.OnceValue(func() contents { return w.gather(folders, names.paths) })
+	project := engine.Project{
+		Root:  root,
+		Files: func() []string { return own().files },
+		Links: func() []engine.Link { return engineLinks(own().links) },
+	}
+	if w.place(root).nixpkgs == root {
+		project.Nixpkgs = root
+	} else {
+		project.Neighbours = func() []engine.Neighbour { return w.neighbours(root, own(), names) }
+	}
+	return project
+}
+
+// contents are the Nix files of a project, and its links, both sorted.
+type contents struct {
+	files []string
+	links []link
 }
 
 // namedPaths is what Project derives from the named paths, once for all files.
@@ -66,10 +86,13 @@ type namedPaths struct {
 	given []string
 	paths []namedPath
 	// loose are the named folders that lie under no root. Together they make one project.
-	loose      map[string]bool
-	looseRoot  string
-	looseFiles func() []string
-	projects   memo[func() []string]
+	loose        map[string]bool
+	looseProject engine.Project
+	projects     memo[engine.Project]
+	// folders are the named paths that are folders.
+	folders map[string]bool
+	// workingTree is the working folder, or the repository or flake around it.
+	workingTree string
 }
 
 // namedPath is a resolved path, and the folder that it is or is in.
@@ -81,25 +104,33 @@ func (w *Walker) resolveNamed(given []string) *namedPaths {
 	if w.named != nil && slices.Equal(w.named.given, given) {
 		return w.named
 	}
-	names := &namedPaths{given: slices.Clone(given), loose: map[string]bool{}}
+	names := &namedPaths{given: slices.Clone(given), loose: map[string]bool{}, folders: map[string]bool{}}
+	if here, _, err := resolve("."); err == nil {
+		names.workingTree = cmp.Or(w.place(here).outermost(), here)
+	}
 	var loose []string
+	var looseRoot string
 	for _, name := range given {
 		path, isDir, err := resolve(name)
 		if err != nil {
 			continue // Find reports it
 		}
 		dir := path
-		if !isDir {
+		if isDir {
+			names.folders[dir] = true
+		} else {
 			dir = filepath.Dir(path)
 		}
 		names.paths = append(names.paths, namedPath{path, dir})
 		if w.place(dir).outermost() == "" && !names.loose[dir] {
 			names.loose[dir] = true
 			loose = append(loose, dir)
-			names.looseRoot = CommonFolder(cmp.Or(names.looseRoot, dir), dir)
+			looseRoot = CommonFolder(cmp.Or(looseRoot, dir), dir)
 		}
 	}
-	names.looseFiles = sync.OnceValue(func() []string { return w.gather(loose, names.paths) })
+	if loose != nil {
+		names.looseProject = w.newProject(looseRoot, loose, names)
+	}
 	w.named = names
 	return names
 }
@@ -117,13 +148,15 @@ func anyAbove(dirs map[string]bool, dir string) bool {
 
 // gather lists the Nix files below the roots, and the named ones there. A named path that is
 // hidden or ignored brings its surroundings along, since its callers are likely to be there.
-func (w *Walker) gather(roots []string, named []namedPath) []string {
+func (w *Walker) gather(roots []string, named []namedPath) contents {
 	var files []string
+	var links []link
 	searched, isRoot := map[string]bool{}, map[string]bool{}
 	add := func(dir string) {
 		if !searched[dir] {
 			searched[dir] = true
-			files = append(files, w.search(dir, nil, true).found...)
+			s := w.search(dir, nil, true)
+			files, links = append(files, s.found...), append(links, s.links...)
 		}
 	}
 	for _, root := range roots {
@@ -151,5 +184,6 @@ func (w *Walker) gather(roots []string, named []namedPath) []string {
 		}
 	}
 	slices.Sort(files)
-	return slices.Compact(files)
+	slices.SortFunc(links, func(a, b link) int { return cmp.Compare(a.Path, b.Path) })
+	return contents{slices.Compact(files), slices.Compact(links)}
 }

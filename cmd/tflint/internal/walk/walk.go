@@ -11,6 +11,8 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+
+	"tflint/cmd/tflint/internal/engine"
 )
 
 // Walker remembers the folders it has read, so it serves one run and sees no later change.
@@ -20,6 +22,8 @@ type Walker struct {
 	marks        memo[Marks]
 	places       memo[place]
 	repositories memo[*repository]
+	// surveys and fullSurveys hold the neighbours below a folder.
+	surveys, fullSurveys memo[[]engine.Neighbour]
 
 	mu    sync.Mutex
 	named *namedPaths
@@ -148,6 +152,7 @@ type search struct {
 
 	mu         sync.Mutex
 	found      []string
+	links      []link
 	unreadable []failure
 }
 
@@ -175,6 +180,12 @@ func (s *search) visit(dir string, outer ignores) {
 	wide, folders := s.wide && rules.repository != nil && !rules.trackedOnly, list.folders
 	if wide && len(list.hidden) > 0 {
 		folders = slices.Concat(folders, list.hidden)
+	}
+	if s.wide && len(list.links) > 0 {
+		links := rules.follow(list.links)
+		s.mu.Lock()
+		s.links = append(s.links, links...)
+		s.mu.Unlock()
 	}
 	for _, file := range list.files {
 		if wide || !rules.leavesOut(file) && !s.leavesOut(file, false) {

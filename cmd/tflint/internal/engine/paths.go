@@ -1,0 +1,154 @@
+package engine
+
+import (
+	"path"
+	"strings"
+)
+
+// This file finds the paths in a text without parsing it.
+
+// pathUse is a path that a file names.
+type pathUse struct {
+	target string
+	// extended is set for a folder to which the code may append.
+	extended bool
+	// floating is set if the path starts with a computed part, as `root + "/a.nix"` does. The
+	// target is then what follows that part.
+	floating bool
+}
+
+// anyPath is the use of a file that may build any path.
+var anyPath = pathUse{target: "/", extended: true, floating: true}
+
+// pathsIn finds what looks like the path of a Nix file or of a folder.
+func pathsIn(text, dir string) []pathUse {
+	var uses []pathUse
+	scan := floatingScan{text: text}
+	// The folder may come from anywhere.
+	if takesFolder(text) || strings.Contains(text, "path.append") {
+		uses = append(uses, anyPath)
+	}
+	for end := 0; ; {
+		slash := strings.IndexByte(text[end:], '/')
+		if slash < 0 {
+			return uses
+		}
+		start := end + slash
+		for end = start; end < len(text) && (isPathByte[text[end]] || text[end] == '/'); {
+			end++
+		}
+		for start > 0 && isPathByte[text[start-1]] {
+			start--
+		}
+		written := text[start:end]
+		if written[0] == '/' && followsFlake(text[:start]) {
+			// The flake's folder is one of those above.
+			for above := dir; len(above) > 1; above = path.Dir(above) {
+				uses = append(uses, pathUse{target: path.Join(above, written), extended: true})
+			}
+		}
+		if written[0] == '/' {
+			uses = scan.appendUses(uses, start, end)
+		}
+		if !isCodePath(text[:start], written) {
+			continue
+		}
+		if strings.HasPrefix(text[end:], "${") {
+			written = path.Dir(written)
+		}
+		if !path.IsAbs(written) {
+			written = dir + "/" + written
+		}
+		rest := strings.TrimLeft(text[end:], " \t\r\n")
+		extended := rest != "" && strings.IndexByte("+$};)", rest[0]) >= 0 && !strings.HasSuffix(written, ".nix")
+		uses = append(uses, pathUse{target: strings.Clone(path.Clean(written)), extended: extended})
+	}
+}
+
+// floatingScan picks the floating paths that may lead to Nix code from the many that lead into packages.
+type floatingScan struct {
+	text string
+	// The text is searched at most once for each of these.
+	searched, loads, listsFolders bool
+}
+
+// appendUses adds the uses of the part of the text that starts with a slash, if it goes on from something computed.
+func (s *floatingScan) appendUses(uses []pathUse, start, end int) []pathUse {
+	before, written, after := s.text[:start], s.text[start:end], s.text[end:]
+	isAdded := strings.HasSuffix(strings.TrimRight(before, "\" \t\r\n("), "+")
+	isInterpolated := strings.HasSuffix(before, "}")
+	isNix := strings.HasSuffix(written, ".nix")
+	// A string of its own may be added to a folder elsewhere.
+	if !isAdded && !isInterpolated && (!isNix || !strings.HasSuffix(before, `"`)) {
+		return uses
+	}
+	goesOn := strings.HasPrefix(after, "${") || strings.HasPrefix(strings.TrimLeft(after, "\" \t\r\n"), "+")
+	if !isNix && !s.mayLoad(start, end, isAdded, goesOn) {
+		return uses
+	}
+	written = strings.Clone(written)
+	if goesOn {
+		uses = append(uses, pathUse{target: path.Dir(written), extended: true, floating: true})
+	}
+	return append(uses, pathUse{target: path.Clean(written), floating: true})
+}
+
+// mayLoad reports whether the code around a path could import it.
+func (s *floatingScan) mayLoad(start, end int, isAdded, goesOn bool) bool {
+	if !s.searched {
+		s.searched, s.loads, s.listsFolders = true, mentionsLoading(s.text), strings.Contains(s.text, "readDir")
+	}
+	if isAdded || s.listsFolders {
+		return true
+	}
+	const reach = 120
+	before, after := s.text[max(0, start-reach):start], s.text[end:min(len(s.text), end+reach)]
+	before = before[strings.LastIndexByte(before, '\n')+1:]
+	after, _, _ = strings.Cut(after, `"`)
+	startsString := strings.Contains(before, `"${`) && !strings.Contains(after, " ")
+	return goesOn && strings.HasSuffix(after, ".nix") || s.loads && startsString
+}
+
+// takesFolder reports whether a text has a function that takes in all the files below a folder.
+func takesFolder(text string) bool {
+	return strings.Contains(text, "DirectoryRecursive") || strings.Contains(text, "FilesRecursive")
+}
+
+func mentionsLoading(text string) bool {
+	return strings.Contains(text, "import") || strings.Contains(text, "allPackage")
+}
+
+// followsFlake reports whether a string goes on from a flake's self: `${self}/…` or `self + "/…"`.
+func followsFlake(before string) bool {
+	before = strings.TrimSuffix(strings.TrimRight(before, `}" +`), ".outPath")
+	return strings.HasSuffix(before, "self")
+}
+
+// isCodePath tells a path that may lead to Nix code from the many in URLs, shell code and lists of patches.
+func isCodePath(before, written string) bool {
+	if before != "" && isJoined[before[len(before)-1]] {
+		return false
+	}
+	if written[0] == '.' {
+		return !strings.HasSuffix(written, ".patch") && !strings.HasSuffix(written, ".sh")
+	}
+	before = strings.TrimRight(before, " (")
+	return strings.HasSuffix(written, ".nix") ||
+		strings.HasSuffix(before, "import") || strings.HasSuffix(before, "Package") || strings.HasSuffix(before, "Packages")
+}
+
+const nameBytes = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+
+var (
+	isNameByte = byteSet(nameBytes)
+	isPathByte = byteSet(nameBytes + ".+")
+	// isJoined holds the bytes after which a slash goes on with a URL or a string.
+	isJoined = byteSet(`:$"}`)
+)
+
+func byteSet(members string) (set [256]bool) {
+	for _, member := range []byte(members) {
+		set[member] = true
+	}
+	return set
+}
