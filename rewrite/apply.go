@@ -85,6 +85,10 @@ type lowering struct {
 	owners    []nixparse.Node
 	additions map[nixparse.Node][]op
 	removed   map[nixparse.Node]bool
+	// removedInOrder holds the nodes that the ops remove, in source order once finish has begun.
+	removedInOrder []nixparse.Node
+	// deletedComments are those that the ops take out or move.
+	deletedComments map[nixparse.Span]bool
 	// discarded are those of the removed that may take the comments above them along.
 	discarded map[nixparse.Node]bool
 	// added holds the bindings that have got another in front.
@@ -104,7 +108,7 @@ func (l *lowering) take(o op) {
 		l.edit(at(o.span.Start), o.name)
 		l.edit(at(o.span.End), o.text)
 	case opDelete:
-		l.deletions = append(l.deletions, o.span)
+		l.deletions, l.deletedComments = append(l.deletions, o.span), with(l.deletedComments, o.span)
 	case opRemove:
 		l.remove(o.node)
 	case opDiscard:
@@ -151,6 +155,7 @@ func (l *lowering) touch(owner nixparse.Node) {
 
 // finish returns the edits, sorted and disjoint.
 func (l *lowering) finish() ([]Edit, error) {
+	slices.SortStableFunc(l.removedInOrder, func(a, b nixparse.Node) int { return cmp.Compare(a.Span().Start, b.Span().Start) })
 	// A new let opens before any other edit at the start of its body.
 	plain := l.edits
 	l.edits = nil

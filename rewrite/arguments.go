@@ -47,7 +47,8 @@ func (l *lowering) planArguments(formals *nixparse.Formals) {
 				gone[formal] = true
 				continue
 			}
-			l.edit(formal.Span(), added[0].text)
+			remarks := l.file.commentLines(l.remarksStaying(formal.Span()), l.file.lineIndent(formal.Span().Start))
+			l.edit(formal.Span(), remarks+added[0].text)
 			added = added[1:]
 		}
 		if last < 0 || formal.Default == nil || formals.Items[last].Default != nil {

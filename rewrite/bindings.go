@@ -79,7 +79,8 @@ func (l *lowering) remarksOnRemoved(binding nixparse.Binding) []nixparse.Span {
 				if above := l.file.CommentsAbove(name); !l.discarded[name] {
 					remarks, l.deletions = append(remarks, above...), append(l.deletions, above...)
 				}
-				remarks = append(remarks, l.file.commentAfter(name.Span())...)
+				after := l.file.commentAfter(name.Span())
+				remarks, l.deletions = append(remarks, after...), append(l.deletions, after...)
 			}
 		}
 	}

@@ -116,7 +116,8 @@ func (e Editor) InsertAfter(after nixparse.Node, items ...string) {
 func (e Editor) Keep(n nixparse.Node) { e.record(op{kind: opKeep, span: n.Span()}) }
 
 // Remove takes out a binding, a name of an inherit, an argument, a list element, an operand or
-// an assertion, with the punctuation that goes with it and any comment that ends its own line.
+// an assertion, with the punctuation that goes with it. A comment on its line stays, unless it is
+// plainly about that code.
 func (e Editor) Remove(n nixparse.Node) {
 	// With its last name, an inherit loses its source too.
 	if inherit, ok := n.Parent().(*nixparse.Inherit); ok && inherit.From != nil {

@@ -121,7 +121,7 @@ func TestDropArgument(t *testing.T) {
 		{"{ a, x ? null, ... }: 1", "{ a, ... }: 1"},
 		{"{a,x,b}: 1", "{a,b}: 1"},
 		{"{ x\n, a\n}: 1", "{ a\n}: 1"},
-		{"{ a\n, x # why\n, b\n}: 1", "{ a\n, b\n}: 1"},
+		{"{ a\n, x # why x\n, b\n}: 1", "{ a\n, b\n}: 1"},
 		{"{ a\n, x, b\n}: 1", "{ a\n, b\n}: 1"},
 		{"{\n  x,\n  a,\n}: 1", "{\n  a,\n}: 1"},
 		{"{\n\ta,\n\tx\n}: 1", "{\n\ta,\n}: 1"},
@@ -171,7 +171,7 @@ func TestBind(t *testing.T) {
 func TestRemove(t *testing.T) {
 	wantEdits(t, func(b bench) { b.RemoveDefinition(first[*nixparse.Attr](b, "x")) }, [][2]string{
 		{"{ a = 1; x = 2; }", "{ a = 1; }"},
-		{"{\n  x = 2; # why\n  a = 1;\n}", "{\n  a = 1;\n}"},
+		{"{\n  x = 2; # why x\n  a = 1;\n}", "{\n  a = 1;\n}"},
 		{"{\n  a = 1;\n\n  x = 2;\n\n  b = 3;\n}", "{\n  a = 1;\n\n  b = 3;\n}"},
 		{"{ inherit a x b; }", "{ inherit a b; }"},
 		{"{ inherit (a) x; }", "{ }"},

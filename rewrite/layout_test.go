@@ -24,11 +24,12 @@ type change func(rewrite.Editor, *rewrite.File)
 
 func TestCommentsAndLayout(t *testing.T) {
 	var (
-		element  change = func(e rewrite.Editor, f *rewrite.File) { e.Discard(marked[*nixparse.Var](f, "old")) }
-		moved    change = func(e rewrite.Editor, f *rewrite.File) { e.Remove(marked[*nixparse.Var](f, "old")) }
-		argument change = func(e rewrite.Editor, f *rewrite.File) { e.Remove(marked[*nixparse.Formal](f, "old")) }
-		binding  change = func(e rewrite.Editor, f *rewrite.File) { e.RemoveDefinition(marked[*nixparse.Attr](f, "old")) }
-		redefine change = func(e rewrite.Editor, f *rewrite.File) {
+		element   change = func(e rewrite.Editor, f *rewrite.File) { e.Discard(marked[*nixparse.Var](f, "old")) }
+		moved     change = func(e rewrite.Editor, f *rewrite.File) { e.Remove(marked[*nixparse.Var](f, "old")) }
+		argument  change = func(e rewrite.Editor, f *rewrite.File) { e.Remove(marked[*nixparse.Formal](f, "old")) }
+		binding   change = func(e rewrite.Editor, f *rewrite.File) { e.RemoveDefinition(marked[*nixparse.Attr](f, "old")) }
+		assertion change = func(e rewrite.Editor, f *rewrite.File) { e.Remove(marked[*nixparse.Assert](f, "assert")) }
+		redefine  change = func(e rewrite.Editor, f *rewrite.File) {
 			e.Redefine(marked[*nixparse.Attr](f, "old"), "new", "new = 2;")
 		}
 		merge change = func(e rewrite.Editor, f *rewrite.File) {
@@ -63,9 +64,30 @@ func TestCommentsAndLayout(t *testing.T) {
 		{"argument after a comma", "{ a|  # for x|, old|}: a", "{ a|}: a", argument},
 		{"argument before a comma", "{|  # for x|  old,|  # for y|  a,|}: a", "{|  # for y|  a,|}: a", argument},
 		{"heading of arguments", "{ a|# GPU things|, old, b|}: a", "{ a|# GPU things|, b|}: a", argument},
-		{"last of a let", "let|  # for x|  old = 1; # soon gone|in|2", "2", binding},
+		{"last of a let", "let|  # for x|  old = 1; # old is soon gone|in|2", "2", binding},
 		{"inherit", "{|  a = 1;|  # for x|  inherit old;|}", "{|  a = 1;|}", binding},
 		{"left by a let", "let|  # a = 1;|  old = 1;|in|2", "# a = 1;|2", binding},
+		{"remark on an element", "[|  old # keep sorted|  b|]", "[|  # keep sorted|  b|]", element},
+		{"remark that names it", "[|  old # old is for x|  b|]", "[|  b|]", element},
+		{"remark that names another too", "b: [|  old # old needs b|  b|]", "b: [|  # old needs b|  b|]", element},
+		{"task that names it", "[|  old # TODO: test without old|]", "[|  # TODO: test without old|]", element},
+		{"task above", "[|  a|  # TODO: add tests|  old|]", "[|  a|  # TODO: add tests|]", element},
+		{"suppression", "[|  old # tflint-nix: ignore a-rule|  b|]", "[|  b|]", element},
+		{"suppression for the file", "[|  old # tflint-nix: ignore-file a-rule|  b|]", "[|  # tflint-nix: ignore-file a-rule|  b|]", element},
+		{"remark on an argument", "{|  old, # keep sorted|  a,|}: a", "{|  # keep sorted|  a,|}: a", argument},
+		{"remark after a leading comma", "{ a|, old # keep sorted|, b|}: a", "{ a|# keep sorted|, b|}: a", argument},
+		{"remark on the first argument", "{ old # keep sorted|, a|}: a", "{ # keep sorted|a|}: a", argument},
+		{"remark in a default", "{|  old ? /* see docs */ null,|  a,|}: a", "{|  /* see docs */|  a,|}: a", argument},
+		{"remark on a binding", "{|  old = 1; # keep sorted|  a = 1;|}", "{|  # keep sorted|  a = 1;|}", binding},
+		{"remark on an inherited name", "{|  inherit|    old # keep sorted|    b|    ;|}", "{|  inherit|    # keep sorted|    b|    ;|}", binding},
+		{"remark within an inherit", "{|  inherit (a)|    old # keep sorted|    ;|}", "{|  # keep sorted|}", binding},
+		{"remarks within a value", "{|  old = [|    1 # first|    # FIXME: ask|  ];|}", "{|    # FIXME: ask|}", binding},
+		{"remark on the last of a let", "let|  inherit (a) old; # keep sorted|in|2", "# keep sorted|2", binding},
+		{"remark beside let", "let old = 1; # keep sorted|in 2", "# keep sorted|2", binding},
+		{"remarks on let and in", "let # one more|  old = 1;|in # two more|2", "# one more|# two more|2", binding},
+		{"remark on an assertion", "assert old; # keep sorted|2", "# keep sorted|2", assertion},
+		{"remark on an operand", "a|++ old # keep sorted|++ b", "a # keep sorted|++ b", moved},
+		{"remark on the first operand", "old # keep sorted|++ b", "# keep sorted|b", moved},
 		{"merged", "{|  # above|  old = 1; # first|  other = 1; # second|}", "{|  # above|  new = 2; # first|  # second|}", merge},
 		{"within", "{|  old = /* why */ 1; # after|}", "{|  /* why */|  new = 2; # after|}", redefine},
 		{"inherited name", "{|  inherit|    old # why|    b|    ;|}", "{|  inherit|    b|    ;|  # why|  new = 2;|}", redefine},

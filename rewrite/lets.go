@@ -73,10 +73,10 @@ func (l *lowering) removeLet(let *nixparse.Let, gone []nixparse.Span) bool {
 	goes := map[nixparse.Span]bool{}
 	for _, span := range gone {
 		for _, comment := range f.CommentsIn(span) {
-			goes[comment] = true
+			goes[comment] = comment == span || l.deletedComments[comment] || l.remarkGoes(comment, span)
 		}
 		if after := f.commentAfter(span); len(after) > 0 && f.startsLine(span.Start) {
-			goes[after[0]] = true
+			goes[after[0]] = l.remarkGoes(after[0], span)
 		}
 	}
 	staying := slices.DeleteFunc(slices.Clone(f.CommentsIn(head)), func(comment nixparse.Span) bool { return goes[comment] })
@@ -91,8 +91,9 @@ func (l *lowering) removeLet(let *nixparse.Let, gone []nixparse.Span) bool {
 	// The comments that stay line up with the body.
 	indent := f.lineIndent(let.Body.Span().Start)
 	for _, comment := range staying {
-		if own := f.lineIndent(comment.Start); f.startsLine(head.Start) && f.startsLine(comment.Start) && strings.HasPrefix(own, indent) {
-			l.edit(nixparse.Span{Start: comment.Start - offsetOf(len(own)-len(indent)), End: comment.Start}, "")
+		own, line := f.lineIndent(comment.Start), f.lineStart(comment.Start)
+		if f.startsLine(head.Start) && line > head.Start && strings.HasPrefix(own, indent) {
+			l.edit(nixparse.Span{Start: line + offsetOf(len(indent)), End: line + offsetOf(len(own))}, "")
 		}
 	}
 	return false

@@ -17,7 +17,7 @@ func (f *File) extent(n nixparse.Node) nixparse.Span {
 }
 
 func (l *lowering) remove(n nixparse.Node) {
-	l.removed = with(l.removed, n)
+	l.removed, l.removedInOrder = with(l.removed, n), append(l.removedInOrder, n)
 	if _, ok := n.(*nixparse.Assert); ok {
 		l.deletions = append(l.deletions, l.file.extent(n))
 		return
@@ -46,7 +46,7 @@ func (l *lowering) planOperands(operation *nixparse.Operation) {
 			kept = true
 		case kept:
 			previous := operation.Operands[i-1].Span().End
-			if gap := (nixparse.Span{Start: previous, End: span.Start}); len(f.CommentsIn(gap)) == 0 {
+			if gap := (nixparse.Span{Start: previous, End: span.Start}); len(f.CommentsIn(gap))+len(l.remarksStaying(span)) == 0 {
 				_, after := f.padding(span)
 				l.edit(nixparse.Span{Start: previous, End: span.End}, after)
 			} else {
@@ -54,7 +54,7 @@ func (l *lowering) planOperands(operation *nixparse.Operation) {
 			}
 		case i+1 < len(operation.Operands):
 			next := operation.Operands[i+1].Span().Start
-			if gap := (nixparse.Span{Start: span.End, End: next}); len(f.CommentsIn(gap)) == 0 {
+			if gap := (nixparse.Span{Start: span.End, End: next}); len(f.CommentsIn(gap))+len(l.remarksStaying(span)) == 0 {
 				before, _ := f.padding(span)
 				l.edit(nixparse.Span{Start: span.Start, End: next}, before)
 			} else {
@@ -86,10 +86,15 @@ func (f *File) operatorAfter(offset int32) nixparse.Span {
 // widenDeletions turns the deletions into edits that leave no stray blanks or empty lines.
 func (l *lowering) widenDeletions() {
 	f := l.file
+	l.deletions = l.aroundRemarks(l.deletions)
 	slices.SortFunc(l.deletions, func(a, b nixparse.Span) int { return cmp.Compare(a.Start, b.Start) })
 	var lines []nixparse.Span
 	for _, span := range f.joinAcross(l.deletions, blanks) {
 		next, endsLine := f.lineEndAfter(span.End)
+		if after := f.commentAfter(span); len(after) > 0 && f.startsLine(span.Start) && !l.remarkGoes(after[0], span) {
+			// The comment moves up into the place of the code.
+			endsLine = false
+		}
 		switch before := f.skipBack(span.Start, blanks); {
 		case f.startsLine(span.Start) && endsLine:
 			lines = append(lines, nixparse.Span{Start: before, End: next})

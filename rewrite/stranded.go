@@ -3,7 +3,6 @@ package rewrite
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"tflint/nixparse"
 )
@@ -22,6 +21,9 @@ func commentsLeft[N nixparse.Node](f *File, siblings []N, goes func(nixparse.Nod
 			continue
 		}
 		words := f.wordsOf(comments)
+		if isTask(words) && !isNamed(sibling, words) {
+			continue
+		}
 		// The comment may be a heading for all up to the next comment or blank line.
 		headsOthers, namesOthers := false, false
 		for j := i + 1; j < len(siblings) && !f.isSetApart(siblings[j-1], siblings[j]); j++ {
@@ -65,9 +67,7 @@ func (f *File) looksLikeCode(comment nixparse.Span) bool {
 }
 
 func (f *File) wordsOf(comments []nixparse.Span) []string {
-	return strings.FieldsFunc(strings.ToLower(f.Source[comments[0].Start:comments[len(comments)-1].End]), func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-'
-	})
+	return strings.FieldsFunc(strings.ToLower(f.Source[comments[0].Start:comments[len(comments)-1].End]), endsName)
 }
 
 // isNamed reports whether the name of an argument, a binding or an element is among some words.
