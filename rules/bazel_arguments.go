@@ -41,6 +41,7 @@ func checkBazelArguments(p *pass) {
 		target := usage.Member(p.file, sets, "bazelTarget")
 		if target != nil && p.target.Release >= catalog.BazelTargetsBegin && usage.Member(p.file, sets, "bazelTargets") == nil {
 			p.report(target.Span(), Finding{
+				about:    p.aboutBuilder(call),
 				Severity: Error,
 				Message:  fmt.Sprintf("`bazelTarget` is ignored from %s on, so nothing is built", catalog.BazelTargetsBegin),
 				Help:     "list the targets in `bazelTargets`",
@@ -49,6 +50,7 @@ func checkBazelArguments(p *pass) {
 		}
 		if whole && p.target.Release >= catalog.BazelRequired && usage.Member(p.file, sets, "bazel") == nil {
 			p.report(call.Func.Span(), Finding{
+				about:    p.aboutBuilder(call),
 				Severity: Error,
 				Message:  fmt.Sprintf("`buildBazelPackage` needs a `bazel` from %s on", catalog.BazelRequired),
 				Help: fmt.Sprintf("pass one that the project builds with (the target has Bazel %s), check `bazelFlags` against it, and refresh the hash in `fetchAttrs`",

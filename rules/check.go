@@ -9,6 +9,7 @@ import (
 	"tflint/rewrite"
 	"tflint/rules/internal/callers"
 	"tflint/rules/internal/origin"
+	"tflint/rules/internal/resolve"
 )
 
 // Finding is one place that a rule reports.
@@ -19,7 +20,9 @@ type Finding struct {
 	// Message says what is wrong, and Help what to do.
 	Message, Help string
 
-	plan func(*rewrite.Fix) error
+	// about holds the uses of nixpkgs that the finding rests on. Whose they are decides what becomes of it.
+	about []resolve.Use
+	plan  func(*rewrite.Fix) error
 }
 
 // Fixable reports whether the rule will try a fix.
@@ -38,6 +41,7 @@ func (f Finding) Fix() (*rewrite.Fix, error) {
 type Checker struct {
 	project *projectView
 	finder  *callers.Finder
+	index   *resolve.Index
 	// ofCallers holds the suppressions of the files that fixes have asked to change, by path.
 	ofCallers map[string]*suppressions
 }
@@ -45,7 +49,8 @@ type Checker struct {
 // NewChecker returns a Checker for a project.
 func NewChecker(project Project) *Checker {
 	view := &projectView{Project: project, files: map[string]*origin.File{}}
-	return &Checker{project: view, finder: callers.NewFinder(view), ofCallers: map[string]*suppressions{}}
+	finder := callers.NewFinder(view)
+	return &Checker{project: view, finder: finder, index: resolve.NewIndex(finder, view.InputRelease), ofCallers: map[string]*suppressions{}}
 }
 
 // Skipped is a use that a rule would report if it were of nixpkgs' package, and not of the project's own.
@@ -76,14 +81,34 @@ func (c *Checker) Examine(file *rewrite.File, target Target, rules []*Rule) Resu
 	if known == nil || known.File != file {
 		known = origin.New(file)
 	}
-	shared := &survey{Checker: c, file: known, target: target, rules: rules, suppressions: readSuppressions(file)}
-	// In the order of the list, which ends with the rule that looks at what the others suppressed.
+	resolver, suppressions := resolve.New(c.index, known, target.Release), readSuppressions(file)
+	main := &survey{Checker: c, file: known, target: target, rules: rules, suppressions: suppressions, resolver: resolver}
+	main.run(func(rule *Rule) bool { return rule != unusedSuppression })
+	for _, release := range main.releasesBeside() {
+		// What comes from a further nixpkgs is judged against the release of that one.
+		other := &survey{Checker: c, file: known, target: Target{Release: release}, rules: rules, suppressions: suppressions, resolver: resolver, isSecondary: true}
+		other.run(func(rule *Rule) bool { return rule != unusedSuppression })
+		main.findings = append(main.findings, slices.DeleteFunc(other.findings, func(f Finding) bool {
+			return slices.ContainsFunc(main.findings, func(known Finding) bool { return known.Span == f.Span && known.Rule == f.Rule })
+		})...)
+	}
+	// It looks at what the others suppressed.
+	main.run(func(rule *Rule) bool { return rule == unusedSuppression })
+
+	slices.SortStableFunc(main.findings, func(a, b Finding) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
+	slices.SortStableFunc(main.skipped, func(a, b Skipped) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
+	// Two ways can lead to one place, such as two joins of one list.
+	return Result{
+		Findings: slices.CompactFunc(main.findings, func(a, b Finding) bool { return a.Span == b.Span && a.Message == b.Message }),
+		Skipped:  slices.CompactFunc(main.skipped, func(a, b Skipped) bool { return a.Span == b.Span }),
+	}
+}
+
+// run runs those of the selected rules that a test accepts, in the order of the list.
+func (s *survey) run(accepts func(*Rule) bool) {
 	for _, rule := range all {
-		if rule.check != nil && slices.Contains(rules, rule) {
-			rule.check(&pass{survey: shared, rule: rule})
+		if rule.check != nil && accepts(rule) && slices.Contains(s.rules, rule) {
+			rule.check(&pass{survey: s, rule: rule})
 		}
 	}
-	slices.SortStableFunc(shared.findings, func(a, b Finding) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
-	// Two ways can lead to one place, such as two joins of one list.
-	return Result{Findings: slices.CompactFunc(shared.findings, func(a, b Finding) bool { return a.Span == b.Span && a.Message == b.Message })}
 }

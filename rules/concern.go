@@ -88,9 +88,10 @@ func (s *survey) concerns() *concern {
 
 func (s *survey) examine(b *build) {
 	inv := s.cuda()
+	isPackage := func(use *packageUse) bool { return !s.isTentative(use.Expr, use.value) }
 	b.reach = s.file.Reach(b.call)
 	for part := range b.reach {
-		b.usesCUDA = b.usesCUDA || len(origin.Within(inv.packages, part)) > 0 || len(origin.Within(inv.sets, part)) > 0
+		b.usesCUDA = b.usesCUDA || slices.ContainsFunc(origin.Within(inv.packages, part), isPackage) || len(origin.Within(inv.sets, part)) > 0
 		for _, key := range []string{"pname", "name"} {
 			for _, name := range origin.Within(s.file.AttrsNamed(key), part) {
 				if s.namesTensorFlow(name) && (b.tensorFlow == nil || name.Span().Start < b.tensorFlow.Span().Start) {

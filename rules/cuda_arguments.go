@@ -52,28 +52,34 @@ func checkCUDAArguments(p *pass) {
 }
 
 func checkCUDAFunction(p *pass, fn callers.Function) {
+	// changes reports whether the fix is to take an argument away.
+	changes := func(formal *nixparse.Formal) bool {
+		return p.isNixpkgs(p.aboutPackage(formal)) && !p.suppressed(formal)
+	}
 	toolkit := fn.Formal("cudatoolkit")
 	takesSet := fn.Formal("cudaPackages") != nil && len(need.Uses(p.file, fn.Formal("cudaPackages"))) > 0
+	onlyToolkit := true
 	var legacy []*nixparse.Formal
 	for _, name := range need.CUDAArguments[1:] {
 		if formal := fn.Formal(name); formal != nil && isLegacyArgument(p, formal) {
 			legacy = append(legacy, formal)
-			takesSet = takesSet || len(need.Uses(p.file, formal)) > 0 && !p.suppressed(formal)
+			takesSet = takesSet || len(need.Uses(p.file, formal)) > 0 && changes(formal)
+			onlyToolkit = onlyToolkit && !p.isNixpkgs(p.aboutPackage(formal))
 		}
 	}
-	onlyToolkit := len(legacy) == 0
 	if toolkit != nil && takesSet && isLegacyArgument(p, toolkit) {
 		legacy = append(legacy, toolkit)
 	}
 	var names []string
 	for _, formal := range legacy {
-		if !p.suppressed(formal) {
+		if changes(formal) {
 			names = append(names, formal.Name)
 		}
 	}
 	plan := func(fix *rewrite.Fix) error { return p.need().ConvertArguments(fix, fn, names) }
 	for _, formal := range legacy {
 		finding := Finding{
+			about:    p.aboutPackage(formal),
 			Severity: errorIf(p.target.Release >= catalog.CUDAPackagesBegin),
 			Message:  fmt.Sprintf("callPackage cannot supply `%s` from 22.05 on", formal.Name),
 			Help:     fmt.Sprintf("take `cudaPackages` as the argument, and `inherit (cudaPackages) %s`", formal.Name),
@@ -88,12 +94,9 @@ func checkCUDAFunction(p *pass, fn callers.Function) {
 	}
 }
 
+// isLegacyArgument reports whether an argument asks nixpkgs' top level for a CUDA package.
 func isLegacyArgument(p *pass, formal *nixparse.Formal) bool {
 	fn := need.FunctionOf(p.file, formal)
-	value := p.file.OfBinding(p.file.Scopes.Declared(fn.Lambda, formal.Name))
-	pkg, isPackage := value.Package()
-	if !isPackage || pkg.InSet || p.need().GetsLiteral(p.file, value) || p.need().IsInCUDAScope(fn) {
-		return false
-	}
-	return !p.isOwn(value)
+	pkg, isPackage := p.file.OfBinding(p.file.Scopes.Declared(fn.Lambda, formal.Name)).Package()
+	return isPackage && !pkg.InSet && !p.sourcesOf(p.aboutPackage(formal)).IsFromCUDAScope()
 }

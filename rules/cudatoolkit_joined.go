@@ -11,6 +11,7 @@ import (
 	"tflint/rules/catalog"
 	"tflint/rules/internal/need"
 	"tflint/rules/internal/origin"
+	"tflint/rules/internal/resolve"
 	"tflint/rules/internal/usage"
 )
 
@@ -86,6 +87,8 @@ type toolkitJoin struct {
 	*pass
 	*usage.Join
 	toolkit origin.Value
+	// about holds the uses of the toolkit, and last that which has this value.
+	about []resolve.Use
 	// members are the toolkit's outputs; workarounds, the paths into its targets folder.
 	members     []usage.JoinMember
 	workarounds []nixparse.Expr
@@ -106,7 +109,7 @@ func checkToolkitJoins(p *pass) {
 		}
 		j := takeApart(p, join)
 		j.namedInText = namedInText
-		if len(j.members) == 0 || p.isOwn(j.toolkit) {
+		if len(j.members) == 0 {
 			continue
 		}
 		span := join.Call.Func.Span()
@@ -118,6 +121,7 @@ func checkToolkitJoins(p *pass) {
 			help = "join the redist components of `cudaPackages` that TensorFlow needs"
 		}
 		p.report(span, Finding{
+			about: j.about,
 			// TensorFlow's configuration looks for static libraries, which the redist toolkit leaves out.
 			Severity: errorIf(j.isForTensorFlow() && p.target.Release >= catalog.RedistToolkitBegins),
 			Message:  "this joins the outputs of the monolithic `cudatoolkit`",
@@ -132,6 +136,7 @@ func takeApart(p *pass, join *usage.Join) *toolkitJoin {
 	for _, member := range join.Members {
 		if member.Value.IsToolkit() {
 			j.members, j.toolkit = append(j.members, member), member.Value
+			j.about = append(j.about, p.aboutPackage(member.Package)...)
 		} else if uses := origin.Within(p.cuda().packages, member.Expr); len(uses) == 1 && uses[0].IsToolkit() &&
 			strings.HasPrefix(usage.Of(p.file, uses[0].Expr).Path, "targets") {
 			j.workarounds = append(j.workarounds, member.Expr)
@@ -203,7 +208,7 @@ func (j *toolkitJoin) needsItself() bool {
 // planAt binds the components at a host, and rewrites the join.
 func (j *toolkitJoin) planAt(fix *rewrite.Fix, host need.Host) error {
 	edit := j.edit(fix)
-	set, err := j.need().CUDASet(fix, j.place(host.At, j.toolkit), true)
+	set, err := j.componentSet(fix, host.At)
 	if err != nil {
 		return err
 	}
@@ -228,7 +233,7 @@ func (j *toolkitJoin) planAt(fix *rewrite.Fix, host need.Host) error {
 		j.rename(fix)
 	}
 	// Code between the host and the join may hide these names.
-	if set, err = j.need().CUDASet(fix, j.place(j.Call, j.toolkit), true); err != nil {
+	if set, err = j.componentSet(fix, j.Call); err != nil {
 		set = ""
 	}
 	if lib, err = j.lib(fix, j.Call, j.toolkit); err != nil {
@@ -239,6 +244,11 @@ func (j *toolkitJoin) planAt(fix *rewrite.Fix, host need.Host) error {
 		return nil
 	}
 	return j.rewriteInPlace(fix, set, components)
+}
+
+// componentSet returns code for the package set that has the toolkit's components.
+func (j *toolkitJoin) componentSet(fix *rewrite.Fix, at nixparse.Node) (string, error) {
+	return j.setOf(fix, at, j.about[len(j.about)-1], j.toolkit, true)
 }
 
 func (j *toolkitJoin) spellBuilder(at nixparse.Node) (string, bool) {

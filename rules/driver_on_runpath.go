@@ -54,7 +54,7 @@ func checkDriver(p *pass) {
 		use := usage.Of(p.file, e)
 		isLibrary := use.Kind == usage.Path && strings.HasPrefix(use.Path, "lib") && isSearched(p, e)
 		isInput := use.Kind == usage.Input && !isShellInput(use) || isRuntimeDependency(p.file, e)
-		if (isLibrary || isInput || use.Kind == usage.LibraryPath) && !p.need().IsOwn(p.file, p.file.Of(driver)) {
+		if isLibrary || isInput || use.Kind == usage.LibraryPath {
 			uses = append(uses, driverUse{e, use, driver, fixedDriver})
 		}
 	}
@@ -105,6 +105,7 @@ func reportDriver(p *pass, use driverUse, drop *driverDrop) {
 		hook = oldDriverHook
 	}
 	finding := Finding{
+		about:    p.aboutPackage(use.driver),
 		Severity: Warning,
 		Message:  use.what + " hides the driver of the machine that runs the program",
 		Help: fmt.Sprintf("drop it and run `%[1]s` on the libraries and programs; in a shell, put `${%[1]s.driverLink}/lib` on the path instead",

@@ -62,10 +62,11 @@ func checkCompilerHeaders(p *pass, join *usage.Join) {
 			nvcc = &join.Members[i]
 		}
 	}
-	if nvcc == nil || join.Partial || !slices.ContainsFunc(catalog.CUDAOn(p.target.Release).Versions, crt.CUDA.Contains) || p.isOwn(nvcc.Value) {
+	if nvcc == nil || join.Partial || !slices.ContainsFunc(catalog.CUDAOn(p.target.Release).Versions, crt.CUDA.Contains) {
 		return
 	}
-	pins := p.need().Versions(p.file, nvcc.Value)
+	about := p.aboutPackage(nvcc.Package)
+	pins := p.sourcesOf(about).Versions()
 	if !slices.ContainsFunc(p.possibleCUDA(pins...), crt.CUDA.Contains) {
 		return
 	}
@@ -73,6 +74,7 @@ func checkCompilerHeaders(p *pass, join *usage.Join) {
 		return pin.IsZero() && crt.CUDA.Contains(catalog.CUDAOn(p.target.Release).Default) || !pin.IsZero() && crt.CUDA.Contains(pin)
 	})
 	p.report(nvcc.Expr.Span(), Finding{
+		about:    about,
 		Severity: errorIf(breaks),
 		Message:  fmt.Sprintf("from CUDA %d on, this join lacks `crt/host_config.h`, which moves from `cuda_nvcc` to `cuda_crt`", crt.CUDA.From.Major),
 		Help:     fmt.Sprintf("add `cuda_crt` under `cudaAtLeast \"%d\"`", crt.CUDA.From.Major),
@@ -136,7 +138,7 @@ func addCompilerHeaders(p *pass, fix *rewrite.Fix, nvcc usage.JoinMember, crt *c
 	default:
 		return errors.New("`cuda_nvcc` is not in a list that could be extended")
 	}
-	code, err := p.need().CUDASet(fix, p.place(list, nvcc.Value), false)
+	code, err := p.setOf(fix, list, p.aboutPackage(nvcc.Package)[0], nvcc.Value, false)
 	if err != nil {
 		return err
 	}

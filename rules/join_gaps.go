@@ -10,6 +10,7 @@ import (
 	"tflint/rewrite"
 	"tflint/rules/catalog"
 	"tflint/rules/internal/origin"
+	"tflint/rules/internal/resolve"
 	"tflint/rules/internal/usage"
 )
 
@@ -23,6 +24,8 @@ type gap struct {
 	picks   [][]string
 	release catalog.Release
 	missing []string
+	// about holds the uses that the gap stands for: its member, and any that the same function maps.
+	about []resolve.Use
 }
 
 // gapsIn returns the gaps of a join on a release, one for all the components that a function maps.
@@ -46,12 +49,17 @@ func (p *pass) gapsIn(join *usage.Join, release catalog.Release) []gap {
 		g.add(member)
 	}
 	var found []gap
-	mapped := map[*usage.Mapping]bool{}
+	byMapping := map[*usage.Mapping]int{}
 	for _, g := range gaps {
-		if g.missing = g.lackedOn(release); len(g.missing) > 0 && !mapped[g.member.Mapping] && !p.isOwn(g.member.Value) {
-			found = append(found, *g)
-			mapped[g.member.Mapping] = g.member.Mapping != nil
+		if g.missing = g.lackedOn(release); len(g.missing) == 0 {
+			continue
 		}
+		at, isKnown := byMapping[g.member.Mapping]
+		if !isKnown || g.member.Mapping == nil {
+			at, found = len(found), append(found, *g)
+			byMapping[g.member.Mapping] = at
+		}
+		found[at].about = append(found[at].about, p.aboutPackage(g.member.Package)...)
 	}
 	return found
 }
@@ -107,6 +115,7 @@ func (g gap) finding(p *pass) Finding {
 		name = "its components"
 	}
 	finding := Finding{
+		about:    g.about,
 		Severity: errorIf(len(g.lackedOn(p.target.Release)) > 0),
 		Message:  fmt.Sprintf("this join lacks the %s of %s on %s", contentsOf(g.missing), name, g.release),
 		Help:     "`dev` holds no headers any more; add `lib.getInclude`",
@@ -190,7 +199,7 @@ func (g gap) fill(p *pass, fix *rewrite.Fix) error {
 // fillByMapping has a function take the outputs of the member.
 func (g gap) fillByMapping(p *pass, fix *rewrite.Fix, lib string) error {
 	member, edit := g.member.Expr, p.edit(fix)
-	mapper := lib + ".concatMap (p: " + listOf(append([]string{"p"}, p.picks(lib, "p", g.additions(p))...)) + ") "
+	mapper := p.mapper(lib, g.additions(p), true) + " "
 	list, isListed := member.Parent().(*nixparse.List)
 	code, isOneLine := p.file.Spell(origin.Ref{Expr: member}, member)
 	switch {
@@ -242,8 +251,7 @@ func (g gap) fillMapping(p *pass, fix *rewrite.Fix) error {
 	if !g.isDefaultOnly() {
 		outputs = append([]string{"dev"}, outputs...)
 	}
-	edit.ReplacePrefix(nixparse.Span{Start: call.Span().Start, End: call.Args[0].Span().End},
-		lib+".concatMap (p: "+listOf(p.picks(lib, "p", outputs))+")")
+	edit.ReplacePrefix(nixparse.Span{Start: call.Span().Start, End: call.Args[0].Span().End}, p.mapper(lib, outputs, false))
 	return err
 }
 

@@ -3,13 +3,12 @@ package rules
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"tflint/nixparse"
 	"tflint/rules/catalog"
-	"tflint/rules/internal/guard"
 	"tflint/rules/internal/need"
 	"tflint/rules/internal/origin"
+	"tflint/rules/internal/resolve"
 )
 
 // mention is a place that asks a set of nixpkgs for a name with a history: an attribute of a
@@ -23,16 +22,6 @@ type mention struct {
 	holder  origin.Ref
 }
 
-var allScopes = []catalog.Scope{catalog.TopLevel, catalog.CUDAPackages, catalog.Python, catalog.Toolkit, catalog.CuDNN}
-
-func hasHistory(name string) bool {
-	_, versioned := catalog.ParseVersioned(name)
-	return versioned || slices.ContainsFunc(allScopes, func(scope catalog.Scope) bool {
-		_, ok := catalog.Lookup(scope, name)
-		return ok
-	})
-}
-
 // mentions returns those of the file, in source order.
 func (s *survey) mentions() []mention {
 	if s.mentioned != nil || !s.cuda().relevant {
@@ -40,7 +29,7 @@ func (s *survey) mentions() []mention {
 	}
 	s.mentioned = []mention{}
 	for _, attr := range s.file.Attrs {
-		if name, ok := s.file.NameOf(attr); !ok || !hasHistory(name) {
+		if name, ok := s.file.NameOf(attr); !ok || !catalog.HasHistory(name) {
 			continue
 		} else if subject, holder, ok := s.file.Subject(attr); ok {
 			s.addMention(mention{Node: attr, name: name, subject: subject, holder: holder})
@@ -49,12 +38,12 @@ func (s *survey) mentions() []mention {
 		}
 	}
 	for _, variable := range s.file.Vars {
-		if hasHistory(variable.Name) {
+		if catalog.HasHistory(variable.Name) {
 			s.addReference(variable, variable.Name)
 		}
 	}
 	for _, formal := range s.cuda().formals {
-		if hasHistory(formal.Name) {
+		if catalog.HasHistory(formal.Name) {
 			s.addFormal(formal)
 		}
 	}
@@ -66,7 +55,7 @@ func (s *survey) addReference(ref nixparse.Node, name string) {
 	if s.file.Scopes.Resolve(ref).With == nil {
 		return
 	}
-	if value := s.file.Lookup(ref, name); value.Name() == name && value.Holder.Expr != nil && !value.Doubtful && !s.outerWithHas(value.Holder.Expr, name) {
+	if value := s.file.Lookup(ref, name); value.Name() == name && value.Holder.Expr != nil && !s.outerWithHas(value.Holder.Expr, name) {
 		s.addMention(mention{Node: ref, name: name, subject: s.file.OfRef(value.Holder), holder: value.Holder})
 	}
 }
@@ -94,27 +83,44 @@ func (s *survey) outerWithHas(inner nixparse.Expr, name string) bool {
 	return false
 }
 
-func (s *survey) addMention(m mention) {
-	pkg, isPackage := m.subject.Package()
-	_, isSet := m.subject.IsCUDASet()
+// scopeOf returns the part of the catalog that has the attributes of a value.
+func scopeOf(set origin.Value) (catalog.Scope, bool) {
+	pkg, isPackage := set.Package()
+	_, isCUDASet := set.IsCUDASet()
 	switch {
-	case m.subject.Foreign, m.subject.Set != nil && s.file.Member(m.subject.Set, m.name) != nil:
-		return
-	case isSet:
-		m.scope = catalog.CUDAPackages
-	case m.subject.IsPythonSet():
-		m.scope = catalog.Python
+	case isCUDASet:
+		return catalog.CUDAPackages, true
+	case set.IsPythonSet():
+		return catalog.Python, true
 	case isPackage && pkg.IsToolkit():
-		m.scope = catalog.Toolkit
+		return catalog.Toolkit, true
 	case isPackage && pkg.Family == "cudnn":
-		m.scope = catalog.CuDNN
-	case !m.subject.Is():
+		return catalog.CuDNN, true
+	}
+	return catalog.TopLevel, set.Is()
+}
+
+func (s *survey) addMention(m mention) {
+	var ok bool
+	if m.scope, ok = scopeOf(m.subject); !ok {
 		return
-	case m.subject.IsArgument && need.ArgumentOf(m.subject) == nil && s.isSurelyPython(m.name):
-		// An overlay does not say which set it is for.
-		m.scope = catalog.Python
+	}
+	if m.scope == catalog.TopLevel && m.subject.IsArgument && need.ArgumentOf(m.subject) == nil {
+		m.scope = s.scopeOfParameter(m)
 	}
 	s.mentioned = append(s.mentioned, m)
+}
+
+// scopeOfParameter says which set an overlay's parameter is. The overlay itself does not say: that shows where it is applied.
+func (s *survey) scopeOfParameter(m mention) catalog.Scope {
+	if s.isSurelyPython(m.name) {
+		return catalog.Python
+	}
+	sources := s.resolver.Of(resolve.UseOf(s.file, m.holder))
+	if slices.ContainsFunc(sources, func(source resolve.Source) bool { _, isCUDASet := source.Value.IsCUDASet(); return !isCUDASet }) {
+		return catalog.TopLevel
+	}
+	return catalog.CUDAPackages
 }
 
 // isSurelyPython reports whether a name is a Python package's, and not one that the top level may have too.
@@ -130,7 +136,8 @@ func (s *survey) addFormal(formal *nixparse.Formal) {
 	_, isTopLevel := catalog.Lookup(catalog.TopLevel, m.name)
 	versioned, isVersioned := catalog.ParseVersioned(m.name)
 	switch {
-	case formal.Default != nil && s.file.Of(formal.Default).Kind != origin.Null:
+	case formal.Default != nil && s.file.Of(formal.Default).Kind == origin.Nixpkgs:
+		// The default is the mention.
 		return
 	case isPython && (s.isSurelyPython(m.name) || fn.Formal("buildPythonPackage") != nil):
 		m.scope = catalog.Python
@@ -156,51 +163,30 @@ func (p *pass) status(m mention) catalog.Status {
 	return catalog.StatusOf(m.scope, m.name, p.target.Release)
 }
 
-// isNixpkgs reports whether a mention gets its value from nixpkgs, in code that the rules speak about.
-func (p *pass) isNixpkgs(m mention) bool {
+// matters reports whether a mention is evaluated on the target, in code that the rules speak about.
+// Python and Bazel names matter only in a derivation that uses CUDA, so that other packages stay quiet.
+func (p *pass) matters(m mention) bool {
 	isGeneral := (m.scope == catalog.TopLevel || m.scope == catalog.Python) && !catalog.IsCUDAName(m.name)
 	if isGeneral && p.buildOf(m.Node) == nil || p.hasFallback(m) {
 		return false
 	}
-	switch formal, isFormal := m.Node.(*nixparse.Formal); {
-	case isFormal && m.scope == catalog.CUDAPackages && (!catalog.OnlyInCUDAScope(m.name) && !p.need().IsInCUDAScope(need.FunctionOf(p.file, formal)) ||
-		p.finder.HasOwnCUDASet()):
-		return false
-	case isFormal:
-		value := p.file.Lookup(need.FunctionOf(p.file, formal).Lambda.Body, m.name)
-		return !p.need().IsOwn(p.file, value) && len(p.finder.Overlaid(m.name)) == 0 && !p.need().GetsLiteral(p.file, value) && p.need().GetsFromNixpkgs(p.file, formal)
-	case m.scope == catalog.Toolkit, m.scope == catalog.CuDNN:
-		return !p.isOwn(m.subject)
-	}
-	return !p.need().IsDefinedFor(p.file, m.Node, m.name, m.subject)
-}
-
-// hasFallback reports whether the code already deals with the name's absence.
-func (p *pass) hasFallback(m mention) bool {
-	missing := p.status(m) == catalog.Missing
-	if selection, ok := m.Parent().(*nixparse.Select); ok && selection.Default != nil && selection.Subject != m.Node && missing {
+	formal, isFormal := m.Node.(*nixparse.Formal)
+	if !isFormal {
 		return true
 	}
-	for n := m.Node; n.Parent() != nil; n = n.Parent() {
-		if selection, ok := n.Parent().(*nixparse.Select); ok && selection.Default == n && p.selects(selection) {
-			return true
-		}
-		for _, condition := range guard.On(n) {
-			if test, ok := nixparse.Unparen(condition.Expr).(*nixparse.HasAttr); ok && !condition.Negated == (test.Path[0].Name == m.name) {
-				return missing || condition.Negated
-			} else if missing && !condition.Negated && strings.Contains(p.file.Text(condition.Expr), "? "+m.name) {
-				return true
-			}
-		}
+	if formal.Default != nil && !p.file.IsNone(formal.Default) && p.status(m) == catalog.Missing {
+		return false
 	}
-	return false
+	// Callers pass names such as cudaVersion by hand, so those are a CUDA set's only where one fills them in.
+	return m.scope != catalog.CUDAPackages || catalog.OnlyInCUDAScope(m.name) || p.sourcesOf(p.aboutMention(m)).IsFromCUDAScope()
 }
 
-// selects reports whether a selection finds its attribute on the target, so that its default is not evaluated.
-func (p *pass) selects(selection *nixparse.Select) bool {
-	last := selection.Path[len(selection.Path)-1]
-	inner := origin.Within(p.mentions(), last)
-	return len(inner) == 0 || p.status(inner[0]) != catalog.Missing
+// aboutMention is the subject of a finding on a name: the name itself, or the package that it is an attribute of.
+func (p *pass) aboutMention(m mention) []resolve.Use {
+	if m.scope == catalog.Toolkit || m.scope == catalog.CuDNN {
+		return []resolve.Use{resolve.UseOf(p.file, m.holder)}
+	}
+	return []resolve.Use{{File: p.file, Node: m.Node, Question: resolve.Name}}
 }
 
 // fateOf says what has become of a mention on the target.

@@ -32,7 +32,7 @@ func checkMonolithicToolkit(p *pass) {
 		return
 	}
 	for _, pkg := range p.cuda().packages {
-		if !pkg.IsToolkit() || !usesFiles(p, pkg) || p.isInToolkitJoin(pkg) || p.isOwn(pkg.value) {
+		if !pkg.IsToolkit() || !usesFiles(p, pkg) || p.isInToolkitJoin(pkg) {
 			continue
 		}
 		use := usage.Of(p.file, pkg.Expr)
@@ -40,6 +40,7 @@ func checkMonolithicToolkit(p *pass) {
 			continue
 		}
 		finding := Finding{
+			about:    p.aboutPackage(pkg.Expr),
 			Severity: Warning,
 			Message:  "`cudatoolkit` brings in the whole toolkit",
 			Help:     "take only the components of `cudaPackages` that are needed",

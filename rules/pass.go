@@ -9,6 +9,7 @@ import (
 	"tflint/rules/catalog"
 	"tflint/rules/internal/need"
 	"tflint/rules/internal/origin"
+	"tflint/rules/internal/resolve"
 )
 
 // pass is one rule's run over one file.
@@ -20,10 +21,10 @@ type pass struct {
 
 // report adds a finding of the pass's rule at a span, unless a comment suppresses it.
 func (p *pass) report(span nixparse.Span, finding Finding) {
-	if p.suppressions.suppress(p.rule.Name, span) {
+	finding.Rule, finding.Span = p.rule, span
+	if !p.adjudicate(&finding) || p.suppressions.suppress(p.rule.Name, span) {
 		return
 	}
-	finding.Rule, finding.Span = p.rule, span
 	switch plan := finding.plan; {
 	case plan != nil && p.suppressions.unclear:
 		finding.plan = func(*rewrite.Fix) error { return errors.New(unclearIgnore) }
@@ -55,11 +56,6 @@ func (p *pass) edit(fix *rewrite.Fix) rewrite.Editor { return fix.In(p.file.File
 // suppressed reports whether a comment keeps the rule away from a node.
 func (p *pass) suppressed(n nixparse.Node) bool { return p.suppressions.covers(p.rule.Name, n.Span()) }
 
-// isOwn reports whether what looks like a CUDA package of nixpkgs is the project's own.
-func (p *pass) isOwn(value origin.Value) bool {
-	return p.need().IsOwn(p.file, value)
-}
-
 // errorIf is the severity of something that may or may not break on the target.
 func errorIf(breaks bool) Severity {
 	if breaks {
@@ -72,7 +68,7 @@ func errorIf(breaks bool) Severity {
 func (p *pass) need() *need.Planner {
 	if p.planner == nil {
 		p.planner = &need.Planner{
-			Finder: p.finder, Release: p.target.Release, MovePins: p.target.MovePins, CUDA: p.target.CUDA, Locked: p.locked,
+			Finder: p.finder, Resolver: p.resolver, Release: p.target.Release, MovePins: p.target.MovePins, CUDA: p.target.CUDA, Locked: p.locked,
 		}
 	}
 	return p.planner
@@ -104,4 +100,9 @@ func (p *pass) locked(file *origin.File, at nixparse.Node) string {
 
 func (p *pass) place(at nixparse.Node, near origin.Value) need.Place {
 	return need.Place{File: p.file, At: at, Near: near}
+}
+
+// setOf returns code, valid at a place, for the package set of the CUDA package that a use is.
+func (p *pass) setOf(fix *rewrite.Fix, at nixparse.Node, use resolve.Use, value origin.Value, components bool) (string, error) {
+	return p.need().CUDASet(fix, need.Place{File: p.file, At: at, Near: value, Use: use}, components)
 }

@@ -41,6 +41,7 @@ func checkPythonArguments(p *pass) {
 		if whole && p.target.Release >= catalog.PythonFormatRequired &&
 			usage.Member(p.file, sets, "format") == nil && usage.Member(p.file, sets, "pyproject") == nil {
 			p.report(call.Func.Span(), Finding{
+				about:    p.aboutBuilder(call),
 				Severity: Error,
 				Message:  fmt.Sprintf("`%s` needs `format` or `pyproject` from %s on", name, catalog.PythonFormatRequired),
 				Help:     "add `format = \"setuptools\";`, the old default",
@@ -50,6 +51,7 @@ func checkPythonArguments(p *pass) {
 		disabled := usage.Member(p.file, sets, "disabled")
 		if condition := usage.ValueOf(p.file, disabled); condition != nil && p.forEveryPython(condition, true) {
 			p.report(disabled.Parent().Span(), Finding{
+				about:    p.aboutBuilder(call),
 				Severity: Error,
 				Message:  fmt.Sprintf("this disables the package for every Python 3 of %s", p.target.Release),
 				Help: fmt.Sprintf("the target has Python %s; move to a version of the package that supports one",

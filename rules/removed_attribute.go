@@ -11,6 +11,7 @@ import (
 	"tflint/rules/catalog"
 	"tflint/rules/internal/guard"
 	"tflint/rules/internal/need"
+	"tflint/rules/internal/resolve"
 )
 
 var removedAttribute = &Rule{
@@ -40,6 +41,7 @@ func checkRemoved(p *pass) {
 		}
 		formal, isFormal := m.Node.(*nixparse.Formal)
 		finding := Finding{
+			about: p.aboutMention(m),
 			// A default steps in for a missing argument, until something insists on a value.
 			Severity: errorIf(!isFormal || formal.Default == nil || p.status(m) == catalog.Throws || len(need.Uses(p.file, formal)) > 0),
 			Message:  p.fateOf(m),
@@ -61,25 +63,29 @@ func checkRemoved(p *pass) {
 
 func (p *pass) isRemoved(m mention) bool {
 	if p.status(m).Evaluates() {
-		return !p.foreignCUDA(m).IsZero() && p.isNixpkgs(m)
+		return !p.foreignCUDA(m).IsZero() && p.matters(m)
 	}
 	// A name that is yet to come was not removed.
 	if row, ok := catalog.Lookup(m.scope, m.name); ok && !row.Outdated(p.target.Release) || p.target.Release < catalog.CUDAPackagesBegin {
 		return false
 	}
 	_, renamed := p.successorOf(m)
-	return !renamed && p.isNixpkgs(m)
+	return !renamed && p.matters(m)
 }
 
 // foreignCUDA returns the version of the set that a cuDNN is taken from, if the target has that cuDNN
 // only for others. A set that comes from no caller in view may well be the right one.
 func (p *pass) foreignCUDA(m mention) catalog.Version {
 	versioned, ok := catalog.ParseVersioned(m.name)
-	if !ok || versioned.Family != "cudnn" || m.scope != catalog.CUDAPackages || !p.status(m).Evaluates() || !p.need().IsDecided(p.file, m.subject) {
+	if !ok || versioned.Family != "cudnn" || m.scope != catalog.CUDAPackages || !p.status(m).Evaluates() || m.holder.Expr == nil {
+		return catalog.Version{}
+	}
+	sets := p.resolver.Of(resolve.UseOf(p.file, m.holder))
+	if !sets.IsDecided() || m.subject.Overridden {
 		return catalog.Version{}
 	}
 	var cuda catalog.Version
-	for _, pin := range p.need().Versions(p.file, m.subject) {
+	for _, pin := range sets.Versions() {
 		if cuda = cmp.Or(pin, catalog.CUDAOn(p.target.Release).Default); catalog.CuDNNSupports(versioned.Own, cuda) {
 			return catalog.Version{}
 		}

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"tflint/nixparse"
 	"tflint/rewrite"
 	"tflint/rules/catalog"
+	"tflint/rules/internal/need"
 	"tflint/rules/internal/origin"
 )
 
@@ -86,14 +86,13 @@ func (p *pass) choosesCUDA(m mention) (catalog.Versioned, bool) {
 	} else {
 		chooses = !pinned.CUDA.IsZero()
 	}
-	return pinned, chooses && m.scope == catalog.TopLevel && m.name != p.target.CUDA.Attribute() && p.isNixpkgs(m)
+	return pinned, chooses && m.scope == catalog.TopLevel && m.name != p.target.CUDA.Attribute() && p.matters(m) && p.isNixpkgs(p.aboutMention(m))
 }
 
 func movePin(p *pass, fix *rewrite.Fix, m mention, versioned catalog.Versioned) error {
 	uses, _ := p.liveUses(new(rewrite.Fix), m)
-	if i := slices.IndexFunc(uses, p.shapesDownload); i >= 0 {
-		return fmt.Errorf("the version goes into a package or download of the project's own at %s, whose hash would not follow; move it by hand",
-			p.finder.Where(p.file, uses[i]))
+	if err := cmp.Or(p.obstacle(p.aboutMention(m)), p.need().MayMove(p.file, uses...)); err != nil {
+		return err
 	}
 	path := p.target.CUDA.Attribute()
 	switch {
@@ -111,11 +110,8 @@ func movePin(p *pass, fix *rewrite.Fix, m mention, versioned catalog.Versioned) 
 // shapesDownload reports whether n is in the arguments of a fetcher, or is given another source.
 func (p *pass) shapesDownload(n nixparse.Node) bool {
 	for ; n != nil; n = n.Parent() {
-		if call, ok := n.Parent().(*nixparse.Apply); ok {
-			name := origin.FunctionName(call)
-			if strings.HasPrefix(name, "fetch") || call.Func == n && name == "overrideAttrs" && p.file.Of(call).Kind == origin.Made {
-				return true
-			}
+		if need.ShapesDownload(p.file, n) {
+			return true
 		}
 	}
 	return false

@@ -35,10 +35,11 @@ func checkRenamed(p *pass) {
 	checkOldCommand(p)
 	for _, m := range p.mentions() {
 		to, ok := p.successorOf(m)
-		if !ok || !p.isNixpkgs(m) {
+		if !ok || !p.matters(m) {
 			continue
 		}
 		finding := Finding{
+			about:    p.aboutMention(m),
 			Severity: errorIf(!p.status(m).Evaluates()),
 			Message:  p.fateOf(m),
 			Help:     "use `" + describeSuccessor(m, to) + "`",

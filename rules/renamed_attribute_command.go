@@ -56,11 +56,10 @@ func checkOldCommand(p *pass) {
 	})
 }
 
-// definesOldCommand reports whether the file names the old hook, or the project has a hook or function of that name.
+// definesOldCommand reports whether the file names the old hook, or has a function of that name.
 func definesOldCommand(p *pass) bool {
 	return len(p.file.Scopes.Named(oldDriverHook)) > 0 || len(p.file.AttrsNamed(oldDriverHook)) > 0 ||
-		strings.Contains(p.file.Source, oldDriverHook+"()") || strings.Contains(p.file.Source, oldDriverHook+" ()") ||
-		len(p.finder.Overlaid(oldDriverHook)) > 0
+		strings.Contains(p.file.Source, oldDriverHook+"()") || strings.Contains(p.file.Source, oldDriverHook+" ()")
 }
 
 // renameWithCommand renames a setup hook and the shell function that it defines, all at once.
@@ -81,7 +80,7 @@ func renameWithCommand(p *pass, fix *rewrite.Fix, m mention, to catalog.Replacem
 			return fmt.Errorf("it is handed on at %s, to code that may run the old command", p.finder.Where(p.file, pass))
 		}
 		for _, other := range p.mentions() {
-			if other.name != m.name || !p.isNixpkgs(other) {
+			if other.name != m.name || !p.matters(other) || !p.isNixpkgs(p.aboutMention(other)) {
 				continue
 			}
 			if p.suppressed(other.Node) {

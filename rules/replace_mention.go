@@ -11,6 +11,7 @@ import (
 	"tflint/rules/catalog"
 	"tflint/rules/internal/need"
 	"tflint/rules/internal/origin"
+	"tflint/rules/internal/resolve"
 )
 
 // successorOf returns what a mention is called on the target, if it has been renamed there.
@@ -96,8 +97,9 @@ func (p *pass) setOfBuild(m mention) (string, error) {
 	if p.buildPins == nil {
 		p.buildPins = map[*build][]catalog.Version{}
 		for _, pkg := range p.cuda().packages {
-			if owner := p.buildOf(pkg.Expr); !pkg.CUDA.IsZero() && !slices.ContainsFunc(p.buildPins[owner], pkg.CUDA.Matches) {
-				p.buildPins[owner] = append(p.buildPins[owner], pkg.CUDA)
+			owner, cuda := p.buildOf(pkg.Expr), p.need().PinnedCUDA(p.aboutPackage(pkg.Expr)[0], pkg.value)
+			if !cuda.IsZero() && !slices.ContainsFunc(p.buildPins[owner], cuda.Matches) {
+				p.buildPins[owner] = append(p.buildPins[owner], cuda)
 			}
 		}
 	}
@@ -113,13 +115,24 @@ func (p *pass) setOfBuild(m mention) (string, error) {
 
 // defines reports whether a mention of an overlay's final set goes into that overlay's own definition of a name.
 func (p *pass) defines(m mention, name string) bool {
-	if m.subject.Set == nil || m.subject.Argument == nil || p.file.Member(m.subject.Set, name) == nil {
+	if !m.subject.IsArgument {
 		return false
 	}
-	reached := p.file.Reach(p.file.Member(m.subject.Set, name).Parent())
-	for n := m.Node; n != nil; n = n.Parent() {
-		if reached[n] {
-			return true
+	overlay, ok := m.subject.Argument.Owner.(*nixparse.Lambda)
+	if !ok || !p.file.IsOverlay(overlay) {
+		return false
+	}
+	inner, _ := overlay.Body.(*nixparse.Lambda)
+	for _, part := range origin.Parts(inner.Body) {
+		member := p.file.Member(part, name)
+		if member == nil {
+			continue
+		}
+		reached := p.file.Reach(member.Parent())
+		for n := m.Node; n != nil; n = n.Parent() {
+			if reached[n] {
+				return true
+			}
 		}
 	}
 	return false
@@ -195,7 +208,7 @@ func (p *pass) spellSuccessor(fix *rewrite.Fix, m mention, to catalog.Replacemen
 	case catalog.TopLevel:
 		code, err = p.need().Name(fix, place, to.Path)
 	default:
-		code, err = p.need().CUDASet(fix, place, false)
+		code, err = p.setOf(fix, m.Node, resolve.UseOf(p.file, m.holder), m.subject, false)
 		code += "." + to.Path
 	}
 	if m.holder.Expr != nil && to.Scope != m.scope {

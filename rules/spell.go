@@ -67,7 +67,21 @@ func (p *pass) picks(lib, pkg string, outputs []string) []string {
 
 // allOutputs returns the start of a call that takes a list of components to all their outputs.
 func (p *pass) allOutputs(lib string) string {
-	return lib + ".concatMap (p: " + listOf(p.picks(lib, "p", p.joinOutputs())) + ") "
+	return p.mapper(lib, p.joinOutputs(), false) + " "
+}
+
+// mapper returns the function that takes a list of packages to some outputs of each, and with keeps set to the packages too.
+func (p *pass) mapper(lib string, outputs []string, keeps bool) string {
+	// The parameter must not hide the variable that lib is taken from.
+	param := "p"
+	if variable, _, _ := strings.Cut(lib, "."); variable == param {
+		param = "package"
+	}
+	items := p.picks(lib, param, outputs)
+	if keeps {
+		items = append([]string{param}, items...)
+	}
+	return lib + ".concatMap (" + param + ": " + listOf(items) + ")"
 }
 
 // listOf writes a list as nixfmt does.

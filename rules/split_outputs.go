@@ -77,10 +77,12 @@ func checkSplitOutputs(p *pass) {
 	}
 	s.findMerges()
 	for _, use := range s.uses {
-		if finding, ok := s.judge(use); ok && !s.isLookalike(use.packageUse) {
+		if finding, ok := s.judge(use); ok {
+			finding.about = s.aboutPackage(use.Expr)
 			s.report(use.Span(), use.value, finding)
 		}
 	}
+	s.checkSharedLists()
 	for _, call := range p.cuda().calls {
 		s.checkMapped(call)
 	}

@@ -13,19 +13,6 @@ import (
 
 // This file is the part of split-outputs that asks what an argument with a package's name really gets.
 
-// isLookalike reports whether a use only has the name of a CUDA package.
-func (s *splitPass) isLookalike(pkg *packageUse) bool {
-	formal := need.ArgumentOf(pkg.value)
-	if formal == nil || pkg.InSet {
-		return s.isOwn(pkg.value)
-	}
-	// Among Python packages, tensorrt is the bindings.
-	if pkg.Family == "tensorrt" && need.FunctionOf(s.file, formal).Formal("buildPythonPackage") != nil {
-		return !s.isPassed(formal, func(value origin.Value) bool { passed, _ := value.Package(); return passed.InSet })
-	}
-	return s.isOwn(pkg.value) || s.need().GetsLiteral(s.file, pkg.value)
-}
-
 // isPassed reports whether some call gives an argument a value that a test accepts.
 func (s *splitPass) isPassed(formal *nixparse.Formal, accepts func(origin.Value) bool) bool {
 	return slices.ContainsFunc(s.finder.Calls(s.file, need.FunctionOf(s.file, formal).Lambda), func(call callers.Call) bool {

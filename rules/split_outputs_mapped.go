@@ -8,6 +8,7 @@ import (
 
 	"tflint/nixparse"
 	"tflint/rewrite"
+	"tflint/rules/internal/origin"
 	"tflint/rules/internal/usage"
 )
 
@@ -23,14 +24,21 @@ func (s *splitPass) checkMapped(call *nixparse.Apply) {
 		if !slices.Contains([]string{"bin", "dev", "include", "lib", "static", "stubs"}, output) {
 			continue
 		}
+		var finding Finding
+		var first origin.Value
 		for _, element := range elements {
 			pkg, ok := element.Value.Package()
 			use := outputUse{packageUse: &packageUse{selection, element.Value, pkg}}
 			use.value.Output = output
-			if ok && !pkg.IsToolkit() && element.Mapping == nil && use.isMissingOn(s.layout) && !s.isLookalike(use.packageUse) {
-				s.report(selection.Span(), element.Value, s.missingInMapping(use, selection))
-				break
+			if ok && !pkg.IsToolkit() && element.Mapping == nil && use.isMissingOn(s.layout) {
+				if finding.plan == nil {
+					finding, first = s.missingInMapping(use, selection), element.Value
+				}
+				finding.about = append(finding.about, s.aboutPackage(element.Package)...)
 			}
+		}
+		if finding.plan != nil {
+			s.report(selection.Span(), first, finding)
 		}
 	}
 }

@@ -68,7 +68,7 @@ func (s *splitPass) pickNCCLLibraries(fix *rewrite.Fix) error {
 		}
 		_, isFinding := s.judge(use)
 		isLibrary := use.Kind == usage.Path && strings.HasPrefix(use.Path, "lib") || s.isNCCLForTensorFlow(use)
-		if isLibrary && !isFinding && !s.isLookalike(use.packageUse) && s.checkArgument(use.value) == nil {
+		if isLibrary && !isFinding && s.isNixpkgs(s.aboutPackage(use.Expr)) && s.obstacle(s.aboutPackage(use.Expr)) == nil && s.checkArgument(use.value) == nil {
 			if err := s.pick(fix, use, "getLib"); err != nil {
 				return err
 			}

@@ -8,6 +8,7 @@ import (
 	"tflint/rewrite"
 	"tflint/rules/catalog"
 	"tflint/rules/internal/origin"
+	"tflint/rules/internal/resolve"
 )
 
 var stdenvLib = &Rule{
@@ -41,8 +42,8 @@ func checkStdenvLib(p *pass) {
 		}
 		if origin.IsReference(attr) {
 			checkLibFromWith(p, attr)
-		} else if stdenv, code, ok := p.file.Subject(attr); ok && (stdenv.IsStdenv() || p.need().AlwaysGetsStdenv(p.file, stdenv)) {
-			if name, _ := p.file.NameOf(attr); name == "lib" && !p.need().GetsLiteral(p.file, stdenv) {
+		} else if stdenv, code, ok := p.file.Subject(attr); ok && (stdenv.IsStdenv() || isInnerParameter(p.file, stdenv)) {
+			if name, _ := p.file.NameOf(attr); name == "lib" {
 				checkLibAttribute(p, attr, stdenv, code)
 			}
 		}
@@ -54,18 +55,30 @@ func checkStdenvLib(p *pass) {
 	}
 }
 
-func reportStdenvLib(p *pass, span nixparse.Span, plan func(*rewrite.Fix) error) {
+// isInnerParameter reports whether a value is the plain parameter of a function within the file, which its calls may give a stdenv.
+func isInnerParameter(file *origin.File, value origin.Value) bool {
+	if !value.IsArgument || value.Kind != origin.Unknown {
+		return false
+	}
+	lambda, _ := value.Argument.Owner.(*nixparse.Lambda)
+	return lambda.Formals == nil && !file.IsEntry(lambda)
+}
+
+func reportStdenvLib(p *pass, span nixparse.Span, stdenv origin.Ref, plan func(*rewrite.Fix) error) {
+	use := resolve.UseOf(p.file, stdenv)
+	use.Question, use.Tentative = resolve.Stdenv, !p.file.OfRef(stdenv).IsStdenv()
 	finding := Finding{Severity: Warning, Message: "`stdenv.lib` is deprecated, and gone from 21.11 on", Help: "use `lib` itself", plan: plan}
 	if p.target.Release >= catalog.StdenvLibRemoved {
 		finding.Severity, finding.Message = Error, "`stdenv.lib` is gone since 21.11"
 	}
+	finding.about = []resolve.Use{use}
 	p.report(span, finding)
 }
 
 func checkLibAttribute(p *pass, attr *nixparse.Attr, stdenv origin.Value, code origin.Ref) {
 	selection, isSelected := attr.Parent().(*nixparse.Select)
 	if !isSelected {
-		reportStdenvLib(p, attr.Span(), func(fix *rewrite.Fix) error { return redefineLib(p, fix, attr, attr, stdenv) })
+		reportStdenvLib(p, attr.Span(), code, func(fix *rewrite.Fix) error { return redefineLib(p, fix, attr, attr, stdenv) })
 		return
 	}
 	isLast := slices.Index(selection.Path, attr) == len(selection.Path)-1
@@ -74,7 +87,7 @@ func checkLibAttribute(p *pass, attr *nixparse.Attr, stdenv origin.Value, code o
 		return
 	}
 	span := nixparse.Span{Start: code.Span().Start, End: attr.Span().End}
-	reportStdenvLib(p, span, func(fix *rewrite.Fix) error {
+	reportStdenvLib(p, span, code, func(fix *rewrite.Fix) error {
 		if isLast {
 			return replaceByLib(p, fix, selection, stdenv)
 		}
@@ -89,10 +102,10 @@ func checkLibFromWith(p *pass, ref nixparse.Node) {
 		return
 	}
 	lib := p.file.Lookup(ref, "lib")
-	if !lib.Is("lib") || !p.file.OfRef(lib.Holder).IsStdenv() || p.need().GetsLiteral(p.file, p.file.OfRef(lib.Holder)) {
+	if !lib.Is("lib") || !p.file.OfRef(lib.Holder).IsStdenv() {
 		return
 	}
-	reportStdenvLib(p, ref.Span(), func(fix *rewrite.Fix) error {
+	reportStdenvLib(p, ref.Span(), lib.Holder, func(fix *rewrite.Fix) error {
 		if lib.Doubtful {
 			return errors.New("an inner `with` may supply this `lib` instead; say which one is meant")
 		}

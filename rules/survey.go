@@ -9,6 +9,7 @@ import (
 	"tflint/nixparse"
 	"tflint/rules/catalog"
 	"tflint/rules/internal/origin"
+	"tflint/rules/internal/resolve"
 	"tflint/rules/internal/usage"
 )
 
@@ -19,7 +20,14 @@ type survey struct {
 	target       Target
 	rules        []*Rule
 	suppressions *suppressions
-	findings     []Finding
+	resolver     *resolve.Resolver
+	// isSecondary is set for a run against the release of a further nixpkgs, which reports only what comes from that.
+	isSecondary bool
+
+	findings []Finding
+	skipped  []Skipped
+	// otherReleases holds the releases whose packages the run met and left alone.
+	otherReleases []catalog.Release
 
 	// The rest is filled in on first use.
 	inventory *inventory
@@ -53,6 +61,12 @@ type packageUse struct {
 	origin.Package
 }
 
+// isTentative reports whether a use is an attribute of something unknown, such as cfg.cudnn, with no
+// path after it to show that it is a package and not a version or a switch.
+func (s *survey) isTentative(e nixparse.Expr, value origin.Value) bool {
+	return value.Lookalike && value.Holder.Expr != nil && value.IsBare() && usage.Of(s.file, e).Kind != usage.Path
+}
+
 func (s *survey) cuda() *inventory {
 	if s.inventory != nil {
 		return s.inventory
@@ -81,7 +95,7 @@ func (inv *inventory) collect(file *origin.File, root nixparse.Node) {
 				inv.packages, last = append(inv.packages, &packageUse{e, value, pkg}), e.Span()
 			} else if _, ok := value.IsCUDASet(); ok || len(value.Path) > 1 && strings.HasPrefix(value.Path[0], "cudaPackages") {
 				inv.sets = append(inv.sets, e)
-			} else if isDriver(value) || isDriverOutput(file, e) {
+			} else if value.IsDriver() || isDriverOutput(file, e) {
 				inv.drivers = append(inv.drivers, e)
 			}
 		}
@@ -99,10 +113,6 @@ func (inv *inventory) addCall(file *origin.File, call *nixparse.Apply) {
 	}
 }
 
-func isDriver(value origin.Value) bool {
-	return strings.HasPrefix(value.Name(), "nvidia_x11") || len(value.Path) > 1 && value.Path[len(value.Path)-2] == "nvidiaPackages"
-}
-
 // isDriverOutput reports whether e selects a driver and its main output in one go.
 func isDriverOutput(file *origin.File, e nixparse.Expr) bool {
 	selection, ok := e.(*nixparse.Select)
@@ -110,7 +120,7 @@ func isDriverOutput(file *origin.File, e nixparse.Expr) bool {
 		return false
 	}
 	value, _ := file.Prefix(selection, len(selection.Path)-1)
-	return isDriver(value)
+	return value.IsDriver()
 }
 
 // isRelevant is a quick look at a file's names, which spares nearly all files the rest.

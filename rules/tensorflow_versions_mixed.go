@@ -22,13 +22,15 @@ func checkOneCUDA(p *pass, b *build) {
 			}
 		}
 	}
-	pinned := slices.IndexFunc(uses, func(use *packageUse) bool { return !use.CUDA.IsZero() && !use.value.IsArgument })
+	pinned := slices.IndexFunc(uses, func(use *packageUse) bool {
+		return !use.CUDA.IsZero() && !use.value.IsArgument && !use.value.Chosen && p.isNixpkgs(p.aboutPackage(use.Expr))
+	})
 	if pinned < 0 {
 		return
 	}
 	first := uses[pinned]
 	for _, use := range uses {
-		versions := p.need().Versions(p.file, use.value)
+		versions := p.sourcesOf(p.aboutPackage(use.Expr)).Versions()
 		for i, version := range versions {
 			if version.IsZero() {
 				versions = slices.Clone(versions)
@@ -39,6 +41,7 @@ func checkOneCUDA(p *pass, b *build) {
 			continue
 		}
 		p.report(use.Span(), Finding{
+			about:    p.aboutPackage(use.Expr),
 			Severity: Error,
 			Message:  fmt.Sprintf("this is of CUDA %s, but line %d puts CUDA %s in the same derivation", versions[0], p.file.Position(first.Span().Start).Line, first.CUDA),
 			Help:     "take all CUDA packages from one `cudaPackages` set",
@@ -51,7 +54,7 @@ func checkOneCUDA(p *pass, b *build) {
 func isPlainlyDefault(p *pass, use *packageUse) bool {
 	if !use.InSet || use.value.Holder.Expr == nil {
 		// Of the top-level names without a version, only the toolkit still has one.
-		return use.IsToolkit() && !p.isOwn(use.value) && !use.value.Overridden
+		return use.IsToolkit() && !use.value.Overridden
 	}
 	set := p.file.OfRef(use.value.Holder)
 	return set.Is("cudaPackages") && (set.IsArgument || set.Holder.Expr != nil && p.file.OfRef(set.Holder).Is())

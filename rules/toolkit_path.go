@@ -43,10 +43,11 @@ func checkToolkitPaths(p *pass) {
 		}
 		use := usage.Of(p.file, pkg.Expr)
 		moved, ok := catalog.MovedPath(use.Path)
-		if !ok || p.isInToolkitJoin(pkg) || p.isRunfile(pkg) || p.isOwn(pkg.value) {
+		if !ok || p.isInToolkitJoin(pkg) || p.isRunfile(pkg) {
 			continue
 		}
 		finding := Finding{
+			about:    p.aboutPackage(pkg.Expr),
 			Severity: Error,
 			Message:  fmt.Sprintf("`cudatoolkit` has no `%s` folder from %s on", moved.Folder, catalog.RedistToolkitBegins),
 			Help:     fmt.Sprintf("its files are in `%s`", strings.TrimSuffix("${cudatoolkit}/"+moved.Path, "/")),
@@ -106,7 +107,7 @@ func isOpenEnded(file *origin.File, use usage.Use, moved catalog.Moved) bool {
 
 // isRunfile reports whether a toolkit is of a version too old for components, which the target still has as it was.
 func (p *pass) isRunfile(pkg *packageUse) bool {
-	for _, version := range p.need().Versions(p.file, pkg.value) {
+	for _, version := range p.sourcesOf(p.aboutPackage(pkg.Expr)).Versions() {
 		if version.IsZero() || len(p.possibleCUDA(version)) > 0 && version.Compare(catalog.FirstRedistCUDA()) >= 0 ||
 			!version.HasMinor && version.Major >= catalog.FirstRedistCUDA().Major || !catalog.CUDAOn(p.target.Release).Has(version) {
 			return false
@@ -135,7 +136,7 @@ func (p *pass) homeOf(component *catalog.Component, path string) (catalog.Locati
 
 // pointAtComponent has a path into the toolkit start at the component that holds it.
 func (p *pass) pointAtComponent(fix *rewrite.Fix, pkg *packageUse, use usage.Use, component *catalog.Component, path string) error {
-	set, err := p.need().CUDASet(fix, p.place(pkg.Expr, pkg.value), true)
+	set, err := p.setOf(fix, pkg.Expr, p.aboutPackage(pkg.Expr)[0], pkg.value, true)
 	if err != nil {
 		return err
 	}
@@ -158,7 +159,7 @@ func (p *pass) pointAtComponent(fix *rewrite.Fix, pkg *packageUse, use usage.Use
 
 func pointAtToolkit(p *pass, fix *rewrite.Fix, pkg *packageUse, use usage.Use, path string) error {
 	// The new path is right only for a toolkit that is made of components.
-	if _, err := p.need().CUDASet(new(rewrite.Fix), p.place(pkg.Expr, pkg.value), true); need.IsPin(err) {
+	if _, err := p.setOf(new(rewrite.Fix), pkg.Expr, p.aboutPackage(pkg.Expr)[0], pkg.value, true); need.IsPin(err) {
 		return err
 	}
 	if path == "" && !strings.HasSuffix(use.Path, "/") {

@@ -42,3 +42,16 @@ func init() {
 		}
 	}
 }
+
+// HasHistory reports whether the catalog knows when a name came or went, in any scope but lib.
+func HasHistory(name string) bool {
+	if _, ok := ParseVersioned(name); ok {
+		return true
+	}
+	for scope := range Lib {
+		if _, ok := Lookup(scope, name); ok {
+			return true
+		}
+	}
+	return false
+}

@@ -16,7 +16,7 @@ func (s *flow) throughApply(file *origin.File, call *nixparse.Apply, n nixparse.
 	}
 	index := slices.IndexFunc(call.Args, func(arg nixparse.Expr) bool { return arg == n })
 	name := origin.FunctionName(call)
-	if fillsAt(file, call) == index {
+	if FillsAt(file, call) == index {
 		r, _ = r.after(stepImport)
 		s.applied(file, call, index+1, r, Filled)
 		return
@@ -34,7 +34,11 @@ func (s *flow) throughApply(file *origin.File, call *nixparse.Apply, n nixparse.
 	case name == "map" && index == 1 && isList && s.intoParameter(file, call.Args[0], 0, element):
 	case passesOn(name) && index == len(call.Args)-1:
 		s.follow(file, call, r)
-	case isPath && readsOnly(name):
+	case name == "composeManyExtensions" && isList:
+		s.follow(file, call, element)
+	case name == "composeExtensions", name == "extends":
+		s.follow(file, call, r.merged())
+	case isPath && readsOnly(name), name == "functionArgs", name == "isFunction":
 	default:
 		s.lose(file, call, r)
 	}
@@ -84,8 +88,8 @@ func (s *flow) intoParameter(file *origin.File, function nixparse.Expr, index in
 	return true
 }
 
-// fillsAt returns which argument of a call is the function that callPackage or its like calls, or -1.
-func fillsAt(file *origin.File, call *nixparse.Apply) int {
+// FillsAt returns which argument of a call is the function that callPackage or its like calls, or -1.
+func FillsAt(file *origin.File, call *nixparse.Apply) int {
 	takesScope := func(name string) bool {
 		return name == "newScope" || origin.IsCallPackage(name) && strings.HasSuffix(name, "With")
 	}
@@ -108,14 +112,9 @@ func fillsAt(file *origin.File, call *nixparse.Apply) int {
 	return -1
 }
 
-// passesOn reports whether a function of this name returns its last argument, as good as unchanged.
+// passesOn reports whether a function of this name returns its last argument, or some of it.
 func passesOn(name string) bool {
-	switch name {
-	case "recurseIntoAttrs", "dontRecurseIntoAttrs", "lowPrio", "hiPrio", "optionalAttrs", "optionals", "filter", "toPythonModule",
-		"toPythonApplication", "disabledIf":
-		return true
-	}
-	return false
+	return origin.PassesOn(name) || name == "optionalAttrs" || name == "optionals" || name == "filter"
 }
 
 // readsOnly reports whether a function of this name takes a path as data.

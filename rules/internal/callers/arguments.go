@@ -1,6 +1,8 @@
 package callers
 
 import (
+	"slices"
+
 	"tflint/nixparse"
 	"tflint/nixparse/scope"
 	"tflint/rules/internal/origin"
@@ -36,7 +38,7 @@ func (f *Finder) Arguments(call Call) Arguments {
 }
 
 func (f *Finder) arguments(call Call, e nixparse.Expr, hops int) Arguments {
-	args := Arguments{Call: call, Unseen: call.Kind == Opaque || call.Kind == Filled && e == nil}
+	args := Arguments{Call: call, Unseen: call.Kind == Opaque || call.Kind == Filled && e == nil && !call.IsByDirectory()}
 	if lambda, ok := nixparse.Unparen(e).(*nixparse.Lambda); ok && call.Kind == Override {
 		e = lambda.Body
 	}
@@ -66,15 +68,50 @@ func (f *Finder) addParts(args *Arguments, e nixparse.Expr, shared bool, hops in
 			args.Via = append(args.Via, alternative)
 		}
 	case *nixparse.Apply:
-		if origin.FunctionName(e) == "optionalAttrs" && len(e.Args) == 2 {
+		switch name := origin.FunctionName(e); {
+		case len(e.Args) != 2:
+			args.Unseen = true
+		case name == "optionalAttrs":
 			f.addParts(args, e.Args[1], shared, hops)
-		} else {
+		case name == "intersectAttrs", name == "filterAttrs":
+			// Only some of the attributes arrive, so a new one might not.
+			f.addParts(args, e.Args[1], true, hops)
+		default:
 			args.Unseen = true
 		}
+	case *nixparse.Select:
+		f.addSelection(args, e, hops-1)
 	case *nixparse.Var:
 		f.addVariable(args, file.Scopes.Resolve(e).Binding, shared, hops-1)
 	default:
 		args.Unseen = true
+	}
+}
+
+// addSelection takes in `extra.name` or `extra.${name} or { }`, where extra is a set of argument sets.
+func (f *Finder) addSelection(args *Arguments, selection *nixparse.Select, hops int) {
+	file := args.Call.File
+	table, ok := file.Expand(selection.Subject).(*nixparse.Set)
+	if !ok || len(selection.Path) > 1 {
+		args.Unseen = true
+		return
+	}
+	wanted, isKnown := file.NameOf(selection.Path[0])
+	for _, binding := range table.Bindings {
+		if isKnown && !slices.ContainsFunc(binding.Declares(), func(name *nixparse.Attr) bool { return name.Name == wanted || name.Dynamic }) {
+			continue
+		}
+		assign, ok := binding.(*nixparse.Assign)
+		if !ok || len(assign.Path) > 1 {
+			args.Unseen = true
+			continue
+		}
+		alternative := Arguments{Call: args.Call}
+		f.addParts(&alternative, assign.Value, true, hops)
+		args.Via = append(args.Via, alternative)
+	}
+	if selection.Default != nil {
+		f.addParts(args, selection.Default, true, hops)
 	}
 }
 

@@ -33,7 +33,7 @@ const maxHops = 16
 // result returns the function that a call yields after its first count arguments.
 func (f *Finder) result(file *origin.File, call *nixparse.Apply, count, hops int) Function {
 	head, args := call.Func, call.Args[:count]
-	if at := fillsAt(file, call); at >= 0 && at < count {
+	if at := FillsAt(file, call); at >= 0 && at < count {
 		head, args = args[at], args[at+1:]
 	} else if origin.FunctionName(call) == "import" && count > 0 {
 		head, args = args[0], args[1:]
@@ -59,15 +59,15 @@ func (f *Finder) function(file *origin.File, e nixparse.Expr, hops int) Function
 	case *nixparse.Apply:
 		return f.result(file, e, len(e.Args), hops-1)
 	case *nixparse.Path:
-		if imported := f.imported(file, e); imported != nil {
+		if imported := f.Imported(file, e); imported != nil {
 			return f.function(imported, imported.Root, hops-1)
 		}
 	}
 	return Function{}
 }
 
-// imported returns the file that a path names, or nil.
-func (f *Finder) imported(file *origin.File, path *nixparse.Path) *origin.File {
+// Imported returns the file that a path names, or nil.
+func (f *Finder) Imported(file *origin.File, path *nixparse.Path) *origin.File {
 	name := resolve(file, file.Text(path))
 	if found := f.Open(name); found != nil {
 		return found

@@ -52,6 +52,9 @@ type Call struct {
 	Shared bool
 	// Broken is the file that could not be parsed, if that is what makes the call Opaque.
 	Broken string
+	// IsGuess is set if the path that it calls could be any: `dir + "/${name}"`, for a dir that is not in view.
+	// A fix must not break such a call, but it is no evidence of what the function gets.
+	IsGuess bool
 	// called is the file of the function.
 	called *origin.File
 }
@@ -60,10 +63,9 @@ type Call struct {
 type Finder struct {
 	Project
 	paths map[string]*pathIndex
-	// overlaid and traced hold for one edition of the project.
-	overlaid map[string][]Pass
-	traced   traced
-	edition  int
+	// traced holds for one edition of the project.
+	traced  traced
+	edition int
 	// tracingBase is set while the callers are asked for the start of a path.
 	tracingBase bool
 	// variablesLeft is what Arguments may still follow.
@@ -95,8 +97,8 @@ func NewFinder(project Project) *Finder {
 }
 
 func (f *Finder) forgetOldEdition() {
-	if edition := f.Edition(); edition != f.edition || f.overlaid == nil {
-		f.edition, f.overlaid = edition, map[string][]Pass{}
+	if edition := f.Edition(); edition != f.edition || f.traced.calls == nil {
+		f.edition = edition
 		f.traced = traced{
 			calls: map[tracedNode][]Call{}, bases: map[tracedNode][]pathText{},
 			names: map[string]*nameUses{}, overrides: map[string]*overrideList{},

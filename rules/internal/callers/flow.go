@@ -57,6 +57,7 @@ func (r route) startsWithAttribute() bool { return strings.HasPrefix(r.steps, ".
 type flow struct {
 	finder *Finder
 	calls  []Call
+	ends   []routeEnd
 	seen   map[nixparse.Node][]route
 	local  bool
 	depth  int
@@ -65,6 +66,9 @@ type flow struct {
 func (s *flow) lose(file *origin.File, n nixparse.Node, r route) {
 	if !r.weak {
 		s.calls = append(s.calls, Call{Kind: Opaque, File: file, Node: n})
+	}
+	if !r.weak || r.shared {
+		s.ends = append(s.ends, routeEnd{file, n, r.steps})
 	}
 }
 
@@ -128,27 +132,47 @@ func (s *flow) leave(file *origin.File, r route) {
 		s.lose(file, file.Root, r)
 		return
 	}
-	found := len(s.calls)
 	referrers, broken := s.finder.Referrers(file.Path)
 	for _, path := range broken {
 		s.calls = append(s.calls, Call{Kind: Opaque, Broken: path})
 	}
+	// A path whose start is unknown may lead elsewhere, so it does not rule out callers that are not in view.
+	isCalled := len(broken) > 0
 	for _, referrer := range referrers {
 		for _, ref := range s.finder.pathsTo(referrer, file.Path) {
-			next := route{steps: stepImport + r.steps, shared: r.shared || ref.shared, weak: ref.weak}
-			if ref.listed {
-				next = next.before(stepElement)
+			calls, ends := len(s.calls), len(s.ends)
+			s.enter(referrer, ref, r)
+			isCalled = isCalled || len(s.calls) > calls && !ref.floats
+			if ref.isVague {
+				s.ends = s.ends[:ends]
+				for i := calls; i < len(s.calls); i++ {
+					s.calls[i].IsGuess = true
+				}
 			}
-			s.follow(referrer, ref.node, next)
 		}
 	}
 	switch {
-	case len(s.calls) > found:
+	case isCalled:
 	case strings.ReplaceAll(r.steps, stepApply, "") == "":
 		s.calls = append(s.calls, Call{Kind: Assumed, File: file, Node: file.Root})
 	default:
 		// It is exported as a part of something, to users of whom nothing is known.
 		s.lose(file, file.Root, r)
+	}
+}
+
+// enter goes on from a path to the file that the route leads out of.
+func (s *flow) enter(file *origin.File, ref pathRef, r route) {
+	next := route{steps: stepImport + r.steps, shared: r.shared || ref.shared, weak: ref.weak}
+	switch {
+	case ref.byDirectory && r.steps == stepApply:
+		s.calls = append(s.calls, Call{Kind: Filled, File: file, Node: ref.node, Shared: true})
+	case ref.byDirectory:
+		s.lose(file, ref.node, r)
+	case ref.listed:
+		s.follow(file, ref.node, next.before(stepElement))
+	default:
+		s.follow(file, ref.node, next)
 	}
 }
 
@@ -183,6 +207,7 @@ func (s *flow) bind(file *origin.File, binding nixparse.Binding, path []*nixpars
 	last := path[len(path)-1].Name
 	if strings.HasPrefix(r.steps, stepElement+stepImport) && (last == "imports" || last == "modules") {
 		s.calls = append(s.calls, Call{Kind: Module, File: file, Node: binding})
+		s.ends = append(s.ends, routeEnd{file, binding, r.steps})
 		return
 	}
 	for i, name := range slices.Backward(path) {

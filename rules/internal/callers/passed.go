@@ -80,7 +80,7 @@ func (s *nameSearch) source(from source) {
 // call takes a function that is out of view to merge or filter its arguments, as recursiveUpdate does.
 func (s *nameSearch) call(from source, call *nixparse.Apply) {
 	file := from.file
-	switch filled := fillsAt(file, call); {
+	switch filled := FillsAt(file, call); {
 	case filled >= 0 && filled < len(call.Args) && from.kind == written:
 		if function := s.finder.result(file, call, filled+1, maxHops); function.Lambda != nil {
 			s.value(function.File, function.Lambda.Body)

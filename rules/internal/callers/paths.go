@@ -17,6 +17,8 @@ type pathRef struct {
 	listed bool
 	// byDirectory is set if the node is a call of packagesFromDirectoryRecursive that calls the file.
 	byDirectory bool
+	// floats is set if the start of the path is unknown, and isVague if the rest would fit nearly any file.
+	floats, isVague bool
 }
 
 // pathsTo returns the expressions of a file that name another, or the folder that stands for it.
@@ -68,7 +70,10 @@ func (f *Finder) appendRefs(refs []pathRef, index *pathIndex, name string) []pat
 			for _, base := range bases {
 				if text := base.followedBy(built.tail).cleaned(); index.matches(text, name) {
 					isGuess := text.computed || text.floating
-					refs = append(refs, pathRef{node: built.node, shared: isGuess || len(bases) > 1, weak: isGuess || isOwnFolder})
+					refs = append(refs, pathRef{
+						node: built.node, shared: isGuess || len(bases) > 1, weak: isGuess || isOwnFolder,
+						floats: text.floating, isVague: text.floating && text.isVague(),
+					})
 				}
 			}
 		}

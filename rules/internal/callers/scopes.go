@@ -8,157 +8,113 @@ import (
 	"tflint/rules/internal/origin"
 )
 
-// Supply is what a callPackage has in its scope under a name.
-type Supply uint8
+// Way is how a function is applied to a package set.
+type Way uint8
 
-// The answers of Supplies.
+// The ways.
 const (
-	FromNixpkgs Supply = iota
-	FromProject        // the project puts something else there
-	Nothing            // the scope is in view and lacks the name
+	OnImport    Way = iota // import nixpkgs { overlays = [ f ]; }
+	ByExtension            // pkgs.extend f, or set.overrideScope f
+	AsScope                // makeScope newScope f
+	ByModule               // nixpkgs.overlays = [ f ];
+	ByExport               // a flake's overlays.default = f;
+	OnPython               // python.override { packageOverrides = f; }, or pythonPackagesExtensions
+	OnCUDA                 // _cuda.extensions
+	OnOtherSet             // haskellPackages.override { overrides = f; }
+	OutOfView              // the function goes where it cannot be followed
 )
 
-// Supplies says what a Filled call gives to an argument that it does not pass.
-func (f *Finder) Supplies(call Call, name string) Supply {
-	file := call.File
-	apply, ok := call.Node.(*nixparse.Apply)
-	if !ok {
-		return FromNixpkgs
+// Application is one place where a function is applied as an overlay or a scope, or may be.
+type Application struct {
+	Way  Way
+	File *origin.File
+	// Node is the call that makes the new set, for the first three ways.
+	Node nixparse.Node
+}
+
+// Applications returns where a function is applied to a package set. It returns none for one that nothing uses.
+func (f *Finder) Applications(file *origin.File, function *nixparse.Lambda) []Application {
+	search := flow{finder: f}
+	search.follow(file, function, route{steps: stepApply})
+	var found []Application
+	for _, end := range search.ends {
+		if way, ok := end.way(); ok {
+			found = append(found, Application{way, end.file, end.node})
+		}
 	}
-	passes, inView := call.scope(name)
+	return found
+}
+
+// routeEnd is where a flow was not followed further, with the steps that were left.
+type routeEnd struct {
+	file  *origin.File
+	node  nixparse.Node
+	steps string
+}
+
+// settingWays gives the ways that show in the last names under which a function is wrapped.
+var settingWays = []struct {
+	steps string
+	way   Way
+}{
+	{".nixpkgs/.overlays/e/a/", ByModule},
+	{".nixpkgs/.config/.packageOverrides/a/", ByModule},
+	{".config/.packageOverrides/a/", OutOfView},
+	{".packageOverrides/a/", OnPython},
+	{".pythonPackagesExtensions/e/a/", OnPython},
+	{".extensions/e/a/", OnCUDA},
+	{".overrides/a/", OnOtherSet},
+}
+
+func (end routeEnd) way() (Way, bool) {
+	if call, ok := end.node.(*nixparse.Apply); ok {
+		if way, ok := wayOfCall(origin.FunctionName(call), end.steps); ok {
+			return way, true
+		}
+	}
+	for _, setting := range settingWays {
+		if strings.HasSuffix(end.steps, setting.steps) {
+			return setting.way, true
+		}
+	}
+	steps := strings.Split(end.steps, "/")
+	if strings.HasSuffix(end.file.Path, "/flake.nix") && (slices.Contains(steps, ".overlays") || slices.Contains(steps, ".overlay")) {
+		return ByExport, true
+	}
+	// What is left in the value of a file that nothing imports is applied by nothing.
+	return OutOfView, end.node != end.file.Root || isApply(end.node)
+}
+
+func isApply(n nixparse.Node) bool {
+	_, ok := n.(*nixparse.Apply)
+	return ok
+}
+
+// wayOfCall says how a function of some name applies what it is given, wrapped as the steps say.
+func wayOfCall(function, steps string) (Way, bool) {
 	switch {
-	case len(passes) > 0 && isOwn(file, passes[0].Name):
-		return FromProject
-	case len(passes) > 0:
-		return FromNixpkgs
-	case inView:
-		return Nothing
+	case steps == ".overlays/e/a/", steps == ".config/.packageOverrides/a/":
+		return OnImport, true
+	case origin.ExtendsSet(function) && (steps == stepApply || steps == stepElement+stepApply):
+		return ByExtension, true
+	case origin.MakesScope(function) && (steps == stepApply || steps == ".f/a/"):
+		return AsScope, true
 	}
-	// The set around the call may be the scope's own.
-	for _, attr := range DefinedAround(file, apply, name) {
-		// In nixpkgs the outermost set is the package set, and any within it has names of its own.
-		if f.Nixpkgs() == "" && isOwn(file, attr) || f.Nixpkgs() != "" && origin.BoundName(attr.Parent().Parent()) != "" && !file.OfDefinition(attr).Is(name) {
-			return FromProject
-		}
-	}
-	return FromNixpkgs
+	return 0, false
 }
 
-// DefinedAround returns where the overlays and scopes that hold a node define a name.
-func DefinedAround(file *origin.File, n nixparse.Node, name string) []*nixparse.Attr {
-	var found []*nixparse.Attr
-	for ; n != nil; n = n.Parent() {
-		if set, ok := n.(*nixparse.Set); ok && ExtendsScope(file, set) && file.Member(set, name) != nil {
-			found = append(found, file.Member(set, name))
-		}
-	}
-	return found
-}
-
-// ScopePasses returns what the scope of a call's callPackage is written to hold under a name.
-func (f *Finder) ScopePasses(call Call, name string) []Pass {
-	passes, _ := call.scope(name)
-	return passes
-}
-
-// scope looks for a name in the scope of `callPackageWith scope` or `newScope scope`, and reports
-// whether all of that is in view.
-func (c Call) scope(name string) (passes []Pass, inView bool) {
-	maker, ok := c.Node.(*nixparse.Apply)
-	if ok && c.Kind == Filled && fillsAt(c.File, maker) == 0 {
-		maker, ok = c.File.Expand(maker.Func).(*nixparse.Apply)
-	}
-	if !ok || c.Kind != Filled {
-		return nil, false
-	}
-	parts := []nixparse.Expr{c.File.Expand(maker.Args[0])}
-	if merge, ok := parts[0].(*nixparse.Operation); ok {
-		parts = merge.Operands
-	}
-	inView = origin.FunctionName(maker) != "newScope"
-	for _, part := range slices.Backward(parts) {
-		set, ok := c.File.Expand(part).(*nixparse.Set)
-		if inView = inView && ok; ok && c.File.Member(set, name) != nil {
-			return []Pass{{Set{File: c.File, Set: set, Shared: true}, c.File.Member(set, name)}}, inView
-		}
-	}
-	return nil, inView
-}
-
-func isOwn(file *origin.File, name *nixparse.Attr) bool {
-	kind := file.OfDefinition(name).Kind
-	return kind == origin.Made || kind == origin.Literal
-}
-
-// ExtendsScope reports whether a set is the body of an overlay, or of a scope's `self:` function.
-func ExtendsScope(file *origin.File, set *nixparse.Set) bool {
-	for n := set.Parent(); ; n = n.Parent() {
-		switch n := n.(type) {
-		case *nixparse.Paren, *nixparse.Let, *nixparse.With, *nixparse.Operation:
-		case *nixparse.Lambda:
-			if outer, ok := n.Parent().(*nixparse.Lambda); ok && file.IsOverlay(outer) {
-				return true
-			}
-			return n.Formals == nil && (n.Param.Name == "self" || n.Param.Name == "final" || origin.BoundName(n) == "packageOverrides")
-		default:
-			return false
-		}
-	}
-}
-
-// Overlaid returns where the project's overlays and scopes define a name. In nixpkgs itself they
-// are the package set, not something laid over it.
-func (f *Finder) Overlaid(name string) []Pass {
-	if f.Nixpkgs() != "" {
-		return nil
-	}
-	f.forgetOldEdition()
-	found, known := f.overlaid[name]
-	if known {
-		return found
-	}
-	for _, file := range f.Mentioning(name) {
-		for _, attr := range file.AttrsNamed(name) {
-			if set, ok := attr.Parent().Parent().(*nixparse.Set); ok && file.Member(set, name) == attr && ExtendsScope(file, set) {
-				found = append(found, Pass{Set{File: file, Set: set}, attr})
-			}
-		}
-	}
-	f.overlaid[name] = found
-	return found
-}
-
-// Defines reports whether an overlay or scope of the project puts a package of its own under a name.
-func (f *Finder) Defines(name string) bool {
-	return slices.ContainsFunc(f.Overlaid(name), func(p Pass) bool { return isOwn(p.Set.File, p.Name) })
-}
-
-// IsFromCUDASet reports whether a call is made with the callPackage of a CUDA package set.
-func (c Call) IsFromCUDASet() bool {
+// IsByDirectory reports whether the call is one that packagesFromDirectoryRecursive makes, which passes nothing.
+func (c Call) IsByDirectory() bool {
 	apply, ok := c.Node.(*nixparse.Apply)
-	if !ok || c.Kind != Filled {
-		return false
-	}
-	function := c.File.Expand(apply.Func)
-	if maker, ok := function.(*nixparse.Apply); ok {
-		function = maker.Func
-	}
-	holder := c.File.Of(function).Holder
-	if holder.Expr == nil {
-		return false
-	}
-	_, isSet := c.File.OfRef(holder).IsCUDASet()
-	return isSet
+	return ok && c.Kind == Filled && origin.FunctionName(apply) == "packagesFromDirectoryRecursive"
 }
 
-// HasOwnCUDASet reports whether the project makes a CUDA package set of its own, as nixpkgs does.
-func (f *Finder) HasOwnCUDASet() bool {
-	return slices.ContainsFunc(f.Overlaid("cudaPackages"), func(p Pass) bool {
-		value := p.Value()
-		if assign, ok := p.Name.Parent().(*nixparse.Assign); ok && value.Kind != origin.Made {
-			name, _, _ := strings.Cut(p.Set.File.Text(assign.Value), " //")
-			return name == "final" || name == "self"
-		}
-		return value.Kind == origin.Made
-	})
+// ExtendsScope reports whether a set is a part of the body of an overlay, or of a function that takes one package set.
+func ExtendsScope(file *origin.File, set *nixparse.Set) bool {
+	lambda := origin.FunctionReturning(set)
+	if lambda == nil || lambda.Formals != nil {
+		return false
+	}
+	call, isPassed := origin.Around(lambda).Parent().(*nixparse.Apply)
+	return file.OverlayAround(lambda) != nil || origin.BoundName(lambda) == "packageOverrides" || isPassed && origin.MakesScope(origin.FunctionName(call))
 }

@@ -187,7 +187,7 @@ func (t *backTrace) within(file *origin.File, e nixparse.Expr, w *want) bool {
 		}
 		return false
 	case *nixparse.Path:
-		if imported := t.finder.imported(file, e); imported != nil && w.is(importPath) {
+		if imported := t.finder.Imported(file, e); imported != nil && w.is(importPath) {
 			return t.value(imported, imported.Root, w.next)
 		}
 	case *nixparse.Operation:
@@ -420,7 +420,7 @@ func (t *backTrace) call(file *origin.File, call *nixparse.Apply, w *want) bool 
 	imported := func(first int) *want {
 		return t.want(want{action: importPath, file: file, node: call, next: applied(first)})
 	}
-	switch filled := fillsAt(file, call); {
+	switch filled := FillsAt(file, call); {
 	case w == nil && (filled >= 0 || name == "makeOverridable" || file.Of(call).Kind == origin.Made && !isOverriding(call) && name != "import"):
 		t.add(written, file, call)
 		return true

@@ -51,25 +51,33 @@ func IsConditional(call *nixparse.Apply) bool {
 
 // UnderCUDA reports whether n is evaluated only when a flag such as cudaSupport is on.
 func UnderCUDA(file *origin.File, n nixparse.Node) bool {
-	return under(file, n, func(n nixparse.Node) bool {
-		return slices.ContainsFunc(On(n), func(c Condition) bool { return impliesCUDA(file, c, 0) })
-	}, map[*scope.Binding]bool{})
+	return under(file, n, func(n nixparse.Node) bool { return needsCUDA(file, n) }, map[*scope.Binding]bool{})
 }
 
-// IsAlwaysBuilt reports whether n goes into the derivation whatever its flags say. What is only
-// handed on, or kept in passthru or meta, does not.
+// IsAlwaysBuilt reports whether n goes into the derivation whatever its flags say.
 func IsAlwaysBuilt(file *origin.File, n nixparse.Node) bool {
-	return !under(file, n, func(n nixparse.Node) bool {
-		switch n := n.(type) {
-		case *nixparse.Assign:
-			return n.Path[0].Name == "passthru" || n.Path[0].Name == "meta"
-		case *nixparse.Apply:
-			if name := origin.FunctionName(n); name == "override" || name == "import" || origin.IsCallPackage(name) {
-				return true
-			}
-		}
-		return len(On(n)) > 0
-	}, map[*scope.Binding]bool{})
+	return !under(file, n, func(n nixparse.Node) bool { return isAside(n) || len(On(n)) > 0 }, map[*scope.Binding]bool{})
+}
+
+// IsBuiltWithoutCUDA reports whether n may go into the derivation while every flag for CUDA is off.
+func IsBuiltWithoutCUDA(file *origin.File, n nixparse.Node) bool {
+	return !under(file, n, func(n nixparse.Node) bool { return isAside(n) || needsCUDA(file, n) }, map[*scope.Binding]bool{})
+}
+
+func needsCUDA(file *origin.File, n nixparse.Node) bool {
+	return slices.ContainsFunc(On(n), func(c Condition) bool { return impliesCUDA(file, c, 0) })
+}
+
+// isAside reports whether what n holds is no part of the build: it is only handed on, or kept in passthru or meta.
+func isAside(n nixparse.Node) bool {
+	switch n := n.(type) {
+	case *nixparse.Assign:
+		return n.Path[0].Name == "passthru" || n.Path[0].Name == "meta"
+	case *nixparse.Apply:
+		name := origin.FunctionName(n)
+		return name == "override" || name == "import" || origin.IsCallPackage(name)
+	}
+	return false
 }
 
 // under reports whether every way to n leads through a node that shields it.
@@ -103,12 +111,15 @@ func impliesCUDA(file *origin.File, c Condition, depth int) bool {
 	case *nixparse.Unary:
 		return impliesCUDA(file, Condition{e.Operand, !c.Negated}, depth+1)
 	case *nixparse.Operation:
+		if e.Op == nixparse.Equal && !c.Negated || e.Op == nixparse.NotEqual && c.Negated {
+			return slices.ContainsFunc(e.Operands, func(operand nixparse.Expr) bool { return strings.EqualFold(file.Of(operand).Text, "cuda") })
+		}
 		all := e.Op == nixparse.And && !c.Negated || e.Op == nixparse.Or && c.Negated
 		return all && slices.ContainsFunc(e.Operands, func(operand nixparse.Expr) bool {
 			return impliesCUDA(file, Condition{operand, c.Negated}, depth+1)
 		})
 	default:
-		if definition := file.Expand(e); definition != e && mentionsNull(file, definition) {
+		if definition := file.Expand(e); definition != e && (mentionsNull(file, definition) || !IsCUDAFlag(origin.LastName(e))) {
 			return impliesCUDA(file, Condition{definition, c.Negated}, depth+1)
 		}
 		return !c.Negated && IsCUDAFlag(origin.LastName(e))

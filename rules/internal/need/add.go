@@ -47,20 +47,35 @@ func (r *request) isAdding(fn callers.Function, name string) bool {
 	return r.added[addition{fn.Lambda, name}]
 }
 
-// defaultWithoutCaller returns the default that a new argument needs if nix-build calls the function.
+// defaultWithoutCaller returns the default that a new argument needs if no caller is in view to supply it.
 func (r *request) defaultWithoutCaller(fn callers.Function, name string, near origin.Value) (string, error) {
-	needsCaller := slices.ContainsFunc(fn.Lambda.Formals.Items, func(formal *nixparse.Formal) bool { return formal.Default == nil })
 	isNear := near.Argument != nil && near.Argument.Owner == fn.Lambda
-	if needsCaller && (isNear || takesPackages(fn, "")) {
+	if needsCaller(fn) && (isNear || takesPackages(fn, "")) {
 		return "", nil
 	}
+	return r.defaultFor(fn, name, near)
+}
+
+// needsCaller reports whether a function has an argument without a default.
+func needsCaller(fn callers.Function) bool {
+	return slices.ContainsFunc(fn.Lambda.Formals.Items, func(formal *nixparse.Formal) bool { return formal.Default == nil })
+}
+
+// defaultFor returns code that takes a new argument from a package set which the function has already.
+func (r *request) defaultFor(fn callers.Function, name string, near origin.Value) (string, error) {
 	if root, ok := fn.File.Spell(near.Root, fn.Lambda.Body); ok {
 		return root + "." + name, nil
 	}
-	if isNear && !needsCaller {
-		return "", nil
+	for _, formal := range fn.Lambda.Formals.Items {
+		if formal.Default != nil && fn.File.Of(formal.Default).Is() {
+			return formal.Name + "." + name, nil
+		}
 	}
-	return "", fmt.Errorf("the function at %s is no package, so callPackage cannot be assumed to supply `%s`", r.Where(fn.File, fn.Lambda), name)
+	if needsCaller(fn) {
+		return "", fmt.Errorf("the function at %s is no package, so callPackage cannot be assumed to supply `%s`", r.Where(fn.File, fn.Lambda), name)
+	}
+	return "", fmt.Errorf("the function at %s can be called with no arguments, and has no package set to take a default for `%s` from",
+		r.Where(fn.File, fn.Lambda), name)
 }
 
 // declare writes a new argument, and sees to it that nothing else in the function changes by it.
@@ -71,6 +86,17 @@ func (r *request) declare(fix *rewrite.Fix, fn callers.Function, name, byDefault
 	}
 	if err := r.capture(edit, file, fn.Lambda, name); err != nil {
 		return err
+	}
+	if byDefault == "" && file.IsEntry(fn.Lambda) && !needsCaller(fn) {
+		// Whatever callers are in view, nix-build and nix-shell may call it too.
+		var near origin.Value
+		if beside != nil {
+			near = file.Of(beside.Default)
+		}
+		var err error
+		if byDefault, err = r.defaultFor(fn, name, near); err != nil {
+			return err
+		}
 	}
 	edit.AddArgument(fn.Lambda.Formals, name, byDefault, beside)
 	uses := fn.WholeUses()
@@ -204,6 +230,9 @@ func lists(file *origin.File, list *nixparse.List, name string) bool {
 func (p *Planner) Mandatory(fix *rewrite.Fix, file *origin.File, argument *scope.Binding) error {
 	formal, _ := argument.Decl.(*nixparse.Formal)
 	lambda, _ := argument.Owner.(*nixparse.Lambda)
+	if fn := FunctionOf(file, formal); file.IsEntry(lambda) && !needsCaller(fn) {
+		return fmt.Errorf("the function at %s can be called with no arguments, and `%s` would lose its default", p.Where(file, lambda), formal.Name)
+	}
 	r := request{Planner: p}
 	r.setOutToAdd(lambda, formal.Name)
 	for _, call := range p.Calls(file, lambda) {

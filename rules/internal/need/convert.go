@@ -11,6 +11,7 @@ import (
 	"tflint/rules/internal/callers"
 	"tflint/rules/internal/guard"
 	"tflint/rules/internal/origin"
+	"tflint/rules/internal/resolve"
 )
 
 // CUDAArguments are the arguments that give way to cudaPackages.
@@ -53,7 +54,11 @@ func (p *Planner) convert(fix *rewrite.Fix, fn callers.Function, c conversion) (
 	}
 	// Pins come first: they are the user's to decide, whatever else stands in the way.
 	for _, call := range c.calls {
-		if err := c.repin(fix, call.Arguments, c.inherited(call)); err != nil {
+		inherited, err := c.inherited(call)
+		if err != nil {
+			return err
+		}
+		if err := c.repin(fix, call.Arguments, inherited); err != nil {
 			return err
 		}
 	}
@@ -158,7 +163,8 @@ func (c *conversion) checkUse(fn callers.Function, use nixparse.Node) error {
 	file, name := fn.File, scope.Name(use)
 	// callPackage still supplies the toolkit, so its default was never in force.
 	byDefault := fn.Formal(name).Default
-	isNullWithoutCUDA := byDefault != nil && name != "cudatoolkit" && file.Of(byDefault).Kind == origin.Null && c.hasCUDAFlag(fn)
+	isNull := byDefault != nil && name != "cudatoolkit" && file.IsNone(byDefault)
+	isNullWithoutCUDA := isNull && c.hasCUDAFlag(fn)
 	// In an assertion a test selects nothing, and can stay unless a build without CUDA passed by it.
 	if test := guard.SelectsByNull(file, use); test != nil && (guard.AssertionOf(test) == nil || isNullWithoutCUDA) {
 		c.tested[fn] = true
@@ -166,10 +172,16 @@ func (c *conversion) checkUse(fn callers.Function, use nixparse.Node) error {
 			return fmt.Errorf("the null test at %s makes `%s` a switch; give the package a flag for that, then fix again", c.Where(file, test), name)
 		}
 	}
-	if !isNullWithoutCUDA || refusesNull(use) || !guard.IsAlwaysBuilt(file, use) {
+	switch {
+	case !isNull || refusesNull(use) || !guard.IsBuiltWithoutCUDA(file, use):
 		return nil
+	case !guard.IsAlwaysBuilt(file, use):
+		return fmt.Errorf("the guard at %s is not about CUDA, which makes the null default of `%s` a switch; put it under `cudaSupport` too, then fix again",
+			c.Where(file, use), name)
+	case isNullWithoutCUDA:
+		return fmt.Errorf("`%s` is used at %s without a guard, so a build without CUDA would start to need it", name, c.Where(file, use))
 	}
-	return fmt.Errorf("`%s` is used at %s without a guard, so a build without CUDA would start to need it", name, c.Where(file, use))
+	return nil
 }
 
 // refusesNull reports whether a use fails on null, so that no build that had null there is changed.
@@ -184,7 +196,7 @@ func refusesNull(use nixparse.Node) bool {
 }
 
 func (c *conversion) hasCUDAFlag(fn callers.Function) bool {
-	return c.holdsTrue(question{fn.Lambda, "flag"}, func() bool {
+	return c.recall(question{fn.Lambda, "flag"}, func() bool {
 		return len(fn.File.AttrsNamed("cudaSupport")) > 0 || slices.ContainsFunc(fn.Lambda.Formals.Items, func(formal *nixparse.Formal) bool {
 			return guard.IsCUDAFlag(formal.Name) && formal.Default != nil && fn.File.Of(formal.Default).Kind != origin.Null
 		}) || fn.Formal("cudaSupport") != nil
@@ -242,8 +254,12 @@ func (c *conversion) defaultOf(fix *rewrite.Fix, fn callers.Function, formals []
 		}
 		value := fn.File.Of(formal.Default)
 		if _, isPackage := value.Package(); isPackage && !value.Overridden {
-			pins = append(pins, newPin(fn.File, formal.Default, value))
-		} else if value.Kind != origin.Null {
+			choice, err := c.pinOf(resolve.Use{File: fn.File, Node: formal.Default}, value)
+			if err != nil {
+				return "", err
+			}
+			pins = append(pins, choice)
+		} else if !fn.File.IsNone(formal.Default) {
 			return "", fmt.Errorf("the default of `%s` at %s would be lost", formal.Name, c.Where(fn.File, formal))
 		}
 	}

@@ -1,6 +1,7 @@
 package need
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"tflint/rules/catalog"
 	"tflint/rules/internal/callers"
 	"tflint/rules/internal/origin"
+	"tflint/rules/internal/resolve"
 )
 
 // CUDASet returns simple code for the package set that holds the CUDA package place.Near, so that
@@ -18,6 +20,8 @@ func (p *Planner) CUDASet(fix *rewrite.Fix, place Place, components bool) (strin
 	pkg, _ := value.Package()
 	formal := ArgumentOf(value)
 	switch {
+	case value.Chosen, value.Lookalike:
+		return "", fmt.Errorf("it is not written here which package set this `%s` comes from; take it from one `cudaPackages`, then fix again", pkg.Family)
 	case value.Overridden:
 		return "", fmt.Errorf("this `%s` is overridden, which the parts of cudaPackages would not be; use `cudaPackages.overrideScope`", pkg.Family)
 	case formal != nil && formal.Name == pkg.Family && slices.Contains(CUDAArguments, formal.Name):
@@ -30,19 +34,17 @@ func (p *Planner) CUDASet(fix *rewrite.Fix, place Place, components bool) (strin
 			return "", fmt.Errorf("the package set that this `%s` comes from is not in scope at %s", pkg.Family, p.Where(file, place.At))
 		}
 		if components {
-			return code, p.haveComponents(fix, place, file.OfRef(value.Holder))
+			return code, p.haveComponents(fix, place, value.Holder)
 		}
 		return code, nil
 	}
-	pins := []pin{newPin(file, place.At, value)}
-	if overlaid := p.overlayPins(value.Name()); len(overlaid) > 0 && pkg.CUDA.IsZero() {
-		pins = overlaid
+	choice, err := p.pinOf(place.Use, value)
+	if err != nil {
+		return "", err
 	}
-	for i := range pins {
-		// The package itself stays, and with it its own version.
-		pins[i].own = catalog.Version{}
-	}
-	chosen, moved, err := p.settle(pins, components)
+	// The package itself stays, and with it its own version.
+	choice.at, choice.own = place.At, catalog.Version{}
+	chosen, moved, err := p.settle([]pin{choice}, components)
 	if err != nil {
 		return "", err
 	}
@@ -50,22 +52,31 @@ func (p *Planner) CUDASet(fix *rewrite.Fix, place Place, components bool) (strin
 		// The package stays in use, so what is asked about it must wait until its own pin has moved.
 		return "", pinError(fmt.Sprintf("it would speak of another version than %s, which is not moved", p.describe(chosen)))
 	} else if moved {
-		chosen.cuda = p.CUDA
+		if err := p.MayMove(file, place.Use.Node); err != nil {
+			return "", err
+		}
+		chosen.cuda, chosen.followsSet = p.CUDA, false
 	}
-	return p.Name(fix, place, chosen.cuda.Attribute())
+	return p.Name(fix, place, chosen.setName())
 }
 
 // haveComponents sees to it that a package set is of a CUDA version that comes as components.
-func (p *Planner) haveComponents(fix *rewrite.Fix, place Place, set origin.Value) error {
+func (p *Planner) haveComponents(fix *rewrite.Fix, place Place, holder origin.Ref) error {
+	set := place.File.OfRef(holder)
 	if own := newPin(place.File, place.At, set); !hasComponents(own.cuda) {
 		return p.tooOld(own)
+	}
+	for _, source := range p.Resolver.Thoroughly(resolve.UseOf(place.File, holder)) {
+		if source.Definition.Node != nil && !hasComponents(source.CUDA()) {
+			return p.tooOld(pin{cuda: source.CUDA(), source: source})
+		}
 	}
 	formal := ArgumentOf(set)
 	if formal == nil {
 		return nil
 	}
 	return p.once(fix, question{formal, "components"}, func(fix *rewrite.Fix) error {
-		for _, choice := range p.callerPins(place.File, set, true, maxLevels) {
+		for _, choice := range p.callerPins(place.File, set, maxLevels) {
 			name, isPassed := choice.at.(*nixparse.Attr)
 			if hasComponents(choice.cuda) {
 				continue
@@ -73,7 +84,7 @@ func (p *Planner) haveComponents(fix *rewrite.Fix, place Place, set origin.Value
 			if !p.MovePins || !isPassed {
 				return p.tooOld(choice)
 			}
-			if err := p.editable(choice.file, name); err != nil {
+			if err := cmp.Or(p.editable(choice.file, name), p.MayMove(choice.file, name), p.MayMove(place.File, Uses(place.File, formal)...)); err != nil {
 				return err
 			}
 			code, err := p.Name(fix, Place{File: choice.file, At: name, Near: choice.value}, p.CUDA.Attribute())

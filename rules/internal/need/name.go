@@ -13,6 +13,7 @@ import (
 	"tflint/rewrite"
 	"tflint/rules/internal/callers"
 	"tflint/rules/internal/origin"
+	"tflint/rules/internal/resolve"
 )
 
 // Name returns simple code for a top-level attribute of nixpkgs, such as lib, at a place. It takes
@@ -66,19 +67,19 @@ func (r *request) importLib(fix *rewrite.Fix, place Place, root string) string {
 	return "lib"
 }
 
-// isAlwaysFilled reports whether the name is an argument whose null default no call leaves in force.
+// isAlwaysFilled reports whether the name is an argument whose empty default no call leaves in force.
 func (r *request) isAlwaysFilled(place Place, name string) bool {
 	binding := place.File.Scopes.Lookup(place.At, name).Binding
 	if binding == nil {
 		return false
 	}
 	formal, ok := binding.Decl.(*nixparse.Formal)
-	if !ok || formal.Default == nil || place.File.Of(formal.Default).Kind != origin.Null {
+	if !ok || formal.Default == nil || !place.File.IsNone(formal.Default) {
 		return false
 	}
-	return r.holdsTrue(question{formal, "filled"}, func() bool {
+	return r.recall(question{formal, "filled"}, func() bool {
 		return !slices.ContainsFunc(r.Calls(place.File, FunctionOf(place.File, formal).Lambda), func(call callers.Call) bool {
-			return call.Kind != callers.Filled || r.Supplies(call, name) != callers.FromNixpkgs || r.supply(new(rewrite.Fix), call, name) != nil
+			return call.Kind != callers.Filled || !r.isSupplied(call, name) || r.supply(new(rewrite.Fix), call, name) != nil
 		})
 	})
 }
@@ -124,7 +125,22 @@ func (p *Planner) variableIs(place Place, variable, attribute string) bool {
 		// Sets of every kind may have a lib. One that has a pkgs means the package set by it.
 		return file.OfRef(value.Holder).Is() && (!value.Doubtful || attribute == "")
 	}
-	return !file.DependsOn(found.Binding, place.At) && (!value.IsArgument || p.trusts(file, value.Argument)) && !p.GetsLiteral(file, value)
+	return !file.DependsOn(found.Binding, place.At) && (!value.IsArgument || p.trusts(file, value.Argument)) && p.getsNixpkgs(file, found.Binding, value)
+}
+
+// getsNixpkgs reports whether no route gives a variable something of the project's own.
+func (p *Planner) getsNixpkgs(file *origin.File, variable *scope.Binding, value origin.Value) bool {
+	// A default such as null is in force wherever a call leaves the argument out.
+	if formal, ok := variable.Decl.(*nixparse.Formal); ok && formal.Default != nil {
+		if kind := file.Of(formal.Default).Kind; kind == origin.Null || kind == origin.Literal {
+			return false
+		}
+	}
+	use := resolve.Use{File: file, Node: variable.Decl, Question: resolve.Stdenv}
+	if _, isCUDASet := value.IsCUDASet(); isCUDASet {
+		use.Question = resolve.Package
+	}
+	return !slices.ContainsFunc(p.Resolver.Of(use), func(source resolve.Source) bool { return source.Owner == resolve.Project })
 }
 
 // sameNixpkgs reports whether two values may be taken to come from one package set. In an overlay,
@@ -147,7 +163,7 @@ func (p *Planner) trusts(file *origin.File, argument *scope.Binding) bool {
 	if argument.Name != "lib" && argument.Name != "pkgs" {
 		return true
 	}
-	return p.holdsTrue(question{argument.Decl, "trust"}, func() bool {
+	return p.recall(question{argument.Decl, "trust"}, func() bool {
 		lambda, _ := argument.Owner.(*nixparse.Lambda)
 		uses := file.Scopes.Uses(argument)
 		isOfPackage := file.IsEntry(lambda) || takesPackages(callers.Function{File: file, Lambda: lambda}, argument.Name)
@@ -197,7 +213,7 @@ func isUsedAsData(use nixparse.Node) bool {
 
 // isTaken reports whether the file uses the name for something else.
 func (p *Planner) isTaken(place Place, name string) bool {
-	return place.File.Scopes.Lookup(place.At, name).Binding != nil || p.holdsTrue(question{place.File.Root, "taken " + name}, func() bool {
+	return place.File.Scopes.Lookup(place.At, name).Binding != nil || p.recall(question{place.File.Root, "taken " + name}, func() bool {
 		return slices.ContainsFunc(place.File.Scopes.Named(name), func(ref nixparse.Node) bool { return !meansOnly(place.File, ref, name) })
 	})
 }

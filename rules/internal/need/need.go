@@ -13,12 +13,14 @@ import (
 	"tflint/rules/catalog"
 	"tflint/rules/internal/callers"
 	"tflint/rules/internal/origin"
+	"tflint/rules/internal/resolve"
 )
 
 // Planner plans for one rule on one file.
 type Planner struct {
 	*callers.Finder
-	Release catalog.Release
+	Resolver *resolve.Resolver
+	Release  catalog.Release
 	// MovePins allows pins that cannot be kept to move to CUDA, or to the default if that is zero.
 	MovePins bool
 	CUDA     catalog.Version
@@ -26,11 +28,11 @@ type Planner struct {
 	Locked func(*origin.File, nixparse.Node) string
 
 	// plans lets all the findings of a file share one answer.
-	plans    map[question]answer
-	versions map[question][]catalog.Version
-	names    map[newName]string
-	series   map[string]series
-	dropped  map[nixparse.Node]bool
+	plans   map[question]answer
+	facts   map[question]bool
+	names   map[newName]string
+	series  map[string]series
+	dropped map[nixparse.Node]bool
 	// withdrawn holds the latest fix that has taken out an argument, or the name that a call passes for it.
 	withdrawn map[nixparse.Node]*rewrite.Fix
 }
@@ -49,6 +51,8 @@ type Place struct {
 	At   nixparse.Node
 	// Near is a value of the same nixpkgs, whose way into the file can be taken again.
 	Near origin.Value
+	// Use is the code whose value that is. Only CUDASet needs it.
+	Use resolve.Use
 	// Outside, if set, is the let or function that defines the needed name at this very place.
 	Outside nixparse.Node
 }
@@ -78,6 +82,18 @@ func (p *Planner) once(fix *rewrite.Fix, q question, plan func(*rewrite.Fix) err
 		fix.Require(known.fix)
 	}
 	return known.err
+}
+
+// recall works out a fact about the file's syntax once, since every finding would ask again.
+func (p *Planner) recall(q question, workOut func() bool) bool {
+	fact, known := p.facts[q]
+	if !known {
+		if fact = workOut(); p.facts == nil {
+			p.facts = map[question]bool{}
+		}
+		p.facts[q] = fact
+	}
+	return fact
 }
 
 // request is one walk through callers. It knows which arguments it has set out to add, so that

@@ -9,6 +9,7 @@ import (
 	"tflint/rules/catalog"
 	"tflint/rules/internal/callers"
 	"tflint/rules/internal/origin"
+	"tflint/rules/internal/resolve"
 )
 
 // pin is one place's choice of a CUDA package or package set, by version or not.
@@ -18,6 +19,18 @@ type pin struct {
 	value origin.Value
 	// cuda is zero for the default; own is the version of the library itself, if one is named.
 	cuda, own catalog.Version
+	// source is set if an overlay, a scope or a merged set makes the choice, and not the place itself.
+	source resolve.Source
+	// followsSet is set if that gives `cudaPackages` the same version.
+	followsSet bool
+}
+
+// setName is the attribute that holds the package set of the choice.
+func (choice pin) setName() string {
+	if choice.followsSet {
+		return "cudaPackages"
+	}
+	return choice.cuda.Attribute()
 }
 
 func newPin(file *origin.File, at nixparse.Node, value origin.Value) pin {
@@ -31,6 +44,9 @@ func newPin(file *origin.File, at nixparse.Node, value origin.Value) pin {
 }
 
 func (p *Planner) describe(choice pin) string {
+	if definition := choice.source.Definition; definition.Node != nil {
+		choice.file, choice.at, choice.value = definition.File, definition.Node, choice.source.Value
+	}
 	return fmt.Sprintf("`%s` at %s", strings.Join(choice.value.Path, "."), p.Where(choice.file, choice.at))
 }
 
@@ -106,39 +122,21 @@ func sameHolder(a, b pin) bool {
 	return setOf(a) == "" || setOf(b) == "" || setOf(a) == setOf(b)
 }
 
-// overlayPins returns the versions to which the project's overlays set some top-level names.
-func (p *Planner) overlayPins(names ...string) []pin {
-	var pins []pin
-	for _, name := range names {
-		for _, pass := range p.Overlaid(name) {
-			if choice := newPin(pass.Set.File, pass.Name, pass.Value()); !choice.cuda.IsZero() || !choice.own.IsZero() {
-				pins = append(pins, choice)
-			}
-		}
-	}
-	return pins
-}
-
-// callerPins returns the choices that callers make for an argument, through any number of levels.
-// Overrides count only if asked for, since finding them takes a search of every file's text.
-func (p *Planner) callerPins(file *origin.File, value origin.Value, overrides bool, hops int) []pin {
+// callerPins returns the choices that callers and overrides pass for an argument, through any number of levels.
+func (p *Planner) callerPins(file *origin.File, value origin.Value, hops int) []pin {
 	formal := ArgumentOf(value)
 	if formal == nil || hops == 0 {
 		return nil
 	}
-	calls := p.Calls(file, FunctionOf(file, formal).Lambda)
-	if overrides {
-		calls = p.WithOverrides(calls, formal.Name)
-	}
 	var pins []pin
-	for _, call := range calls {
+	for _, call := range p.WithOverrides(p.Calls(file, FunctionOf(file, formal).Lambda), formal.Name) {
 		passes := p.Arguments(call).AllPasses(formal.Name)
 		if len(passes) == 0 && call.Kind != callers.Override {
 			pins = append(pins, newPin(file, formal, value))
 		}
 		for _, pass := range passes {
 			if passed := pass.Value(); passed.IsArgument {
-				pins = append(pins, p.callerPins(pass.Set.File, passed, overrides, hops-1)...)
+				pins = append(pins, p.callerPins(pass.Set.File, passed, hops-1)...)
 			} else {
 				pins = append(pins, newPin(pass.Set.File, pass.Name, passed))
 			}
@@ -158,51 +156,3 @@ func ArgumentOf(value origin.Value) *nixparse.Formal {
 
 // maxLevels bounds a cycle of callers.
 const maxLevels = 8
-
-// Versions returns the CUDA versions that a package may have: one for each caller that decides it.
-// Zero stands for the default.
-func (p *Planner) Versions(file *origin.File, value origin.Value) []catalog.Version {
-	own := newPin(file, nil, value)
-	if pkg, _ := value.Package(); pkg.InSet && value.Holder.Expr != nil {
-		value = file.OfRef(value.Holder)
-	}
-	if !own.cuda.IsZero() && !value.IsArgument {
-		return []catalog.Version{own.cuda}
-	}
-	key := question{what: value.Name()}
-	if formal := ArgumentOf(value); formal != nil {
-		key.about = formal
-	}
-	if known, ok := p.versions[key]; ok {
-		return known
-	}
-	var versions []catalog.Version
-	for _, choice := range p.callerPins(file, value, false, maxLevels) {
-		versions = append(versions, choice.cuda)
-	}
-	if len(versions) == 0 {
-		versions = []catalog.Version{own.cuda}
-	}
-	if overlaid := p.overlayPins(value.Name()); len(overlaid) == 1 {
-		for i := range versions {
-			if versions[i].IsZero() {
-				versions[i] = overlaid[0].cuda
-			}
-		}
-	}
-	if p.versions == nil {
-		p.versions = map[question][]catalog.Version{}
-	}
-	p.versions[key] = versions
-	return versions
-}
-
-// IsDecided reports whether the code in view says which version a package set has.
-func (p *Planner) IsDecided(file *origin.File, set origin.Value) bool {
-	if formal := ArgumentOf(set); formal != nil {
-		return !slices.ContainsFunc(p.Calls(file, FunctionOf(file, formal).Lambda), func(call callers.Call) bool {
-			return call.Kind == callers.Assumed || p.Arguments(call).Unseen
-		})
-	}
-	return !set.Overridden && set.Holder.Expr != nil && file.OfRef(set.Holder).Is()
-}

@@ -8,6 +8,7 @@ import (
 	"tflint/rewrite"
 	"tflint/rules/internal/callers"
 	"tflint/rules/internal/origin"
+	"tflint/rules/internal/resolve"
 )
 
 // repin has one call pass a cudaPackages in the place of the packages that it passed.
@@ -22,13 +23,17 @@ func (c *conversion) repin(fix *rewrite.Fix, args callers.Arguments, outer []pin
 		case value.Kind == origin.Null, value.MayBeNull:
 			return fmt.Errorf("the call at %s passes null for `%s`, which makes it a switch; give the package a flag for that, then fix again",
 				c.Where(file, pass.Name), pass.Name.Name)
-		case !isPackage:
+		case !isPackage, value.Chosen, value.Lookalike:
 			return fmt.Errorf("it is not in view which `%s` the call at %s passes; have it pass `cudaPackages` by hand", pass.Name.Name, c.Where(file, pass.Name))
 		case value.Overridden || !value.IsBare() || pkg.Family != pass.Name.Name && pkg.Family != "lib"+pass.Name.Name:
 			return fmt.Errorf("the call at %s passes a `%s` that no cudaPackages holds as it is; put it in one with `cudaPackages.overrideScope`",
 				c.Where(file, pass.Name), pass.Name.Name)
 		}
-		pins = append(pins, newPin(file, pass.Name, value))
+		choice, err := c.pinOf(resolve.Use{File: file, Node: pass.Name}, value)
+		if err != nil {
+			return err
+		}
+		pins = append(pins, choice)
 	}
 	if len(passes) > 0 {
 		if err := c.replacePasses(fix, args, passes, pins, outer); err != nil {
@@ -45,23 +50,20 @@ func (c *conversion) repin(fix *rewrite.Fix, args callers.Arguments, outer []pin
 
 // inherited returns the choices that hold for the arguments which a call does not pass itself: those
 // of its callPackage's scope, or of the calls that an override may be of.
-func (c *conversion) inherited(call unitCall) []pin {
+func (c *conversion) inherited(call unitCall) ([]pin, error) {
+	left := slices.DeleteFunc(c.formals(call.callee), func(formal *nixparse.Formal) bool { return len(call.AllPasses(formal.Name)) > 0 })
+	if call.Call.Kind != callers.Override {
+		return c.scopePins(call.Call, left)
+	}
 	var pins []pin
-	for _, formal := range c.formals(call.callee) {
-		if len(call.AllPasses(formal.Name)) > 0 {
-			continue
-		}
-		passes := c.ScopePasses(call.Call, formal.Name)
-		if call.Call.Kind == callers.Override {
-			passes = c.basePasses(call.callee, formal.Name)
-		}
-		for _, pass := range passes {
+	for _, formal := range left {
+		for _, pass := range c.basePasses(call.callee, formal.Name) {
 			if pkg, ok := pass.Value().Package(); ok && (pkg.InSet || !pkg.CUDA.IsZero()) {
 				pins = append(pins, newPin(pass.Set.File, pass.Name, pass.Value()))
 			}
 		}
 	}
-	return pins
+	return pins, nil
 }
 
 // basePasses returns where the calls of a function that are no overrides pass a name.
@@ -88,10 +90,14 @@ func (c *conversion) replacePasses(fix *rewrite.Fix, args callers.Arguments, pas
 	if moved {
 		fix.In(args.Call.File.File).Note("--cuda moved pins that calls in this file passed to " + c.CUDA.Attribute())
 		for _, pass := range args.Passes(CUDAArguments...) {
-			if pass.Value().Kind == origin.Made {
+			sources := c.Resolver.Of(resolve.Use{File: pass.Set.File, Node: pass.Name})
+			if source, _ := sources.Verdict(c.Release); source.Owner == resolve.Project {
 				return pinError(fmt.Sprintf("the project's own `%s` at %s was made for the CUDA that %s pins; move the two together by hand",
 					pass.Name.Name, c.Where(pass.Set.File, pass.Name), c.describe(pins[0])))
 			}
+		}
+		if err := c.mayMove(all); err != nil {
+			return err
 		}
 	}
 	if moved && len(sets) > 0 {
@@ -121,6 +127,23 @@ func (c *conversion) replacePasses(fix *rewrite.Fix, args callers.Arguments, pas
 	return nil
 }
 
+// mayMove returns the reason, if there is one, why some pins must stay: in the calls, or in the functions that get them.
+func (c *conversion) mayMove(pins []pin) error {
+	for _, choice := range pins {
+		if err := c.MayMove(choice.file, choice.at); err != nil {
+			return err
+		}
+	}
+	for _, fn := range c.functions {
+		for _, formal := range c.formals(fn) {
+			if err := c.MayMove(fn.File, Uses(fn.File, formal)...); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // setFor returns code for the package set that some choices, all in one file, agree on.
 func (c *conversion) setFor(fix *rewrite.Fix, pins []pin, at nixparse.Node) (string, error) {
 	chosen, moved, err := c.settle(pins, c.components)
@@ -135,11 +158,14 @@ func (c *conversion) setFor(fix *rewrite.Fix, pins []pin, at nixparse.Node) (str
 		return "", fmt.Errorf("the package set of %s is not in scope where it is passed", c.describe(chosen))
 	}
 	if moved {
-		chosen.cuda = c.CUDA
+		if err := c.mayMove(pins); err != nil {
+			return "", err
+		}
+		chosen.cuda, chosen.followsSet = c.CUDA, false
 	}
-	code, err := c.name(fix, Place{File: file, At: at, Near: chosen.value}, chosen.cuda.Attribute())
+	code, err := c.name(fix, Place{File: file, At: at, Near: chosen.value}, chosen.setName())
 	if err != nil {
-		return "", fmt.Errorf("the call at %s would have to pass `%s`, but %w", c.Where(file, at), chosen.cuda.Attribute(), err)
+		return "", fmt.Errorf("the call at %s would have to pass `%s`, but %w", c.Where(file, at), chosen.setName(), err)
 	}
 	return code, nil
 }
@@ -173,33 +199,24 @@ func (c *conversion) complete(fix *rewrite.Fix, call unitCall) error {
 
 // keepScopePin carries over the version that a scope or an overlay gave to callPackage by the old names.
 func (c *conversion) keepScopePin(fix *rewrite.Fix, call unitCall) error {
-	args, isLiteral := nixparse.Unparen(call.Call.Args).(*nixparse.Set)
-	pins, sets := c.inherited(call), c.overlayPins("cudaPackages")
-	inView := len(pins) > 0
-	if inView {
-		sets = nil
-		for _, pass := range c.ScopePasses(call.Call, "cudaPackages") {
-			sets = append(sets, newPin(pass.Set.File, pass.Name, pass.Value()))
-		}
-	} else if pins = c.overlayPins(c.names...); len(pins) > 0 {
-		inView = isLiteral && pins[0].file.Path == call.Call.File.Path && pins[0].at.Parent().Parent().Span().Contains(args.Span())
-	}
-	switch {
-	case len(pins) == 0:
-		return nil
-	case len(sets) > 0:
-		_, _, err := c.settle(append(pins, sets...), c.components)
+	pins, err := c.inherited(call)
+	if err != nil || len(pins) == 0 {
 		return err
-	case inView && isLiteral && !call.Call.Shared:
-		code, err := c.setFor(fix, pins, args)
-		if err != nil {
-			return err
-		}
-		fix.In(call.Call.File.File).BindIn(args, "cudaPackages", rewrite.Binding("cudaPackages", code))
-		return c.editable(call.Call.File, args)
-	case c.MovePins && c.CUDA.IsZero():
-		return nil
 	}
-	return pinError(fmt.Sprintf("a scope or overlay may pin the version, by %s; have it set `cudaPackages` too, or pass `--cuda default`; %s",
-		c.describe(pins[0]), c.Offered()))
+	if !slices.ContainsFunc(pins, func(choice pin) bool { return !choice.followsSet }) {
+		_, _, err := c.settle(pins, c.components)
+		return err
+	}
+	args, isLiteral := nixparse.Unparen(call.Call.Args).(*nixparse.Set)
+	// A pin that is copied into another file would no longer follow its original.
+	isHere := !slices.ContainsFunc(pins, func(choice pin) bool { return choice.source.Definition.File != call.Call.File })
+	if !isLiteral || !isHere || call.Call.Shared {
+		return c.pinnedElsewhere(pins[0])
+	}
+	code, err := c.setFor(fix, pins, args)
+	if err != nil {
+		return err
+	}
+	fix.In(call.Call.File.File).BindIn(args, "cudaPackages", rewrite.Binding("cudaPackages", code))
+	return c.editable(call.Call.File, args)
 }

@@ -39,7 +39,7 @@ func (r *request) supply(fix *rewrite.Fix, call callers.Call, name string) error
 			return fmt.Errorf("the call at %s passes a `%s` that may not be nixpkgs' own", r.Where(pass.Set.File, pass.Name), name)
 		}
 	}
-	if call.Kind == callers.Filled && r.Supplies(call, name) == callers.FromNixpkgs || call.Args != nil && r.alwaysHas(call.File, call.Args, name) {
+	if call.Kind == callers.Filled && r.isSupplied(call, name) || call.Args != nil && r.alwaysHas(call.File, call.Args, name) {
 		return nil
 	}
 	if call.Shared {

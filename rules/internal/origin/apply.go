@@ -35,7 +35,7 @@ func (f *File) Called(call *nixparse.Apply) string {
 func (f *File) ofApply(call *nixparse.Apply) Value {
 	name := FunctionName(call)
 	if selection, ok := nixparse.Unparen(call.Func).(*nixparse.Select); ok && len(call.Args) == 1 &&
-		(strings.HasPrefix(name, "override") && !isStdenvAdapter(name) || name == "extend") {
+		(strings.HasPrefix(name, "override") && !IsStdenvAdapter(name) || name == "extend" || name == "appendOverlays") {
 		// Each link of a chain of overrides asks for all before it.
 		return f.remember(call, func() Value {
 			value, _ := f.Prefix(selection, len(selection.Path)-1)
@@ -45,11 +45,13 @@ func (f *File) ofApply(call *nixparse.Apply) Value {
 	switch {
 	case name == "import":
 		return f.ofImport(call)
-	case isStdenvAdapter(name):
+	case IsStdenvAdapter(name):
 		value := f.Of(call.Args[0])
 		value.Kind, value.Path = Nixpkgs, stdenvPath
 		return value
-	case isMaker(name):
+	case IsBuilder(name):
+		return derivationWith(call.Args[0])
+	case IsMaker(name):
 		return Value{Kind: Made}
 	}
 	outputs, ok := f.Getter(call.Func, call.Args[:len(call.Args)-1])
@@ -66,13 +68,27 @@ func (f *File) ofApply(call *nixparse.Apply) Value {
 	return value
 }
 
+// derivationWith is the value of a derivation, given its attributes or the function that returns them.
+func derivationWith(attrs nixparse.Expr) Value {
+	if lambda, ok := Result(attrs).(*nixparse.Lambda); ok {
+		attrs = lambda.Body
+	}
+	set, _ := Result(attrs).(*nixparse.Set)
+	return Value{Kind: Made, Set: set}
+}
+
 // Getter reports whether a function and its leading arguments choose an output of a package,
 // as lib.getDev and `lib.getOutput "static"` do, and which outputs they try.
 func (f *File) Getter(function nixparse.Expr, args []nixparse.Expr) ([]string, bool) {
 	if partial, ok := nixparse.Unparen(function).(*nixparse.Apply); ok && len(args) == 0 {
 		function, args = partial.Func, partial.Args
 	}
-	name := f.Of(function).LibFunction()
+	value := f.Of(function)
+	name := value.LibFunction()
+	if _, isSelected := nixparse.Unparen(function).(*nixparse.Select); isSelected && value.Kind == Unknown {
+		// Whatever a lib of unknown origin is, its getters are nixpkgs'.
+		name = LastName(function)
+	}
 	if name == "getOutput" && len(args) == 1 {
 		output := f.Of(args[0])
 		return []string{output.Text}, output.IsText
@@ -83,7 +99,7 @@ func (f *File) Getter(function nixparse.Expr, args []nixparse.Expr) ([]string, b
 
 func (f *File) overridden(value Value, how string, with nixparse.Expr) Value {
 	if value.Kind == Made {
-		return value
+		return Value{Kind: Made}
 	}
 	if value.Kind != Nixpkgs || value.Is("lib") {
 		return Value{}
@@ -125,8 +141,8 @@ func (f *File) ofImport(call *nixparse.Apply) Value {
 	options, _ := Result(call.Args[1]).(*nixparse.Set)
 	configured := options != nil && (f.Member(options, "overlays") != nil || f.Member(options, "config") != nil)
 	switch {
-	case len(call.Args) == 2 && (namesNixpkgs && !strings.Contains(source, "<nixpkgs/") || configured && !isPath):
-		return Value{Kind: Nixpkgs, Foreign: f.Of(imported).Foreign}
+	case len(call.Args) == 2 && (namesNixpkgs && !strings.Contains(source, "<nixpkgs/") || configured && !isPath || f.Of(imported).Is()):
+		return nixpkgs()
 	case isPath:
 		return Value{Kind: Made}
 	}

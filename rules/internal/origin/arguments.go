@@ -9,55 +9,61 @@ import (
 	"tflint/rules/catalog"
 )
 
+// ofFormal is the value of a named argument: what callPackage would supply. A default says nothing of
+// that, unless it is a part of nixpkgs and so shows what kind of thing is wanted.
 func (f *File) ofFormal(binding *scope.Binding, formal *nixparse.Formal) Value {
-	value := topLevel(formal.Name)
-	if catalog.OnlyInCUDAScope(formal.Name) && !value.IsStdenv() {
-		value = nixpkgs("cudaPackages", formal.Name)
-	}
-	if formal.Default != nil {
-		_, hasRole := byRole(formal.Name)
-		switch byDefault := f.Of(formal.Default); {
-		case byDefault.Kind == Nixpkgs:
-			value = byDefault
-		case byDefault.Kind == Literal, value.Is("lib"):
-			value = Value{}
-		case byDefault.Kind == Made && !hasRole && !value.Is():
-			value = byDefault
-		}
-	}
 	lambda, _ := binding.Owner.(*nixparse.Lambda)
+	value := f.byName(lambda, formal.Name)
+	if formal.Default != nil {
+		value = withDefault(value, f.Of(formal.Default))
+	}
 	if _, isPackage := value.Package(); isPackage && !f.getsPackages(lambda, binding) {
 		value = Value{}
 	}
-	if formal.Name == "self" {
-		value = Value{Kind: Made}
-	}
-	if isFlakeOutputs(lambda) && strings.HasPrefix(formal.Name, "nixpkgs") {
-		// Another input beside nixpkgs is there to keep an old one, unless it says that it is new.
-		isSecond := formal.Name != "nixpkgs" && f.Scopes.Declared(lambda, "nixpkgs") != nil
-		value = Value{Kind: Nixpkgs, Foreign: isSecond && !strings.Contains(formal.Name, "unstable")}
+	if !value.IsKnown() && value.Kind != Made && f.isUsedAsPackageSet(binding) {
+		value = nixpkgs()
 	}
 	value.Argument, value.IsArgument = binding, true
 	return value
 }
 
-func isFlakeOutputs(lambda *nixparse.Lambda) bool {
-	assign, ok := lambda.Parent().(*nixparse.Assign)
-	return ok && BoundName(assign) == "outputs"
+// byName is what a function's argument of that name stands for.
+func (f *File) byName(lambda *nixparse.Lambda, name string) Value {
+	switch {
+	case IsFlakeOutputs(lambda):
+		return f.ofInput(name)
+	case name == "self":
+		return Value{Kind: Made}
+	case name == "tensorrt" && f.Scopes.Declared(lambda, "buildPythonPackage") != nil:
+		// Among Python packages, tensorrt is the bindings.
+		return nixpkgs(pythonSet, name)
+	case catalog.OnlyInCUDAScope(name) && !isStdenvName(name):
+		return nixpkgs("cudaPackages", name)
+	}
+	return topLevel(name)
 }
 
-// IsFlakeInput reports whether a variable is an input of the flake that the file is.
-func IsFlakeInput(binding *scope.Binding) bool {
-	lambda, ok := binding.Owner.(*nixparse.Lambda)
-	return ok && isFlakeOutputs(lambda)
+func withDefault(byName, byDefault Value) Value {
+	switch {
+	case byDefault.Kind == Nixpkgs && !byDefault.Lookalike && (byDefault.IsKnown() || !byName.IsKnown()):
+		return byDefault
+	case byName.Is("lib"):
+		// A fix must not call a lib that may be something else.
+		return Value{}
+	case byName.IsKnown():
+		return byName
+	case byDefault.Kind == Literal:
+		return Value{}
+	case byDefault.Kind == Made:
+		return byDefault
+	}
+	return byName
 }
 
-// getsPackages reports whether an argument that is named as a package can be one, from a package set.
+// getsPackages reports whether an argument that is named as a package can be one.
 func (f *File) getsPackages(lambda *nixparse.Lambda, argument *scope.Binding) bool {
-	takes := func(name string) bool { return f.Scopes.Declared(lambda, name) != nil }
-	_, givesSet := Result(lambda.Body).(*nixparse.Set)
-	isModule := takes("config") && takes("pkgs") && !takes("stdenv") && givesSet && lambda.Formals.Ellipsis != nixparse.Span{}
-	if call, ok := Around(lambda).Parent().(*nixparse.Apply); isModule || isFlakeOutputs(lambda) || ok && strings.HasPrefix(FunctionName(call), "override") {
+	// The function of an override gets the old arguments or attributes.
+	if call, ok := Around(lambda).Parent().(*nixparse.Apply); ok && strings.HasPrefix(FunctionName(call), "override") {
 		return false
 	}
 	return !slices.ContainsFunc(f.Scopes.Uses(argument), isUsedAsSetting)
@@ -82,91 +88,31 @@ func isUsedAsSetting(use nixparse.Node) bool {
 	return false
 }
 
-// isUsedAsPackageSet reports whether a variable is asked for something that only nixpkgs' top level has.
-func isUsedAsPackageSet(use nixparse.Node) bool {
-	selection, ok := use.Parent().(*nixparse.Select)
-	return ok && selection.Subject == use &&
-		slices.Contains([]string{"mkShell", "mkShellNoCC", "symlinkJoin", "runCommand", "writeShellScriptBin"}, selection.Path[0].Name)
-}
-
 func (f *File) ofParam(binding *scope.Binding, param *nixparse.Param) Value {
 	lambda, _ := param.Parent().(*nixparse.Lambda)
 	value, _ := byRole(param.Name)
-	switch body, isFinal := f.overlayBody(lambda); {
-	case lambda.Formals != nil:
+	switch overlay := f.OverlayAround(lambda); {
+	case lambda.Formals != nil, IsFlakeOutputs(lambda):
 		value = Value{Kind: Arguments}
 	case value.Kind == Nixpkgs:
 	case f.selectsPythonPackages(lambda):
 		value = nixpkgs(pythonSet)
-	case body != nil:
-		value = f.overlaid(lambda)
-		if isFinal {
-			value.Set = OverlaySet(body)
+	case overlay != nil:
+		value = f.overlaid(overlay)
+		if inner, ok := lambda.Body.(*nixparse.Lambda); ok && overlay == lambda {
+			value.Set, _ = Result(inner.Body).(*nixparse.Set)
 		}
+	case OwnAttributes(lambda) != nil:
+		value = derivationWith(lambda.Body)
 	case param.Name == "pkgs", param.Name == "lib" && f.IsEntry(lambda):
 		value = topLevel(param.Name)
-	case slices.ContainsFunc(f.Scopes.Uses(binding), isUsedAsPackageSet):
+	case f.picksFromPackageSet(lambda), f.isUsedAsPackageSet(binding):
 		value = nixpkgs()
+	case f.takes(binding, isOnlyInCUDASets):
+		value = nixpkgs("cudaPackages")
 	}
 	value.Argument, value.IsArgument = binding, true
 	return value
-}
-
-// overlayBody returns the body of the overlay of which a function takes the first or second argument.
-func (f *File) overlayBody(lambda *nixparse.Lambda) (body nixparse.Expr, isFinal bool) {
-	if inner, ok := lambda.Body.(*nixparse.Lambda); ok && f.IsOverlay(lambda) {
-		return inner.Body, true
-	}
-	if outer, ok := lambda.Parent().(*nixparse.Lambda); ok && f.IsOverlay(outer) {
-		return lambda.Body, false
-	}
-	return nil, false
-}
-
-// IsOverlay reports whether a function is `final: prev: …`, by its names or by where it stands.
-func (f *File) IsOverlay(outer *nixparse.Lambda) bool {
-	inner, ok := outer.Body.(*nixparse.Lambda)
-	if !ok || outer.Formals != nil || inner.Formals != nil {
-		return false
-	}
-	if _, takesMore := inner.Body.(*nixparse.Lambda); takesMore {
-		return false
-	}
-	names := strings.ToLower(outer.Param.Name + " " + inner.Param.Name)
-	if strings.Contains(names, "attrs") {
-		return false
-	}
-	if call, ok := Around(outer).Parent().(*nixparse.Apply); ok && strings.HasPrefix(FunctionName(call), "override") {
-		return strings.HasPrefix(FunctionName(call), "overrideScope")
-	}
-	conventional := slices.ContainsFunc([]string{"final", "prev", "self", "super"}, func(word string) bool {
-		return strings.Contains(names, word)
-	})
-	return conventional || outer.Parent() == nil && OverlaySet(inner.Body) != nil ||
-		strings.Contains(strings.ToLower(BoundName(outer)), "overlay")
-}
-
-// OverlaySet returns the attributes that an overlay's body defines, if they are in view.
-func OverlaySet(body nixparse.Expr) *nixparse.Set {
-	set, _ := Result(body).(*nixparse.Set)
-	return set
-}
-
-// overlaid is the set that an overlay lies over.
-func (f *File) overlaid(lambda *nixparse.Lambda) Value {
-	if outer, ok := lambda.Parent().(*nixparse.Lambda); ok && f.IsOverlay(outer) {
-		lambda = outer
-	}
-	if call, ok := Around(lambda).Parent().(*nixparse.Apply); ok && strings.HasPrefix(FunctionName(call), "overrideScope") {
-		if selection, ok := call.Func.(*nixparse.Select); ok {
-			set, _ := f.Prefix(selection, len(selection.Path)-1)
-			return Value{Kind: set.Kind, Path: set.Path, Foreign: set.Foreign}
-		}
-	}
-	if name := BoundName(lambda); name == "pythonPackagesExtensions" || strings.HasPrefix(lambda.Param.Name, "py") {
-		return nixpkgs(pythonSet)
-	}
-	return nixpkgs()
 }
 
 func (f *File) selectsPythonPackages(lambda *nixparse.Lambda) bool {

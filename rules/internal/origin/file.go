@@ -1,9 +1,12 @@
 package origin
 
 import (
+	"slices"
+
 	"tflint/nixparse"
 	"tflint/nixparse/scope"
 	"tflint/rewrite"
+	"tflint/rules/catalog"
 )
 
 // File answers for one file, and remembers its answers.
@@ -13,7 +16,7 @@ type File struct {
 	known    map[nixparse.Node]*Value
 	subjects map[*nixparse.With]Value
 	attrs    map[string][]*nixparse.Attr
-	members  map[*nixparse.Set]map[string]*nixparse.Attr
+	members  map[*nixparse.Set]map[string][]*nixparse.Attr
 	reaches  map[*scope.Binding]map[nixparse.Node]bool
 	// firstMet numbers definitions so that none uses one with a higher number, directly or not.
 	firstMet map[nixparse.Node]int
@@ -76,37 +79,71 @@ func Result(e nixparse.Expr) nixparse.Expr {
 	}
 }
 
-// ofUpdate is the value of a package set with a set literal laid over it.
+// ofUpdate is the value of a package set that is merged with other sets.
 func (f *File) ofUpdate(e *nixparse.Operation) Value {
-	if e.Op != nixparse.Update || len(e.Operands) != 2 {
+	if e.Op != nixparse.Update {
 		return Value{}
 	}
-	value := f.Of(e.Operands[0])
-	_, isCUDASet := value.IsCUDASet()
-	if over := f.Of(e.Operands[1]); isCUDASet && value.Set == nil && over.Kind == Literal && over.Set != nil {
-		return Value{Kind: Nixpkgs, Path: value.Path, Set: over.Set, Overridden: true}
+	for i, operand := range e.Operands {
+		set := f.Of(operand)
+		if !set.IsPackageSet() {
+			continue
+		}
+		merged := Value{Kind: Nixpkgs, Path: set.Path, Overridden: true}
+		if over := f.Of(e.Operands[len(e.Operands)-1]); i < len(e.Operands)-1 && over.Kind == Literal {
+			merged.Set = over.Set
+		}
+		return merged
 	}
 	return Value{}
 }
 
 // either is the value of a choice between two.
 func either(a, b Value) Value {
-	if b.IsStdenv() && a.Kind == Unknown || a.Kind == Null {
+	if b.IsKnown() && (!a.IsKnown() || a.Lookalike) {
 		a, b = b, a
 	}
-	if _, isPackage := a.Package(); isPackage && b.Kind == Null {
+	pkg, isPackage := a.Package()
+	other, isOtherPackage := b.Package()
+	_, isCUDASet := a.IsCUDASet()
+	switch {
+	case isPackage && b.Kind == Null:
 		// It is not what its holder has, and in that like an override.
 		a.MayBeNull, a.Overridden = true, true
 		return a
-	}
-	if a.IsStdenv() && (b.IsStdenv() || b.Kind == Unknown) || a.Is("lib") && b.Is("lib") {
+	case isPackage && isOtherPackage && (pkg.Family != other.Family || a.Output != b.Output || !slices.Equal(a.Getter, b.Getter)):
+		return Value{}
+	case isPackage:
+		a.Chosen, a.Overridden, a.IsArgument, a.MayBeNull = true, true, false, a.MayBeNull || b.MayBeNull
+		if isOtherPackage && (pkg.CUDA != other.CUDA || pkg.Own != other.Own) {
+			a.Path = []string{"cudaPackages", pkg.Family}
+		}
 		return a
-	}
-	_, aIsSet := a.IsCUDASet()
-	if _, bIsSet := b.IsCUDASet(); aIsSet && bIsSet {
+	case a.IsStdenv() && (b.IsStdenv() || b.Kind == Unknown), a.Is("lib") && b.Is("lib"):
+		return a
+	case isCUDASet:
 		return nixpkgs("cudaPackages")
+	case a.IsPackageSet():
+		return nixpkgs(a.Path...)
 	}
 	return Value{}
+}
+
+// orLookalike is the value of something that goes by a name: that of a CUDA package, if nothing better is known.
+func orLookalike(value Value, name string) Value {
+	if !catalog.IsCUDAName(name) || value.IsKnown() || value.Kind == Literal || value.Kind == Null {
+		return value
+	}
+	named := nixpkgs(name)
+	if catalog.OnlyInCUDAScope(name) {
+		named = nixpkgs("cudaPackages", name)
+	}
+	if _, isPackage := named.Package(); !isPackage {
+		return value
+	}
+	named.Lookalike, named.Overridden = true, true
+	named.Argument, named.Holder = value.Argument, value.Holder
+	return named
 }
 
 // Lookup returns the value that a variable of this name has at a place.
@@ -127,7 +164,14 @@ func (f *File) Lookup(at nixparse.Node, name string) Value {
 }
 
 // OfBinding returns the value of a variable.
-func (f *File) OfBinding(binding *scope.Binding) Value { return f.ofDeclaration(binding.Decl, binding) }
+func (f *File) OfBinding(binding *scope.Binding) Value {
+	value := f.ofDeclaration(binding.Decl, binding)
+	if _, isArgument := binding.Decl.(*nixparse.Formal); isArgument && value.Kind == Unknown {
+		// Its uses show that it is no package, whatever it is called.
+		return value
+	}
+	return orLookalike(value, binding.Name)
+}
 
 // OfDefinition returns the value that a binding gives to one of the names it declares.
 func (f *File) OfDefinition(name *nixparse.Attr) Value { return f.ofDeclaration(name, nil) }
@@ -166,7 +210,7 @@ func (f *File) ofAttr(name *nixparse.Attr) Value {
 	switch binding := name.Parent().(type) {
 	case *nixparse.Assign:
 		if binding.Path[len(binding.Path)-1] != name {
-			return Value{Kind: Literal}
+			return Value{Kind: Literal, Nested: []*nixparse.Attr{name}}
 		}
 		value = f.Of(binding.Value)
 	case *nixparse.Inherit:
@@ -186,6 +230,13 @@ func (f *File) ofAttr(name *nixparse.Attr) Value {
 		if isStdenvName(name.Name) && !f.isDerivation(name) {
 			return topLevel(name.Name)
 		}
+		if isCUDASetName(name.Name) {
+			return nixpkgs(name.Name)
+		}
+	}
+	// So is what has the names of a package set taken from it.
+	if !value.IsKnown() && value.Kind != Literal && f.isUsedAsPackageSet(f.Scopes.Declared(name.Parent().Parent(), name.Name)) {
+		return nixpkgs()
 	}
 	return value
 }
@@ -241,22 +292,8 @@ func (f *File) AttrsNamed(name string) []*nixparse.Attr {
 	return f.attrs[name]
 }
 
-// Member returns the name by which a set literal first defines an attribute, or nil.
-func (f *File) Member(set *nixparse.Set, name string) *nixparse.Attr {
-	members, ok := f.members[set]
-	if !ok {
-		members = map[string]*nixparse.Attr{}
-		for _, binding := range set.Bindings {
-			for _, attr := range binding.Declares() {
-				if members[attr.Name] == nil && !attr.Dynamic {
-					members[attr.Name] = attr
-				}
-			}
-		}
-		if f.members == nil {
-			f.members = map[*nixparse.Set]map[string]*nixparse.Attr{}
-		}
-		f.members[set] = members
-	}
-	return members[name]
+// IsNone reports whether e is null or `{ }`, the defaults that stand for no package.
+func (f *File) IsNone(e nixparse.Expr) bool {
+	value := f.Of(e)
+	return value.Kind == Null || value.Kind == Literal && value.Set != nil && len(value.Set.Bindings) == 0
 }

@@ -26,8 +26,8 @@ func isStdenvName(name string) bool {
 	return strings.HasSuffix(name, "Stdenv") || strings.HasSuffix(name, "stdenv")
 }
 
-// isStdenvAdapter reports whether the function turns a stdenv into another.
-func isStdenvAdapter(name string) bool {
+// IsStdenvAdapter reports whether the function turns a stdenv into another.
+func IsStdenvAdapter(name string) bool {
 	switch name {
 	case "overrideCC", "overrideSDK", "overrideLibcxx", "overrideInStdenv", "overrideSetup", "makeStaticBinaries",
 		"makeStaticLibraries", "makeStatic", "keepDebugInfo", "useGoldLinker", "useMoldLinker", "impureUseNativeOptimizations":
@@ -111,14 +111,51 @@ func inLib(name string) bool {
 	return catalog.GetterOutputs(name) != nil
 }
 
-// isMaker reports whether a function of this name gives something of the caller's own making.
-func isMaker(name string) bool {
+// isOnlyInPackageSets reports whether taking this name from something shows that it is nixpkgs' top level.
+func isOnlyInPackageSets(name string) bool {
 	switch name {
-	case "mkDerivation", "derivation", "symlinkJoin", "buildEnv", "linkFarm", "makeScope", "fix", "makeSetupHook":
+	case "mkShell", "mkShellNoCC", "symlinkJoin", "runCommand", "writeShellScriptBin", "writeShellApplication", "buildEnv", "fetchFromGitHub":
 		return true
 	}
-	return IsCallPackage(name) || strings.HasPrefix(name, "runCommand") || strings.HasPrefix(name, "fetch") ||
-		strings.HasPrefix(name, "build") && (strings.HasSuffix(name, "Package") || strings.HasSuffix(name, "Application"))
+	versioned, _ := catalog.ParseVersioned(name)
+	return !versioned.CUDA.IsZero() || strings.HasPrefix(name, "buildFHS")
+}
+
+// isTakenInOverlays reports whether taking this name from an argument of an overlay's shape shows that it is a package set.
+func isTakenInOverlays(name string) bool {
+	_, hasRole := byRole(name)
+	_, isPython := catalog.Lookup(catalog.Python, name)
+	return hasRole || isPython || name == "lib" || name == "pkgs" || IsMaker(name) || isPythonName(name) || catalog.IsCUDAName(name)
+}
+
+// isOnlyInCUDASets reports whether a name is a component, which nothing but a CUDA package set holds.
+func isOnlyInCUDASets(name string) bool {
+	component, ok := catalog.ComponentNamed(name)
+	return ok && !component.Separate
+}
+
+// IsBuilder reports whether a function of this name makes a derivation of the attributes that it is given.
+func IsBuilder(name string) bool {
+	return name == "mkDerivation" || strings.HasPrefix(name, "build") && (strings.HasSuffix(name, "Package") || strings.HasSuffix(name, "Application"))
+}
+
+// IsMaker reports whether a function of this name gives something of the caller's own making.
+func IsMaker(name string) bool {
+	switch name {
+	case "derivation", "symlinkJoin", "buildEnv", "linkFarm", "makeSetupHook":
+		return true
+	}
+	return IsBuilder(name) || MakesScope(name) || IsCallPackage(name) || strings.HasPrefix(name, "runCommand") || strings.HasPrefix(name, "fetch")
+}
+
+// PassesOn reports whether a function of this name returns its last argument, as good as unchanged.
+func PassesOn(name string) bool {
+	switch name {
+	case "recurseIntoAttrs", "dontRecurseIntoAttrs", "lowPrio", "hiPrio", "toPythonModule", "toPythonApplication", "disabledIf",
+		"warn", "warnIf", "warnIfNot", "trace", "seq":
+		return true
+	}
+	return false
 }
 
 // IsCallPackage reports whether a function of this name fills in arguments from a scope.

@@ -42,7 +42,9 @@ func describe(v Value) string {
 	if v.Getter != nil {
 		text += " getter " + v.Getter[0]
 	}
-	if v.Overridden {
+	if v.Lookalike {
+		text += " lookalike"
+	} else if v.Overridden {
 		text += " overridden"
 	}
 	if v.Doubtful {
@@ -54,15 +56,17 @@ func describe(v Value) string {
 func TestOf(t *testing.T) {
 	for source, want := range map[string]string{
 		// Arguments.
-		`{ cudnn }: «cudnn»`:                    "pkgs.cudnn",
-		`{ cudnn ? null }: «cudnn»`:             "pkgs.cudnn",
-		`{ pkgs, c ? pkgs.cudnn }: «c»`:         "pkgs.cudnn",
-		`{ cudnn ? "yes" }: «cudnn»`:            "unknown",
-		`{ cudnn, ... }@args: «args.cudnn»`:     "pkgs.cudnn",
-		`{ clangStdenv }: «clangStdenv.lib»`:    "pkgs.lib",
-		`{ stdenv }: «stdenv.cc.cc.lib»`:        "pkgs.stdenv.cc.cc.lib",
-		`{ cuda_cudart }: «cuda_cudart»`:        "pkgs.cudaPackages.cuda_cudart",
-		`{ cudnn }: map (cudnn: «cudnn») [ 1 ]`: "unknown",
+		`{ cudnn }: «cudnn»`:                           "pkgs.cudnn",
+		`{ cudnn ? null }: «cudnn»`:                    "pkgs.cudnn",
+		`{ pkgs, c ? pkgs.cudnn }: «c»`:                "pkgs.cudnn",
+		`{ cudnn ? "yes" }: «cudnn»`:                   "pkgs.cudnn",
+		`{ cudaPackages ? { } }: «cudaPackages.cudnn»`: "pkgs.cudaPackages.cudnn",
+		`{ cudnn }: if cudnn then «cudnn» else 1`:      "unknown",
+		`{ cudnn, ... }@args: «args.cudnn»`:            "pkgs.cudnn",
+		`{ clangStdenv }: «clangStdenv.lib»`:           "pkgs.lib",
+		`{ stdenv }: «stdenv.cc.cc.lib»`:               "pkgs.stdenv.cc.cc.lib",
+		`{ cuda_cudart }: «cuda_cudart»`:               "pkgs.cudaPackages.cuda_cudart",
+		`{ cudnn }: map (cudnn: «cudnn») [ 1 ]`:        "pkgs.cudnn lookalike",
 
 		// Bindings.
 		`{ pkgs }: let a = pkgs; b = a.cudnn; in «b»`:        "pkgs.cudnn",
@@ -72,7 +76,7 @@ func TestOf(t *testing.T) {
 		`{ cudnn }: let inherit cudnn; in «cudnn»`:           "pkgs.cudnn",
 		`{ pkgs }: let inherit (pkgs.stdenv) lib; in «lib»`:  "pkgs.lib",
 		`{ cudnn }: let s = { a = cudnn; }; in «s.a»`:        "pkgs.cudnn",
-		`{ f }: let cudnn = f.mkDerivation { }; in «cudnn»`:  "made",
+		`{ f }: let cudnn = f.mkDerivation { }; in «cudnn»`:  "pkgs.cudnn lookalike",
 		`let a = b; b = a; in «a»`:                           "unknown",
 		`{ pkgs }: let n = "cudnn"; in «pkgs.${n}»`:          "pkgs.cudnn",
 		`{ pkgs }: let n = "cudnn"; in «pkgs."${n}"»`:        "pkgs.cudnn",
@@ -91,12 +95,27 @@ func TestOf(t *testing.T) {
 		`{ pkgs }: «pkgs.buildPackages.pkgs.cudnn»`:                      "pkgs.cudnn",
 		`final: prev: { a = «prev.cudnn»; }`:                             "pkgs.cudnn",
 		`self: super: { a = «self.cudaPackages.nccl»; }`:                 "pkgs.cudaPackages.nccl",
-		`final: prev: { cudnn = prev.fetchurl { }; a = «final.cudnn»; }`: "made",
+		`final: prev: { cudnn = prev.fetchurl { }; a = «final.cudnn»; }`: "pkgs.cudnn lookalike",
 		`«(import <nixpkgs> { }).cudnn»`:                                 "pkgs.cudnn",
 		`«import <nixpkgs/lib>»`:                                         "pkgs.lib",
-		`«(import ./own.nix { }).cudnn»`:                                 "made",
+		`«(import ./own.nix { }).cudnn»`:                                 "pkgs.cudnn lookalike",
 		`{ nixpkgs }: s: «nixpkgs.legacyPackages.${s}.cudnn»`:            "pkgs.cudnn",
 		`{ nixpkgs }: «nixpkgs.legacyPackages.x86_64-linux.cudnn»`:       "pkgs.cudnn",
+
+		`{ pkgs }: «(pkgs // { a = 1; }).cudnn»`:                                         "pkgs.cudnn",
+		`let p = f 1; in p.mkShell { a = «p.cudatoolkit»; }`:                             "pkgs.cudatoolkit",
+		`{ targetPkgs = p: [ «p.cudatoolkit» ]; }`:                                       "pkgs.cudatoolkit",
+		`[ (self: super: «super.version») ]`:                                             "unknown",
+		`{ overlays = [ (a: b: { c = «b.zlib»; }) ]; }`:                                  "pkgs.zlib",
+		`{ inputs.gpu.url = "github:NixOS/nixpkgs"; outputs = { gpu }: «gpu»; }`:         "pkgs",
+		`{ inputs.nixpkgs-x.url = "github:a/b"; outputs = { nixpkgs-x }: «nixpkgs-x»; }`: "unknown",
+
+		// Choices and a derivation's own attributes.
+		`{ pkgs, c }: «if c then pkgs.cudnn else pkgs.nccl»`:                            "unknown",
+		`{ pkgs, c }: «if c then 1 else pkgs.cudnn»`:                                    "pkgs.cudnn overridden",
+		`{ pkgs, c }: «c.a or pkgs.cudnn»`:                                              "pkgs.cudnn overridden",
+		`{ s, cudnn }: s.mkDerivation (f: { passthru.a = cudnn; b = «f.passthru.a»; })`: "pkgs.cudnn",
+		`{ s, cudnn }: «(s.mkDerivation { passthru = { a = cudnn; }; }).a»`:             "pkgs.cudnn",
 
 		// Overrides and outputs.
 		`{ cudnn }: «cudnn.override { }»`:                            "pkgs.cudnn overridden",

@@ -13,8 +13,14 @@ const maxPath = 6
 
 func (f *File) ofSelect(e *nixparse.Select) Value {
 	value, _ := f.Prefix(e, len(e.Path))
-	if e.Default != nil && value.Output != "" {
+	switch {
+	case e.Default == nil:
+	case value.Output != "":
 		return Value{}
+	case !value.IsKnown() || value.Lookalike:
+		if fallback := f.Of(e.Default); fallback.IsKnown() && !fallback.IsStdenv() {
+			return either(value, fallback)
+		}
 	}
 	return value
 }
@@ -26,7 +32,7 @@ func (f *File) Prefix(e *nixparse.Select, depth int) (Value, Ref) {
 		if name, ok := f.NameOf(attr); ok {
 			value = f.Attribute(value, code, name)
 		} else if value.Name() == "legacyPackages" || value.Is("pkgsCross") {
-			value = Value{Kind: Nixpkgs, Foreign: value.Foreign}
+			value = nixpkgs()
 		} else {
 			value = Value{Argument: value.Argument}
 		}
@@ -75,14 +81,23 @@ func (f *File) NameOf(attr *nixparse.Attr) (string, bool) {
 
 // Attribute returns an attribute of a set, which is written as code.
 func (f *File) Attribute(set Value, code Ref, name string) Value {
+	if set.Nested != nil {
+		return f.ofMembers(f.Below(set.Nested, name))
+	}
 	if set.Set != nil {
-		if member := f.Member(set.Set, name); member != nil && (!set.Is() || !isPublishedVersion(member)) {
-			return f.ofMember(set, code, member)
+		if members := f.definitionsIn(set, name); len(members) > 0 && (!set.Is() || !isPublishedVersion(members[0])) {
+			return f.ofMember(set, code, members)
+		}
+		if set.Kind == Made && name == "finalPackage" {
+			return set
 		}
 	}
 	if set.Kind == Arguments {
 		if formal := f.Scopes.Declared(set.Argument.Owner, name); formal != nil {
 			return f.OfBinding(formal)
+		}
+		if IsFlakeInput(set.Argument) {
+			return f.ofInput(name)
 		}
 	}
 	if _, isPackage := set.Package(); isPackage {
@@ -90,17 +105,30 @@ func (f *File) Attribute(set Value, code Ref, name string) Value {
 		case isOutputName(name):
 			set.Output, set.Getter = name, nil
 			return set
-		case name == "outPath", name == "__spliced", name == "buildHost", name == "hostTarget", name == "buildBuild":
+		case isSamePackage(name):
 			return set
 		}
 	}
 	value := below(set, name)
-	value.Argument, value.Doubtful, value.Foreign = set.Argument, set.Doubtful, set.Foreign || value.Foreign
+	value.Argument, value.Doubtful = set.Argument, set.Doubtful
 	value.Holder, value.Root = code, set.Root
 	if set.Is() {
 		value.Root = code
 	}
-	return value
+	if set.IsKnown() {
+		return value
+	}
+	return orLookalike(value, name)
+}
+
+// definitionsIn returns where the literal of a value defines an attribute. A derivation has its passthru's too.
+func (f *File) definitionsIn(set Value, name string) []*nixparse.Attr {
+	if set.Kind == Made {
+		if passed := f.Below(f.Members(set.Set, "passthru"), name); len(passed) > 0 {
+			return passed
+		}
+	}
+	return f.Members(set.Set, name)
 }
 
 // isPublishedVersion reports whether a name is a CUDA version that nixpkgs' own package set takes from a smaller one.
@@ -110,13 +138,33 @@ func isPublishedVersion(member *nixparse.Attr) bool {
 	return isInherited && isVersioned
 }
 
-func (f *File) ofMember(set Value, code Ref, member *nixparse.Attr) Value {
-	value := f.OfDefinition(member)
-	if _, hasRole := byRole(member.Name); hasRole && set.Is() {
+func (f *File) ofMember(set Value, code Ref, members []*nixparse.Attr) Value {
+	value := f.ofMembers(members)
+	if set.Kind == Nixpkgs {
+		value = orLookalike(value, members[0].Name)
+	}
+	if _, hasRole := byRole(members[0].Name); hasRole && set.Is() {
 		// An overlay's cudaPackages is reached through the overlay, not through its definition.
 		value.Argument, value.Holder, value.Root = set.Argument, code, code
 	}
 	return value
+}
+
+// Step returns the path of an attribute of the part of nixpkgs at a path, and false past the longest path that matters.
+func Step(path []string, name string) ([]string, bool) {
+	set := nixpkgs(path...)
+	if _, isPackage := set.Package(); isPackage && IsPackageItself(name) {
+		return path, true
+	}
+	value := below(set, name)
+	return value.Path, value.Kind == Nixpkgs
+}
+
+// IsPackageItself reports whether a package's attribute of that name is one of its outputs, or the package in another form.
+func IsPackageItself(name string) bool { return isOutputName(name) || isSamePackage(name) }
+
+func isSamePackage(name string) bool {
+	return name == "outPath" || name == "__spliced" || name == "buildHost" || name == "hostTarget" || name == "buildBuild"
 }
 
 // below is the kind and path of an attribute.
@@ -155,13 +203,13 @@ func (f *File) fromWith(innermost *nixparse.With, name string) Value {
 	for with := innermost; with != nil; with = f.Scopes.EnclosingWith(with) {
 		set := f.subjectOf(with)
 		switch f.holds(set, with.Subject, name) {
-		case surely:
+		case Surely:
 			value := f.Attribute(set, Ref{Expr: with.Subject}, name)
 			value.Doubtful = value.Doubtful || doubtful
 			return value
-		case perhaps:
+		case Perhaps:
 			doubtful, guess = true, with
-		case not:
+		case Not:
 		}
 	}
 	if guess == nil {
@@ -183,32 +231,44 @@ func (f *File) subjectOf(with *nixparse.With) Value {
 	return value
 }
 
-type certainty uint8
+// Certainty is an answer that may be open.
+type Certainty uint8
 
+// The answers.
 const (
-	not certainty = iota
-	perhaps
-	surely
+	Not Certainty = iota
+	Perhaps
+	Surely
 )
 
-func certain(holds bool) certainty {
+func certain(holds bool) Certainty {
 	if holds {
-		return surely
+		return Surely
 	}
-	return not
+	return Not
 }
 
 // holds says whether a set has an attribute.
-func (f *File) holds(set Value, code nixparse.Expr, name string) certainty {
+func (f *File) holds(set Value, code nixparse.Expr, name string) Certainty {
+	switch {
+	case set.Set != nil && f.Member(set.Set, name) != nil, len(f.Below(set.Nested, name)) > 0:
+		return Surely
+	case set.Kind == Literal, f.Text(code) == "builtins":
+		return Not
+	case set.Kind == Arguments && f.Scopes.Declared(set.Argument.Owner, name) != nil:
+		return Surely
+	case set.Kind == Nixpkgs:
+		return Holds(set.Path, name)
+	}
+	return Perhaps
+}
+
+// Holds says whether the part of nixpkgs at a path has, or once had, an attribute.
+func Holds(path []string, name string) Certainty {
+	set := nixpkgs(path...)
 	_, isCUDASet := set.IsCUDASet()
 	_, isPythonName := catalog.Lookup(catalog.Python, name)
 	switch {
-	case set.Set != nil && f.Member(set.Set, name) != nil:
-		return surely
-	case set.Kind == Literal:
-		return not
-	case set.Kind == Arguments && f.Scopes.Declared(set.Argument.Owner, name) != nil:
-		return surely
 	case set.Is():
 		return certain(!inLib(name) && !isPythonName && !catalog.OnlyInCUDAScope(name))
 	case isCUDASet:
@@ -216,13 +276,13 @@ func (f *File) holds(set Value, code nixparse.Expr, name string) certainty {
 	case set.IsStdenv():
 		return certain(name == "lib" || name == "cc" || name == "mkDerivation")
 	case set.IsPythonSet():
-		return certain(isPythonName || strings.HasPrefix(name, "python") || strings.HasPrefix(name, "buildPython"))
-	case set.Kind == Nixpkgs && set.Path[0] == "lib":
+		return certain(isPythonName || name == "tensorrt" || strings.HasPrefix(name, "python") || strings.HasPrefix(name, "buildPython"))
+	case path[0] == "lib":
 		return certain(inLib(name))
-	case set.Kind == Nixpkgs && strings.HasPrefix(set.Name(), "linuxPackages"):
+	case strings.HasPrefix(set.Name(), "linuxPackages"):
 		return certain(strings.HasPrefix(name, "nvidia"))
-	case set.Is("xorg"), set.Is("perlPackages"), set.Is("gst_all_1"), f.Text(code) == "builtins":
-		return not
+	case set.Is("xorg"), set.Is("perlPackages"), set.Is("gst_all_1"):
+		return Not
 	}
-	return perhaps
+	return Perhaps
 }

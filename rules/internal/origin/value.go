@@ -3,10 +3,14 @@
 // It is an abstract evaluator whose values are attribute paths. An argument stands for the
 // attribute of its name, since that is what callPackage supplies. All ways to one thing end at one
 // path: pkgs.buildPackages.clangStdenv.lib and lib are both "lib".
+//
+// It reads names generously, since what it does not put forward is never reported. Whether a value
+// really is nixpkgs' is for package resolve to say.
 package origin
 
 import (
 	"slices"
+	"strings"
 
 	"tflint/nixparse"
 	"tflint/nixparse/scope"
@@ -39,8 +43,10 @@ type Value struct {
 	Overridden bool
 	// MayBeNull is set for a package that a condition chooses in the place of null.
 	MayBeNull bool
-	// Foreign is set for what comes from a second nixpkgs, of which the target says nothing.
-	Foreign bool
+	// Chosen is set, with Overridden, for a package that a condition or a fallback picks among several.
+	Chosen bool
+	// Lookalike is set, with Overridden, for what only has the name of a CUDA package as far as the file shows.
+	Lookalike bool
 	// Doubtful is set if a `with` of unknown content may supply the name instead.
 	Doubtful bool
 
@@ -51,8 +57,10 @@ type Value struct {
 	// Holder is the set that the value was last taken from, and Root the package set above that.
 	Holder, Root Ref
 
-	// Set is the set literal that the value is, or that an overlay lays over it.
+	// Set is the set literal that the value is, that an overlay lays over it, or that a derivation is made from.
 	Set *nixparse.Set
+	// Nested holds the places that define the value, if it is a set spelled with paths: a in `a.b = 1;`.
+	Nested []*nixparse.Attr
 	// Text is the string that the value is, if IsText.
 	Text   string
 	IsText bool
@@ -67,6 +75,24 @@ type Ref struct {
 
 // Is reports whether the value is that attribute of nixpkgs, or with no path the package set.
 func (v Value) Is(path ...string) bool { return v.Kind == Nixpkgs && slices.Equal(v.Path, path) }
+
+// IsPackageSet reports whether the value is nixpkgs' top level, a CUDA package set or a Python one.
+func (v Value) IsPackageSet() bool {
+	_, isCUDASet := v.IsCUDASet()
+	return isCUDASet || v.Is() || v.IsPythonSet()
+}
+
+// IsKnown reports whether the value is one of the things that the rules speak about. Any other path may
+// be no more than the name of an argument.
+func (v Value) IsKnown() bool {
+	_, isPackage := v.Package()
+	return isPackage || v.IsPackageSet() || v.IsStdenv() || v.IsDriver()
+}
+
+// IsDriver reports whether the value is a copy of the NVIDIA driver.
+func (v Value) IsDriver() bool {
+	return strings.HasPrefix(v.Name(), "nvidia_x11") || len(v.Path) > 1 && v.Path[len(v.Path)-2] == "nvidiaPackages"
+}
 
 // IsStdenv reports whether the value is any of nixpkgs' standard environments.
 func (v Value) IsStdenv() bool { return v.Is("stdenv") }
@@ -89,7 +115,7 @@ func (v Value) LibFunction() string {
 
 // IsCUDASet reports whether the value is cudaPackages or a sibling, and the version that its name pins.
 func (v Value) IsCUDASet() (catalog.Version, bool) {
-	if v.Kind != Nixpkgs || v.Foreign || len(v.Path) != 1 || !isCUDASetName(v.Path[0]) {
+	if v.Kind != Nixpkgs || len(v.Path) != 1 || !isCUDASetName(v.Path[0]) {
 		return catalog.Version{}, false
 	}
 	versioned, _ := catalog.ParseVersioned(v.Path[0])
@@ -116,7 +142,7 @@ func (p Package) IsToolkit() bool { return p.Component == nil }
 
 // Package reports whether the value is a CUDA package or an output of one.
 func (v Value) Package() (Package, bool) {
-	if v.Kind != Nixpkgs || v.Foreign || len(v.Path) == 0 || len(v.Path) > 2 {
+	if v.Kind != Nixpkgs || len(v.Path) == 0 || len(v.Path) > 2 {
 		return Package{}, false
 	}
 	pkg := Package{Family: v.Name(), InSet: len(v.Path) == 2}

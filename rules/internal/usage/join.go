@@ -24,8 +24,10 @@ type Join struct {
 
 // JoinMember is one element of a join's paths.
 type JoinMember struct {
-	Expr  nixparse.Expr
-	Value origin.Value
+	Expr nixparse.Expr
+	// Package is the code within Expr that has the Value: an expression, or the name of an attribute.
+	Package nixparse.Node
+	Value   origin.Value
 	// Guard is the nearest conditional around it within the paths, or nil.
 	Guard nixparse.Expr
 	// Mapping is set if a function turns it into outputs.
@@ -89,7 +91,10 @@ func (j *Join) add(file *origin.File, list nixparse.Expr, within JoinMember, ali
 			j.Partial = true
 		}
 	case *nixparse.Select:
-		within.Expr, within.Mapping = e, &Mapping{Opaque: true}
+		within.Expr, within.Package, within.Mapping = e, e.Subject, &Mapping{Opaque: true}
+		if len(e.Path) > 1 {
+			within.Package = e.Path[len(e.Path)-2]
+		}
 		if within.Value, _ = file.Prefix(e, len(e.Path)-1); origin.LastName(e) == "all" {
 			j.Members = append(j.Members, within)
 		} else {
@@ -114,11 +119,11 @@ func (j *Join) addItem(file *origin.File, item nixparse.Expr, within JoinMember,
 		}
 		return
 	}
-	within.Expr, within.Value = item, file.Of(item)
+	within.Expr, within.Package, within.Value = item, item, file.Of(item)
 	// Quotes change nothing for the toolkit. A component in them is judged as a root.
 	if quoted, ok := item.(*nixparse.String); ok && len(quoted.Parts) == 1 {
 		if only, ok := quoted.Parts[0].(*nixparse.Interpolation); ok && file.Of(only.Expr).IsToolkit() {
-			within.Value = file.Of(only.Expr)
+			within.Package, within.Value = only.Expr, file.Of(only.Expr)
 		}
 	}
 	j.Members = append(j.Members, within)
@@ -154,7 +159,7 @@ func (j *Join) addCall(file *origin.File, call *nixparse.Apply, within JoinMembe
 	case name == "attrValues" && set != nil:
 		for _, binding := range set.Bindings {
 			for _, member := range binding.Declares() {
-				within.Expr, within.Value, within.Embedded = call, file.OfDefinition(member), true
+				within.Expr, within.Package, within.Value, within.Embedded = call, member, file.OfDefinition(member), true
 				j.Members = append(j.Members, within)
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"tflint/nixparse"
-	"tflint/rules/internal/guard"
 	"tflint/rules/internal/origin"
 )
 
@@ -31,12 +30,20 @@ func listed(file *origin.File, list nixparse.Expr, aliases int, known agreements
 			return Use{Kind: Path, Path: file.Of(parent.Args[0]).Text}
 		case name == "makeSearchPathOutput" && len(parent.Args) == 3:
 			return Use{Kind: Path, Path: file.Of(parent.Args[1]).Text, Getter: []string{file.Of(parent.Args[0]).Text}}
-		case guard.IsConditional(parent), name == "flatten", name == "concatLists", name == "unique":
+		case keepsElements(parent):
 			return listed(file, parent, aliases, known)
 		case name == "concatStringsSep" && len(parent.Args) == 2 && isSeparator(file.Of(parent.Args[0])):
 			return Use{Kind: Root}
 		case mapperOf(parent, list) != nil:
-			return mapped(file, mapperOf(parent, list))
+			getter, isGetter := file.Getter(mapperOf(parent, list), nil)
+			if !isGetter {
+				return mapped(file, mapperOf(parent, list))
+			}
+			// The first getter decides, since an output that is chosen stays so.
+			if use := listed(file, parent, aliases, known); use.Kind == Path {
+				use.Getter = getter
+				return use
+			}
 		}
 	case *nixparse.Assign:
 		name := parent.Path[len(parent.Path)-1].Name
@@ -66,7 +73,7 @@ func agreedUse(file *origin.File, uses []nixparse.Node, aliases int, known agree
 		switch {
 		case i == 0, use.Kind == LibraryPath:
 			agreed = use
-		case (use.Kind != agreed.Kind || use.Path != agreed.Path) && agreed.Kind != LibraryPath:
+		case (use.Kind != agreed.Kind || use.Path != agreed.Path || !slices.Equal(use.Getter, agreed.Getter)) && agreed.Kind != LibraryPath:
 			agreed = Use{}
 		}
 	}
@@ -106,7 +113,15 @@ func parameterUses(file *origin.File, function nixparse.Expr) []nixparse.Node {
 // mapped says what a function does with each element. One that looks into several folders wants a root.
 func mapped(file *origin.File, function nixparse.Expr) Use {
 	var paths []string
-	for _, ref := range parameterUses(file, function) {
+	uses := parameterUses(file, function)
+	for _, ref := range uses {
+		// `p: "${lib.getDev p}/include"`
+		if call, ok := ref.Parent().(*nixparse.Apply); ok && len(uses) == 1 {
+			getter, isGetter := file.Getter(call.Func, call.Args[:len(call.Args)-1])
+			if use := pathAfter(origin.Around(call)); isGetter && use.Kind == Path {
+				return Use{Kind: Path, Path: use.Path, Getter: getter}
+			}
+		}
 		use := pathAfter(ref)
 		if use.Kind != Path {
 			return Use{}

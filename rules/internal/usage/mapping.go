@@ -140,9 +140,8 @@ func Selections(file *origin.File, call *nixparse.Apply) (selections []*nixparse
 			}
 		}
 		if len(selections) > 0 {
-			var all Join
-			all.add(file, list, JoinMember{}, maxAliases)
-			return selections, all.Members
+			elements, _ = Elements(file, list)
+			return selections, elements
 		}
 	}
 	return nil, nil

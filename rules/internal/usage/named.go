@@ -1,0 +1,100 @@
+package usage
+
+import (
+	"tflint/nixparse"
+	"tflint/rules/internal/guard"
+	"tflint/rules/internal/origin"
+)
+
+// This file follows a list that has a name to each place where it is used.
+
+// Consumer is one use of a named list.
+type Consumer struct {
+	Use
+	// List is the name at that place.
+	List nixparse.Expr
+}
+
+// NamedListOf returns the binding whose value is the list that an element is in, or nil.
+func NamedListOf(element nixparse.Expr) *nixparse.Assign {
+	e := origin.Around(element)
+	switch parent := e.Parent().(type) {
+	case *nixparse.List:
+		return bindingOf(parent)
+	case *nixparse.Apply:
+		if origin.FunctionName(parent) == "optional" && guard.IsConditional(parent) && parent.Args[1] == e {
+			return bindingOf(parent)
+		}
+	}
+	return nil
+}
+
+// bindingOf returns the binding whose value holds all the elements of a list, or nil.
+func bindingOf(list nixparse.Expr) *nixparse.Assign {
+	for n := list.Parent(); ; n = n.Parent() {
+		switch n := n.(type) {
+		case *nixparse.Paren, *nixparse.With, *nixparse.Let, *nixparse.If, *nixparse.Operation, *nixparse.List:
+		case *nixparse.Apply:
+			if !keepsElements(n) {
+				return nil
+			}
+		case *nixparse.Assign:
+			return n
+		default:
+			return nil
+		}
+	}
+}
+
+// keepsElements reports whether a call gives the elements of its last argument, or some of them.
+func keepsElements(call *nixparse.Apply) bool {
+	name := origin.FunctionName(call)
+	return guard.IsConditional(call) || name == "flatten" || name == "concatLists" || name == "unique" || name == "filter"
+}
+
+// Consumers returns the uses of a named list, and of the lists that it goes into.
+func Consumers(file *origin.File, list *nixparse.Assign) []Consumer {
+	var consumers []Consumer
+	seen := map[*nixparse.Assign]bool{list: true}
+	for queue := []*nixparse.Assign{list}; len(queue) > 0; queue = queue[1:] {
+		for _, name := range namesOf(file, queue[0]) {
+			if outer := bindingOf(name); outer == nil {
+				consumers = append(consumers, Consumer{listed(file, name, 0, agreements{}), name})
+			} else if !seen[outer] {
+				seen[outer], queue = true, append(queue, outer)
+			}
+		}
+	}
+	return consumers
+}
+
+// namesOf returns the code that stands for a binding's value: its variable, or `finalAttrs.name`.
+func namesOf(file *origin.File, binding *nixparse.Assign) []nixparse.Expr {
+	var names []nixparse.Expr
+	if variable := file.Scopes.Declared(binding.Parent(), binding.Path[0].Name); variable != nil && len(binding.Path) == 1 {
+		for _, use := range file.Scopes.Uses(variable) {
+			if e, ok := use.(nixparse.Expr); ok {
+				names = append(names, e)
+			}
+		}
+	}
+	set, ok := binding.Parent().(*nixparse.Set)
+	if !ok {
+		return names
+	}
+	if lambda := origin.FunctionReturning(set); lambda != nil && origin.OwnAttributes(lambda) != nil {
+		for _, use := range file.Scopes.Uses(file.Scopes.Declared(lambda, lambda.Param.Name)) {
+			if selection, ok := use.Parent().(*nixparse.Select); ok && origin.LastName(selection) == origin.BoundName(binding) {
+				names = append(names, selection)
+			}
+		}
+	}
+	return names
+}
+
+// Elements returns the elements of a list that are in view, and whether there may be others.
+func Elements(file *origin.File, list nixparse.Expr) (elements []JoinMember, isPartial bool) {
+	var all Join
+	all.add(file, list, JoinMember{}, maxAliases)
+	return all.Members, all.Partial
+}
