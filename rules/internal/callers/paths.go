@@ -124,7 +124,7 @@ func (index *pathIndex) knowsFolder(dir string) bool {
 
 // takesIn reports whether the use of a folder takes in a file.
 func (f *Finder) takesIn(index *pathIndex, use folderUse, folder pathText, file string) bool {
-	if folder.floating && folder.prefix == "" || !folder.floating && !strings.HasPrefix(file, folder.prefix) {
+	if folder.floating && (folder.prefix == "" || folder.isVague()) || !folder.floating && !strings.HasPrefix(file, folder.prefix) {
 		return false
 	}
 	for dir := path.Dir(file); len(dir) > 1; dir = path.Dir(dir) {

@@ -269,14 +269,14 @@ func (s *search) scopeOf(call callers.Call) []term {
 // scopeIn returns the sets that some callPackage functions belong to.
 func (s *search) scopeIn(functions []term) []term {
 	if len(functions) == 0 {
-		return []term{topLevel(open)}
+		return []term{topLevel(open | anySet)}
 	}
 	return distinct(changed(functions, func(t *term) {
 		switch {
 		case t.has(filler):
 			t.flags, t.defined, t.passed = t.flags&^filler, Place{}, Place{}
 		case t.kind != doubtful && t.kind != foreign:
-			*t = topLevel(open)
+			*t = topLevel(open | anySet)
 		}
 	}))
 }

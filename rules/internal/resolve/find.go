@@ -71,8 +71,11 @@ func (s *search) presuming(terms []term, name string) []term {
 			return []term{{at: t.at, flags: t.flags & assumed}}
 		}
 		return changed(s.find(set, name, filling), func(t *term) {
-			if !t.has(filler) {
-				t.flags |= unseen
+			if t.has(filler) && !set.has(open) {
+				return
+			}
+			if t.flags |= unseen; t.has(filler) {
+				t.flags |= anySet
 			}
 		})
 	})
@@ -209,6 +212,9 @@ func (s *search) inNixpkgs(set term, name string, how manner) []term {
 	found := term{kind: inNixpkgs, path: dotted(path), release: set.release, stack: set.stack, flags: set.flags & open}
 	if !value.Is() {
 		found.flags |= set.flags & (assumed | unseen)
+	}
+	if set.has(anySet) {
+		found.flags |= unseen
 	}
 	if how == filling && isCUDASet {
 		found.flags |= fromCUDAScope

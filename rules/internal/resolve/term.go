@@ -55,6 +55,7 @@ const (
 	assumed       flags = 1 << iota // no caller is in view, so callPackage is taken to supply it
 	unseen                          // it is only taken to be nixpkgs', since the way is lost
 	open                            // overlays that are not on the way may have been applied to it
+	anySet                          // it is the set of a callPackage that is not in view, and need not be the top level
 	perhaps                         // it comes from an overlay that may or may not apply
 	gone                            // the release lacks this attribute
 	modified                        // it is overridden

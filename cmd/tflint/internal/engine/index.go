@@ -103,7 +103,12 @@ func (ix *index) fill(ws *workspace, project Project) {
 	ix.words = sync.OnceValue(func() *wordIndex { return ws.wordsOf(files) })
 	ix.named, ix.extended, ix.floating, ix.floatingExtended = make(holders, len(files)), holders{}, holders{}, holders{}
 	for i, uses := range ws.pathsOf(files, ix.links) {
+		// nixpkgs' lib builds paths for whoever calls it, and its functions are known by name where they are called.
+		isLibrary := project.Nixpkgs != "" && strings.HasPrefix(files[i], project.Nixpkgs+"/lib/")
 		for _, use := range uses {
+			if use.floating && isLibrary {
+				continue
+			}
 			named, extended := ix.named, ix.extended
 			if use.floating {
 				named, extended = ix.floating, ix.floatingExtended
