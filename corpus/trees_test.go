@@ -215,7 +215,11 @@ func TestTreesCudaPackagesStillEvaluate(t *testing.T) {
 		}
 	}
 
-	c.check(t, "before the fix", "pkgs/")
+	for _, f := range c.check(t, "before the fix", "pkgs/").Findings {
+		if f.Rule == "cuda-arguments" && strings.Contains(f.Path, "/cuda-modules/") {
+			t.Errorf("the CUDA scope supplies this argument: %s", f.place())
+		}
+	}
 	if len(c.fix(t, "pkgs/")) == 0 {
 		t.Error("the fix changes nothing, so this shows nothing")
 	}

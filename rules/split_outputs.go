@@ -25,6 +25,7 @@ var splitOutputs = &Rule{
 		"The fix takes the getter that the whole path calls for. A root becomes a join of headers and\n" +
 		"libraries, such as `cudnnMerged`, which cudnn's other paths and input lists then take too. nccl\n" +
 		"keeps its library in the default output, so it gets `getLib` only in a file that is fixed anyway.\n" +
+		"A named list that is used in several ways gets the getter where it is used: `map lib.getLib libs`.\n" +
 		"A bare package in an input list or in `makeLibraryPath` is right as it is. A package that may be\n" +
 		"null takes no join, and an output chosen as a root is reported only where it is empty.",
 	Example: Example{

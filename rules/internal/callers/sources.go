@@ -298,7 +298,7 @@ func (t *backTrace) variable(file *origin.File, ref nixparse.Node, w *want) bool
 		return found
 	}
 	t.visited[visit{decl, w}] = true
-	found := false
+	var found bool
 	lambda, _ := resolved.Binding.Owner.(*nixparse.Lambda)
 	switch decl := decl.(type) {
 	case *nixparse.Attr:

@@ -53,10 +53,10 @@ var cudaSetMarks = [2]string{"cudaMajorMinorVersion", "cudaMajorVersion"}
 // scope evaluates `makeScope newScope function` and its kin.
 func (s *search) scope(file *origin.File, call *nixparse.Apply) []term {
 	functions, outer := s.evaluate(file, call.Args[len(call.Args)-1]), []term(nil)
-	switch name := origin.FunctionName(call); {
-	case name == "makeScopeWithSplicing'":
+	switch origin.FunctionName(call) {
+	case "makeScopeWithSplicing'":
 		functions, outer = s.members(functions, "f"), s.members(s.evaluate(file, call.Args[0]), "newScope")
-	case name == "makeScope":
+	case "makeScope":
 		outer = s.evaluate(file, call.Args[0])
 	}
 	scope := &stack{isFixedPoint: true, outer: s.scopeIn(outer)}

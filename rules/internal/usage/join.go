@@ -18,8 +18,13 @@ type Join struct {
 	// Partial is set if some members are not in view.
 	Partial bool
 
-	// followed holds the variables' lists that are taken in already.
-	followed map[nixparse.Expr]bool
+	followed map[visit]bool
+}
+
+// visit is a variable's list that is taken in already, as it is or through a function.
+type visit struct {
+	list    nixparse.Expr
+	mapping *nixparse.Apply
 }
 
 // JoinMember is one element of a join's paths.
@@ -77,11 +82,16 @@ func (j *Join) add(file *origin.File, list nixparse.Expr, within JoinMember, ali
 		}
 	case *nixparse.Var:
 		binding := file.Scopes.Resolve(e).Binding
-		if definition := origin.Definition(binding); definition != nil && aliases > 0 && !j.followed[definition] {
+		definition := origin.Definition(binding)
+		this := visit{list: definition}
+		if within.Mapping != nil {
+			this.mapping = within.Mapping.Call
+		}
+		if definition != nil && aliases > 0 && !j.followed[this] {
 			if j.followed == nil {
-				j.followed = map[nixparse.Expr]bool{}
+				j.followed = map[visit]bool{}
 			}
-			j.followed[definition] = true
+			j.followed[this] = true
 			_, isLocal := binding.Owner.(*nixparse.Let)
 			if within.Shared == nil && (!isLocal || len(file.Scopes.Uses(binding)) > 1) {
 				within.Shared = e
@@ -154,7 +164,7 @@ func (j *Join) addCall(file *origin.File, call *nixparse.Apply, within JoinMembe
 	case guard.IsConditional(call):
 		within.Guard = call
 		j.add(file, last, within, aliases)
-	case name == "flatten", name == "concatLists", name == "unique":
+	case keepsElements(call):
 		j.add(file, last, within, aliases)
 	case name == "attrValues" && set != nil:
 		for _, binding := range set.Bindings {
