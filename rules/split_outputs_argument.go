@@ -16,7 +16,7 @@ import (
 // isPassed reports whether some call gives an argument a value that a test accepts.
 func (s *splitPass) isPassed(formal *nixparse.Formal, accepts func(origin.Value) bool) bool {
 	return slices.ContainsFunc(s.finder.Calls(s.file, need.FunctionOf(s.file, formal).Lambda), func(call callers.Call) bool {
-		return slices.ContainsFunc(s.finder.Arguments(call).AllPasses(formal.Name), func(pass callers.Pass) bool { return accepts(pass.Value()) })
+		return slices.ContainsFunc(s.finder.Arguments(call).AllNamed(formal.Name), func(argument callers.Argument) bool { return accepts(argument.Value()) })
 	})
 }
 

@@ -180,33 +180,33 @@ func (f *Finder) attribute(outer Arguments, name string, hops int) Arguments {
 	return inner
 }
 
-// Pass is one attribute that a call passes.
-type Pass struct {
+// Argument is one attribute that a call passes.
+type Argument struct {
 	Set  Set
 	Name *nixparse.Attr
 }
 
 // Value is what is passed.
-func (p Pass) Value() origin.Value { return p.Set.File.OfDefinition(p.Name) }
+func (p Argument) Value() origin.Value { return p.Set.File.OfDefinition(p.Name) }
 
-// Passes returns where the call's own sets pass one of the names.
-func (a Arguments) Passes(names ...string) []Pass {
-	var passes []Pass
+// Named returns where the call's own sets pass one of the names.
+func (a Arguments) Named(names ...string) []Argument {
+	var arguments []Argument
 	for _, set := range a.Sets {
 		for _, name := range names {
 			if member := set.File.Member(set.Set, name); member != nil {
-				passes = append(passes, Pass{set, member})
+				arguments = append(arguments, Argument{set, member})
 			}
 		}
 	}
-	return passes
+	return arguments
 }
 
-// AllPasses is Passes, with those of the calls that supply a part.
-func (a Arguments) AllPasses(names ...string) []Pass {
-	passes := a.Passes(names...)
+// AllNamed is Named, with those of the calls that supply a part.
+func (a Arguments) AllNamed(names ...string) []Argument {
+	arguments := a.Named(names...)
 	for _, via := range a.Via {
-		passes = append(passes, via.AllPasses(names...)...)
+		arguments = append(arguments, via.AllNamed(names...)...)
 	}
-	return passes
+	return arguments
 }

@@ -126,7 +126,7 @@ func (r *request) declare(fix *rewrite.Fix, fn callers.Function, name, byDefault
 
 // passedBefore reports whether a call passes the name as the code stands.
 func (r *request) passedBefore(call callers.Call, name string) bool {
-	return call.Args != nil && (len(r.Arguments(call).AllPasses(name)) > 0 || (&request{Planner: r.Planner}).alwaysHas(call.File, call.Args, name))
+	return call.Args != nil && (len(r.Arguments(call).AllNamed(name)) > 0 || (&request{Planner: r.Planner}).alwaysHas(call.File, call.Args, name))
 }
 
 // capture allows a new binding in owner to take over the variables of its name, if they mean the same.
@@ -236,7 +236,7 @@ func (p *Planner) Mandatory(fix *rewrite.Fix, file *origin.File, argument *scope
 	r := request{Planner: p}
 	r.setOutToAdd(lambda, formal.Name)
 	for _, call := range p.Calls(file, lambda) {
-		if call.Kind == callers.Opaque || len(p.Arguments(call).Passes(formal.Name)) == 0 {
+		if call.Kind == callers.Opaque || len(p.Arguments(call).Named(formal.Name)) == 0 {
 			if err := r.supply(fix, call, formal.Name); err != nil {
 				return err
 			}

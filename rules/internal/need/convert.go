@@ -89,7 +89,7 @@ func (c *conversion) dropAll(fix *rewrite.Fix) error {
 			fix.In(fn.File.File).Remove(formal)
 		}
 	}
-	return c.withdrawAll(fix, c.passes())
+	return c.withdrawAll(fix, c.arguments())
 }
 
 // convertFunction changes one argument list, and binds the old names in the body.

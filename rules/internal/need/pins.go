@@ -130,15 +130,15 @@ func (p *Planner) callerPins(file *origin.File, value origin.Value, hops int) []
 	}
 	var pins []pin
 	for _, call := range p.WithOverrides(p.Calls(file, FunctionOf(file, formal).Lambda), formal.Name) {
-		passes := p.Arguments(call).AllPasses(formal.Name)
-		if len(passes) == 0 && call.Kind != callers.Override {
+		arguments := p.Arguments(call).AllNamed(formal.Name)
+		if len(arguments) == 0 && call.Kind != callers.Override {
 			pins = append(pins, newPin(file, formal, value))
 		}
-		for _, pass := range passes {
-			if passed := pass.Value(); passed.IsArgument {
-				pins = append(pins, p.callerPins(pass.Set.File, passed, hops-1)...)
+		for _, argument := range arguments {
+			if passed := argument.Value(); passed.IsArgument {
+				pins = append(pins, p.callerPins(argument.Set.File, passed, hops-1)...)
 			} else {
-				pins = append(pins, newPin(pass.Set.File, pass.Name, passed))
+				pins = append(pins, newPin(argument.Set.File, argument.Name, passed))
 			}
 		}
 	}

@@ -38,8 +38,8 @@ func (p *Planner) RenameArgument(fix *rewrite.Fix, file *origin.File, formal *ni
 			}
 		}
 	}
-	for _, pass := range u.passes() {
-		if err := u.renamePass(fix, pass, name); err != nil {
+	for _, argument := range u.arguments() {
+		if err := u.renamePassed(fix, argument, name); err != nil {
 			return err
 		}
 	}
@@ -99,23 +99,23 @@ func (u *unit) renameFormal(fix *rewrite.Fix, fn callers.Function, old *nixparse
 	return nil
 }
 
-func (u *unit) renamePass(fix *rewrite.Fix, pass callers.Pass, name string) error {
-	file, value := pass.Set.File, pass.Value()
-	if value.Name() != pass.Name.Name && value.Name() != name || value.Overridden {
-		return fmt.Errorf("the call at %s passes something else as `%s`", u.Where(file, pass.Name), pass.Name.Name)
+func (u *unit) renamePassed(fix *rewrite.Fix, argument callers.Argument, name string) error {
+	file, value := argument.Set.File, argument.Value()
+	if value.Name() != argument.Name.Name && value.Name() != name || value.Overridden {
+		return fmt.Errorf("the call at %s passes something else as `%s`", u.Where(file, argument.Name), argument.Name.Name)
 	}
-	if err := u.withdraw(fix, pass); err != nil || file.Member(pass.Set.Set, name) != nil {
+	if err := u.withdraw(fix, argument); err != nil || file.Member(argument.Set.Set, name) != nil {
 		return err
 	}
 	code := name
-	if u.source(pass) == nil {
-		holder, ok := file.Spell(value.Holder, pass.Name)
+	if u.source(argument) == nil {
+		holder, ok := file.Spell(value.Holder, argument.Name)
 		if !ok {
-			return fmt.Errorf("it is not in view where the `%s` passed at %s comes from", pass.Name.Name, u.Where(file, pass.Name))
+			return fmt.Errorf("it is not in view where the `%s` passed at %s comes from", argument.Name.Name, u.Where(file, argument.Name))
 		}
 		code = holder + "." + name
 	}
-	bindInstead(fix.In(file.File), pass, name, code)
+	bindInstead(fix.In(file.File), argument, name, code)
 	return nil
 }
 
@@ -129,9 +129,9 @@ func Reinherit(edit rewrite.Editor, name *nixparse.Attr) {
 	}
 }
 
-// bindInstead adds a binding where a pass is withdrawn.
-func bindInstead(edit rewrite.Editor, pass callers.Pass, name, code string) {
-	binding, _ := pass.Name.Parent().(nixparse.Binding)
+// bindInstead adds a binding where an argument is withdrawn.
+func bindInstead(edit rewrite.Editor, argument callers.Argument, name, code string) {
+	binding, _ := argument.Name.Parent().(nixparse.Binding)
 	edit.BindAfter(binding, name, rewrite.Binding(name, code))
 }
 

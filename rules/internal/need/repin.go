@@ -14,29 +14,29 @@ import (
 // repin has one call pass a cudaPackages in the place of the packages that it passed.
 // Outer holds the choices of the calls that this one supplies a part to.
 func (c *conversion) repin(fix *rewrite.Fix, args callers.Arguments, outer []pin) error {
-	passes := args.Passes(c.names...)
+	arguments := args.Named(c.names...)
 	var pins []pin
-	for _, pass := range passes {
-		file, value := pass.Set.File, pass.Value()
+	for _, argument := range arguments {
+		file, value := argument.Set.File, argument.Value()
 		pkg, isPackage := value.Package()
 		switch {
 		case value.Kind == origin.Null, value.MayBeNull:
 			return fmt.Errorf("the call at %s passes null for `%s`, which makes it a switch; give the package a flag for that, then fix again",
-				c.Where(file, pass.Name), pass.Name.Name)
+				c.Where(file, argument.Name), argument.Name.Name)
 		case !isPackage, value.Chosen, value.Lookalike:
-			return fmt.Errorf("it is not in view which `%s` the call at %s passes; have it pass `cudaPackages` by hand", pass.Name.Name, c.Where(file, pass.Name))
-		case value.Overridden || !value.IsBare() || pkg.Family != pass.Name.Name && pkg.Family != "lib"+pass.Name.Name:
+			return fmt.Errorf("it is not in view which `%s` the call at %s passes; have it pass `cudaPackages` by hand", argument.Name.Name, c.Where(file, argument.Name))
+		case value.Overridden || !value.IsBare() || pkg.Family != argument.Name.Name && pkg.Family != "lib"+argument.Name.Name:
 			return fmt.Errorf("the call at %s passes a `%s` that no cudaPackages holds as it is; put it in one with `cudaPackages.overrideScope`",
-				c.Where(file, pass.Name), pass.Name.Name)
+				c.Where(file, argument.Name), argument.Name.Name)
 		}
-		choice, err := c.pinOf(resolve.Use{File: file, Node: pass.Name}, value)
+		choice, err := c.pinOf(resolve.Use{File: file, Node: argument.Name}, value)
 		if err != nil {
 			return err
 		}
 		pins = append(pins, choice)
 	}
-	if len(passes) > 0 {
-		if err := c.replacePasses(fix, args, passes, pins, outer); err != nil {
+	if len(arguments) > 0 {
+		if err := c.replaceArguments(fix, args, arguments, pins, outer); err != nil {
 			return err
 		}
 	}
@@ -51,34 +51,34 @@ func (c *conversion) repin(fix *rewrite.Fix, args callers.Arguments, outer []pin
 // inherited returns the choices that hold for the arguments which a call does not pass itself: those
 // of its callPackage's scope, or of the calls that an override may be of.
 func (c *conversion) inherited(call unitCall) ([]pin, error) {
-	left := slices.DeleteFunc(c.formals(call.callee), func(formal *nixparse.Formal) bool { return len(call.AllPasses(formal.Name)) > 0 })
+	left := slices.DeleteFunc(c.formals(call.callee), func(formal *nixparse.Formal) bool { return len(call.AllNamed(formal.Name)) > 0 })
 	if call.Call.Kind != callers.Override {
 		return c.scopePins(call.Call, left)
 	}
 	var pins []pin
 	for _, formal := range left {
-		for _, pass := range c.basePasses(call.callee, formal.Name) {
-			if pkg, ok := pass.Value().Package(); ok && (pkg.InSet || !pkg.CUDA.IsZero()) {
-				pins = append(pins, newPin(pass.Set.File, pass.Name, pass.Value()))
+		for _, argument := range c.baseArguments(call.callee, formal.Name) {
+			if pkg, ok := argument.Value().Package(); ok && (pkg.InSet || !pkg.CUDA.IsZero()) {
+				pins = append(pins, newPin(argument.Set.File, argument.Name, argument.Value()))
 			}
 		}
 	}
 	return pins, nil
 }
 
-// basePasses returns where the calls of a function that are no overrides pass a name.
-func (c *conversion) basePasses(fn callers.Function, name string) []callers.Pass {
-	var passes []callers.Pass
+// baseArguments returns where the calls of a function that are no overrides pass a name.
+func (c *conversion) baseArguments(fn callers.Function, name string) []callers.Argument {
+	var arguments []callers.Argument
 	for _, call := range c.calls {
 		if call.Call.Kind != callers.Override && call.callee == fn {
-			passes = append(passes, call.Passes(name)...)
+			arguments = append(arguments, call.Named(name)...)
 		}
 	}
-	return passes
+	return arguments
 }
 
-func (c *conversion) replacePasses(fix *rewrite.Fix, args callers.Arguments, passes []callers.Pass, pins, outer []pin) error {
-	sets := args.Passes("cudaPackages")
+func (c *conversion) replaceArguments(fix *rewrite.Fix, args callers.Arguments, arguments []callers.Argument, pins, outer []pin) error {
+	sets := args.Named("cudaPackages")
 	all := slices.Concat(pins, outer)
 	for _, set := range sets {
 		all = append(all, newPin(set.Set.File, set.Name, set.Value()))
@@ -89,11 +89,11 @@ func (c *conversion) replacePasses(fix *rewrite.Fix, args callers.Arguments, pas
 	}
 	if moved {
 		fix.In(args.Call.File.File).Note("--cuda moved pins that calls in this file passed to " + c.CUDA.Attribute())
-		for _, pass := range args.Passes(CUDAArguments...) {
-			sources := c.Resolver.Of(resolve.Use{File: pass.Set.File, Node: pass.Name})
+		for _, argument := range args.Named(CUDAArguments...) {
+			sources := c.Resolver.Of(resolve.Use{File: argument.Set.File, Node: argument.Name})
 			if source, _ := sources.Verdict(c.Release); source.Owner == resolve.Project {
 				return pinError(fmt.Sprintf("the project's own `%s` at %s was made for the CUDA that %s pins; move the two together by hand",
-					pass.Name.Name, c.Where(pass.Set.File, pass.Name), c.describe(pins[0])))
+					argument.Name.Name, c.Where(argument.Set.File, argument.Name), c.describe(pins[0])))
 			}
 		}
 		if err := c.mayMove(all); err != nil {
@@ -101,28 +101,28 @@ func (c *conversion) replacePasses(fix *rewrite.Fix, args callers.Arguments, pas
 		}
 	}
 	if moved && len(sets) > 0 {
-		pins, passes = all, slices.Concat(passes, sets)
+		pins, arguments = all, slices.Concat(arguments, sets)
 	}
-	if err := c.withdrawAll(fix, passes); err != nil {
+	if err := c.withdrawAll(fix, arguments); err != nil {
 		return err
 	}
 	if len(sets) > 0 && !moved {
 		return nil
 	}
 	// Each set that passed a package passes the package set, since they may be alternatives.
-	for i, pass := range passes {
-		if i > 0 && passes[i-1].Set == pass.Set {
+	for i, argument := range arguments {
+		if i > 0 && arguments[i-1].Set == argument.Set {
 			continue
 		}
 		code := "cudaPackages"
-		if !slices.ContainsFunc(passes, func(other callers.Pass) bool { return c.source(other) != nil }) {
-			if code, err = c.setFor(fix, pins, pass.Set.Set); err != nil {
+		if !slices.ContainsFunc(arguments, func(other callers.Argument) bool { return c.source(other) != nil }) {
+			if code, err = c.setFor(fix, pins, argument.Set.Set); err != nil {
 				return err
 			}
-		} else if i := slices.IndexFunc(passes, func(other callers.Pass) bool { return c.source(other) == nil }); i >= 0 && !c.MovePins {
+		} else if i := slices.IndexFunc(arguments, func(other callers.Argument) bool { return c.source(other) == nil }); i >= 0 && !c.MovePins {
 			return c.unsettled("%s is passed beside an argument whose version the callers choose", pins[i])
 		}
-		bindInstead(fix.In(pass.Set.File.File), pass, "cudaPackages", code)
+		bindInstead(fix.In(argument.Set.File.File), argument, "cudaPackages", code)
 	}
 	return nil
 }
@@ -175,7 +175,7 @@ func (c *conversion) complete(fix *rewrite.Fix, call unitCall) error {
 	if !c.takesSet[call.callee] || call.Call.Kind == callers.Override {
 		return nil
 	}
-	passed := call.AllPasses(c.names...)
+	passed := call.AllNamed(c.names...)
 	if call.Call.Kind == callers.Direct {
 		if c.tested[call.callee] && len(passed) < len(c.formals(call.callee)) && len(call.Forwards) == 0 {
 			return fmt.Errorf("the call at %s leaves an argument null that the function tests, which makes it a switch",
@@ -185,7 +185,7 @@ func (c *conversion) complete(fix *rewrite.Fix, call unitCall) error {
 			return c.NotUnderstood(call.Call)
 		}
 	}
-	if len(passed) > 0 || len(call.AllPasses("cudaPackages")) > 0 {
+	if len(passed) > 0 || len(call.AllNamed("cudaPackages")) > 0 {
 		return nil
 	}
 	if call.Call.Kind == callers.Direct {

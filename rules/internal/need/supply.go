@@ -34,9 +34,9 @@ func (r *request) supply(fix *rewrite.Fix, call callers.Call, name string) error
 	case callers.Direct, callers.Filled:
 	}
 	args := r.Arguments(call)
-	for _, pass := range args.AllPasses(name) {
-		if value := pass.Value(); !value.Is(name) && !isSibling(value, name) {
-			return fmt.Errorf("the call at %s passes a `%s` that may not be nixpkgs' own", r.Where(pass.Set.File, pass.Name), name)
+	for _, argument := range args.AllNamed(name) {
+		if value := argument.Value(); !value.Is(name) && !isSibling(value, name) {
+			return fmt.Errorf("the call at %s passes a `%s` that may not be nixpkgs' own", r.Where(argument.Set.File, argument.Name), name)
 		}
 	}
 	if call.Kind == callers.Filled && r.isSupplied(call, name) || call.Args != nil && r.alwaysHas(call.File, call.Args, name) {
@@ -48,7 +48,7 @@ func (r *request) supply(fix *rewrite.Fix, call callers.Call, name string) error
 	if err := r.editable(call.File, call.Node); err != nil {
 		return err
 	}
-	return r.pass(fix, args, name)
+	return r.addToCall(fix, args, name)
 }
 
 // isSibling reports whether a value may stand for the attribute although it has another name.
@@ -85,8 +85,8 @@ func lambdaOf(argument origin.Value) *nixparse.Lambda {
 	return lambda
 }
 
-// pass adds the attribute to what a call passes.
-func (r *request) pass(fix *rewrite.Fix, args callers.Arguments, name string) error {
+// addToCall adds the attribute to what a call passes.
+func (r *request) addToCall(fix *rewrite.Fix, args callers.Arguments, name string) error {
 	call := args.Call
 	file, edit := call.File, fix.In(call.File.File)
 	parts := []nixparse.Expr{origin.Result(call.Args)}
@@ -143,16 +143,16 @@ func asOperand(e nixparse.Expr) nixparse.Expr {
 }
 
 // fromNixpkgs returns something that a call passes from nixpkgs, a stdenv for choice.
-func fromNixpkgs(args callers.Arguments) *callers.Pass {
-	var found *callers.Pass
+func fromNixpkgs(args callers.Arguments) *callers.Argument {
+	var found *callers.Argument
 	for _, set := range args.Sets {
 		for _, binding := range set.Bindings {
 			for _, name := range binding.Declares() {
-				pass := callers.Pass{Set: set, Name: name}
-				if value := pass.Value(); value.IsStdenv() {
-					return &pass
+				argument := callers.Argument{Set: set, Name: name}
+				if value := argument.Value(); value.IsStdenv() {
+					return &argument
 				} else if found == nil && value.Kind == origin.Nixpkgs && value.Root.Expr != nil {
-					found = &pass
+					found = &argument
 				}
 			}
 		}

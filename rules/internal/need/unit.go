@@ -57,8 +57,8 @@ func (u *unit) includeCallers(args callers.Arguments) error {
 		args.Call.Kind = callers.Opaque
 		return u.NotUnderstood(args.Call)
 	}
-	for _, pass := range args.Passes(u.names...) {
-		if pass.Set.Shared {
+	for _, argument := range args.Named(u.names...) {
+		if argument.Set.Shared {
 			args.Call.Shared = true
 			return u.NotUnderstood(args.Call)
 		}
@@ -132,22 +132,22 @@ func (u *unit) formals(fn callers.Function) []*nixparse.Formal {
 	return found
 }
 
-// passes returns every place where the unit's calls pass one of its names.
-func (u *unit) passes() []callers.Pass {
-	var passes []callers.Pass
+// arguments returns every place where the unit's calls pass one of its names.
+func (u *unit) arguments() []callers.Argument {
+	var arguments []callers.Argument
 	for _, call := range u.calls {
-		passes = append(passes, call.AllPasses(u.names...)...)
+		arguments = append(arguments, call.AllNamed(u.names...)...)
 	}
-	return passes
+	return arguments
 }
 
-// isPassed reports whether a use of a variable is all that one of the unit's passes consists of.
+// isPassed reports whether a use of a variable is all that one of the unit's arguments consists of.
 func (u *unit) isPassed(use nixparse.Node) bool {
 	if u.passed == nil {
 		u.passed = map[nixparse.Node]bool{}
-		for _, pass := range u.passes() {
-			u.passed[pass.Name] = true
-			if assign, ok := pass.Name.Parent().(*nixparse.Assign); ok {
+		for _, argument := range u.arguments() {
+			u.passed[argument.Name] = true
+			if assign, ok := argument.Name.Parent().(*nixparse.Assign); ok {
 				u.passed[nixparse.Unparen(assign.Value)] = true
 			}
 		}
@@ -161,9 +161,9 @@ func (u *unit) includeSources() error {
 	for done := 0; done < len(u.calls); {
 		call := u.calls[done]
 		done++
-		for _, pass := range call.AllPasses(u.names...) {
-			if from := u.source(pass); from != nil {
-				if err := u.include(FunctionOf(pass.Set.File, from)); err != nil {
+		for _, argument := range call.AllNamed(u.names...) {
+			if from := u.source(argument); from != nil {
+				if err := u.include(FunctionOf(argument.Set.File, from)); err != nil {
 					return err
 				}
 			}
@@ -172,9 +172,9 @@ func (u *unit) includeSources() error {
 	return nil
 }
 
-// source returns the caller's own argument, of one of the unit's names, that a pass hands on, or nil.
-func (u *unit) source(pass callers.Pass) *nixparse.Formal {
-	value := pass.Value()
+// source returns the caller's own argument, of one of the unit's names, that a call hands on, or nil.
+func (u *unit) source(argument callers.Argument) *nixparse.Formal {
+	value := argument.Value()
 	if !value.IsArgument || value.Overridden || !slices.Contains(u.names, value.Argument.Name) {
 		return nil
 	}
@@ -188,24 +188,24 @@ func (p *Planner) newUnit(fn callers.Function, names ...string) (*unit, error) {
 	return u, u.include(fn)
 }
 
-// withdraw removes a pass, and the let bindings that only it used.
-func (u *unit) withdraw(fix *rewrite.Fix, pass callers.Pass) error {
-	file := pass.Set.File
-	if err := u.editable(file, pass.Name); err != nil {
+// withdraw removes an argument from a call, and the let bindings that only it used.
+func (u *unit) withdraw(fix *rewrite.Fix, argument callers.Argument) error {
+	file := argument.Set.File
+	if err := u.editable(file, argument.Name); err != nil {
 		return err
 	}
-	if own := file.Scopes.Declared(pass.Set.Set, pass.Name.Name); own != nil && len(file.Scopes.Uses(own)) > 0 {
-		return fmt.Errorf("the `%s` passed at %s is used by the set around it too", pass.Name.Name, u.Where(file, pass.Name))
+	if own := file.Scopes.Declared(argument.Set.Set, argument.Name.Name); own != nil && len(file.Scopes.Uses(own)) > 0 {
+		return fmt.Errorf("the `%s` passed at %s is used by the set around it too", argument.Name.Name, u.Where(file, argument.Name))
 	}
-	fix.In(file.File).RemoveDefinition(pass.Name)
-	DropAliases(fix, file, pass.Name.Parent())
-	u.noteWithdrawn(fix, pass.Name)
+	fix.In(file.File).RemoveDefinition(argument.Name)
+	DropAliases(fix, file, argument.Name.Parent())
+	u.noteWithdrawn(fix, argument.Name)
 	return nil
 }
 
-func (u *unit) withdrawAll(fix *rewrite.Fix, passes []callers.Pass) error {
-	for _, pass := range passes {
-		if err := u.withdraw(fix, pass); err != nil {
+func (u *unit) withdrawAll(fix *rewrite.Fix, arguments []callers.Argument) error {
+	for _, argument := range arguments {
+		if err := u.withdraw(fix, argument); err != nil {
 			return err
 		}
 	}
@@ -263,5 +263,5 @@ func (p *Planner) DropArgument(fix *rewrite.Fix, file *origin.File, formal *nixp
 			fix.In(fn.File.File).Remove(other)
 		}
 	}
-	return u.withdrawAll(fix, u.passes())
+	return u.withdrawAll(fix, u.arguments())
 }
