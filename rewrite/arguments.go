@@ -63,7 +63,12 @@ func (l *lowering) planArguments(formals *nixparse.Formals) {
 		l.edits = append(l.edits, list.insertion(beside, add.text, len(added))...)
 	}
 	l.dropArguments(list, dropped)
-	l.deletions = append(l.deletions, commentsLeft(l.file, formals.Items, func(n nixparse.Node) bool { return gone[n] })...)
+	l.deletions = append(l.deletions, commentsLeft(l.file, formals.Items, func(n nixparse.Node) bool {
+		// A name that is bound anew lives on, and so does the comment above it unless that is about the argument itself.
+		formal, _ := n.(*nixparse.Formal)
+		comments := l.file.commentsOver(n)
+		return gone[n] && (!l.rebound[formal.Name] || len(comments) == 0 || isNamed(n, l.file.wordsOf(comments)))
+	})...)
 }
 
 // insertion adds an argument after item i, or to a list without arguments if i is negative.

@@ -114,17 +114,61 @@ func impliesCUDA(file *origin.File, c Condition, depth int) bool {
 		if e.Op == nixparse.Equal && !c.Negated || e.Op == nixparse.NotEqual && c.Negated {
 			return slices.ContainsFunc(e.Operands, func(operand nixparse.Expr) bool { return strings.EqualFold(file.Of(operand).Text, "cuda") })
 		}
-		all := e.Op == nixparse.And && !c.Negated || e.Op == nixparse.Or && c.Negated
-		return all && slices.ContainsFunc(e.Operands, func(operand nixparse.Expr) bool {
-			return impliesCUDA(file, Condition{operand, c.Negated}, depth+1)
-		})
+		implies := func(operand nixparse.Expr) bool { return impliesCUDA(file, Condition{operand, c.Negated}, depth+1) }
+		switch {
+		case e.Op != nixparse.And && e.Op != nixparse.Or:
+			return false
+		case (e.Op == nixparse.And) != c.Negated:
+			return slices.ContainsFunc(e.Operands, implies)
+		}
+		return !slices.ContainsFunc(e.Operands, func(operand nixparse.Expr) bool { return !implies(operand) })
 	default:
-		if definition := file.Expand(e); definition != e && (mentionsNull(file, definition) || !IsCUDAFlag(origin.LastName(e))) {
-			return impliesCUDA(file, Condition{definition, c.Negated}, depth+1)
+		if meaning := meaningOf(file, e); meaning != e {
+			return impliesCUDA(file, Condition{meaning, c.Negated}, depth+1)
 		}
 		return !c.Negated && IsCUDAFlag(origin.LastName(e))
 	}
 }
+
+// meaningOf returns the code that says when a variable is true, or the variable if its name is all there is to go by.
+func meaningOf(file *origin.File, e nixparse.Expr) nixparse.Expr {
+	definition, name := file.Expand(e), origin.LastName(e)
+	if definition == e {
+		definition = defaultBesideCUDAFlag(file, e)
+	}
+	alternatives, isOperation := definition.(*nixparse.Operation)
+	switch {
+	case !IsCUDAFlag(name), mentionsNull(file, definition):
+		return definition
+	// `useGpu = cudaSupport || rocmSupport` and `ncclSupport ? true` hold without CUDA, whatever they are called.
+	case !namesCUDA(name) && (isOperation && alternatives.Op == nixparse.Or || origin.LastName(definition) == "true"):
+		return definition
+	}
+	return e
+}
+
+// defaultBesideCUDAFlag returns the default of a flag such as ncclSupport, if its function has one for CUDA as well. Otherwise it returns e.
+func defaultBesideCUDAFlag(file *origin.File, e nixparse.Expr) nixparse.Expr {
+	variable, ok := e.(*nixparse.Var)
+	if !ok || !IsCUDAFlag(variable.Name) || namesCUDA(variable.Name) {
+		return e
+	}
+	binding := file.Scopes.Resolve(variable).Binding
+	if binding == nil {
+		return e
+	}
+	formal, ok := binding.Decl.(*nixparse.Formal)
+	if !ok || formal.Default == nil {
+		return e
+	}
+	formals, _ := formal.Parent().(*nixparse.Formals)
+	if !slices.ContainsFunc(formals.Items, func(other *nixparse.Formal) bool { return IsCUDAFlag(other.Name) && namesCUDA(other.Name) }) {
+		return e
+	}
+	return file.Expand(formal.Default)
+}
+
+func namesCUDA(name string) bool { return strings.Contains(strings.ToLower(name), "cuda") }
 
 func mentionsNull(file *origin.File, e nixparse.Expr) bool {
 	return strings.Contains(file.Text(e), "null")

@@ -14,6 +14,7 @@ import (
 	"tflint/rules/catalog"
 	"tflint/rules/internal/guard"
 	"tflint/rules/internal/origin"
+	"tflint/rules/internal/resolve"
 	"tflint/rules/internal/usage"
 )
 
@@ -57,12 +58,14 @@ func (w *pinWalk) follow(file *origin.File, use nixparse.Node, isVersion bool) e
 			return fmt.Errorf("the version goes into a package or download of the project's own at %s, whose hash would not follow; move it by hand", where)
 		case isVersion && isDemand(n):
 			return fmt.Errorf("the assertion at %s tests this version; mend the two together by hand", where)
-		case !isVersion && w.listsVersions(file, n.Parent()):
+		case !isVersion && isEntry(n) && w.listsVersions(file, n.Parent()):
 			return fmt.Errorf("it is one of several versions in the list at %s, which would become copies of one; choose them by hand", w.Where(file, n.Parent()))
 		}
 		if call, ok := n.(*nixparse.Apply); ok && MakesDerivation(origin.FunctionName(call)) {
 			// From here on it is the derivation that goes on, and not the pin.
 			return w.checkWheels(file, call)
+		} else if ok && strings.HasPrefix(origin.FunctionName(call), "override") && w.isForOtherCUDA(file.Text(call.Func), false) {
+			return w.takesWheel(file, call)
 		}
 		if name := nameGivenBy(n); name != nil {
 			if err := w.followName(file, name, isVersion); err != nil {
@@ -87,6 +90,33 @@ func (w *pinWalk) followName(file *origin.File, name *nixparse.Attr, isVersion b
 	if set, ok := owner.(*nixparse.Set); ok {
 		if callee, ok := w.Callee(file, set); ok && callee.Formal(name.Name) != nil {
 			return w.followAll(callee.File, Uses(callee.File, callee.Formal(name.Name)), isVersion)
+		}
+		if catalog.IsCUDAName(name.Name) {
+			return w.followDefinition(file, name)
+		}
+	}
+	return nil
+}
+
+// followDefinition goes on to the code that gets a name from the overlay or scope that defines it.
+func (w *pinWalk) followDefinition(definer *origin.File, name *nixparse.Attr) error {
+	// The project may hold another tree of the same text, so nodes are compared by their places.
+	isDefinition := func(source resolve.Source) bool {
+		at := source.Definition
+		return at.Node != nil && at.File.Path == definer.Path && at.Node.Span() == name.Span()
+	}
+	for _, file := range w.Mentioning(name.Name) {
+		uses := slices.Clone(file.Scopes.Named(name.Name))
+		for _, attr := range file.AttrsNamed(name.Name) {
+			if _, isSelected := attr.Parent().(*nixparse.Select); isSelected {
+				uses = append(uses, attr)
+			}
+		}
+		uses = slices.DeleteFunc(uses, func(use nixparse.Node) bool {
+			return w.seen[use] || !slices.ContainsFunc(w.Resolver.Of(resolve.Use{File: file, Node: use}), isDefinition)
+		})
+		if err := w.followAll(file, uses, false); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -117,6 +147,9 @@ func isVersionName(name string) bool {
 // asksVersion reports whether a use takes the version of a package or a package set.
 func asksVersion(use nixparse.Node) bool {
 	isVersion := func(attr *nixparse.Attr) bool { return isVersionName(attr.Name) }
+	if selection, ok := use.Parent().(*nixparse.Select); ok && selection.Default != use {
+		use = selection
+	}
 	if selection, ok := use.(*nixparse.Select); ok && slices.ContainsFunc(selection.Path, isVersion) {
 		return true
 	}
@@ -133,13 +166,18 @@ func asksVersion(use nixparse.Node) bool {
 	return false
 }
 
-// isDemand reports whether n is a condition whose failure stops the evaluation.
+// isDemand reports whether n is a condition that can stop the evaluation: that of an assert, a throw,
+// meta.broken or one of a NixOS module's assertions.
 func isDemand(n nixparse.Node) bool {
 	throws := func(e nixparse.Expr) bool {
 		call, ok := origin.Result(e).(*nixparse.Apply)
 		return ok && (origin.FunctionName(call) == "throw" || origin.FunctionName(call) == "abort")
 	}
 	switch parent := n.Parent().(type) {
+	case *nixparse.Assign:
+		if name := origin.BoundName(parent); name == "broken" || name == "assertion" {
+			return true
+		}
 	case *nixparse.If:
 		return parent.Cond == n && (throws(parent.Then) || throws(parent.Else))
 	case *nixparse.Apply:
@@ -170,16 +208,43 @@ func ShapesDownload(file *origin.File, n nixparse.Node) bool {
 	return strings.HasPrefix(name, "fetch") || call.Func == n && name == "overrideAttrs" && file.Of(call).Kind == origin.Made
 }
 
-// listsVersions reports whether n is a list whose elements hold one package, or package set, in several versions.
+// isEntry reports whether n may be one of entriesOf its parent.
+func isEntry(n nixparse.Node) bool {
+	assign, isAssigned := n.(*nixparse.Assign)
+	return !isAssigned || origin.LastName(assign.Value) != "" && strings.ContainsAny(origin.BoundName(assign), "0123456789")
+}
+
+// entriesOf returns what stands side by side in n: the elements of a list, the parts of a sum of
+// lists, or the values of a set whose attributes are named after versions, as in `{ cuda11 = …; cuda12 = …; }`.
+func entriesOf(n nixparse.Node) []nixparse.Expr {
+	switch n := n.(type) {
+	case *nixparse.List:
+		return n.Items
+	case *nixparse.Operation:
+		if n.Op == nixparse.Concat {
+			return n.Operands
+		}
+	case *nixparse.Set:
+		var values []nixparse.Expr
+		for _, binding := range n.Bindings {
+			if assign, ok := binding.(*nixparse.Assign); ok && isEntry(assign) {
+				values = append(values, assign.Value)
+			}
+		}
+		return values
+	}
+	return nil
+}
+
+// listsVersions reports whether the entries of a list or set hold one package, or package set, in several versions.
 func (w *pinWalk) listsVersions(file *origin.File, n nixparse.Node) bool {
-	list, ok := n.(*nixparse.List)
-	return ok && len(list.Items) > 1 && w.recall(question{list, "versions"}, func() bool {
+	return w.recall(question{n, "versions"}, func() bool {
 		type choice struct {
 			item      nixparse.Expr
 			cuda, own catalog.Version
 		}
 		first, differs := map[string]choice{}, false
-		for _, item := range list.Items {
+		for _, item := range entriesOf(n) {
 			nixparse.Walk(item, func(n nixparse.Node) bool {
 				e, ok := n.(nixparse.Expr)
 				if !ok || differs || origin.LastName(e) == "" {
@@ -214,23 +279,32 @@ func (w *pinWalk) checkWheels(file *origin.File, call *nixparse.Apply) error {
 		return nil
 	}
 	w.seen[call] = true
-	major := strconv.Itoa(cmp.Or(w.CUDA, catalog.CUDAOn(w.Release).Default).Major)
 	var first *nixparse.Text
 	for part := range file.Reach(call) {
 		usage.EachText(part, func(text *nixparse.Text) {
-			// Spelled out, it is common in names that are only labels.
 			isOfWheel := strings.Contains(text.Raw, ".whl") || strings.Contains(text.Raw, "pip") || origin.BoundName(text) == "pname"
-			for _, match := range wheelTag().FindAllStringSubmatch(text.Raw, -1) {
-				if match[2] != major && (match[1] == "" || isOfWheel) && (first == nil || text.Span().Start < first.Span().Start) {
-					first = text
-				}
+			if w.isForOtherCUDA(text.Raw, isOfWheel) && (first == nil || text.Span().Start < first.Span().Start) {
+				first = text
 			}
 		})
 	}
 	if first != nil {
-		return fmt.Errorf("the same derivation takes a wheel for another CUDA at %s; move the two together by hand", w.Where(file, first))
+		return w.takesWheel(file, first)
 	}
 	return nil
+}
+
+// isForOtherCUDA reports whether a text has the tag of another major version than pins move to. Spelled
+// out, as in cuda11, the tag is common in mere labels, and counts only in what is known to name a wheel.
+func (w *pinWalk) isForOtherCUDA(text string, isOfWheel bool) bool {
+	major := strconv.Itoa(cmp.Or(w.CUDA, catalog.CUDAOn(w.Release).Default).Major)
+	return slices.ContainsFunc(wheelTag().FindAllStringSubmatch(text, -1), func(match []string) bool {
+		return match[2] != major && (match[1] == "" || isOfWheel)
+	})
+}
+
+func (w *pinWalk) takesWheel(file *origin.File, at nixparse.Node) error {
+	return fmt.Errorf("the same derivation takes a wheel for another CUDA at %s; move the two together by hand", w.Where(file, at))
 }
 
 // inheritedNames returns the names that `inherit (use) a b;` takes.

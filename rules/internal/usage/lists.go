@@ -110,7 +110,7 @@ func parameterUses(file *origin.File, function nixparse.Expr) []nixparse.Node {
 	return file.Scopes.Uses(file.Scopes.Declared(lambda, lambda.Param.Name))
 }
 
-// mapped says what a function does with each element. One that looks into several folders wants a root.
+// mapped says what a function in view does with its argument. One that looks into several folders wants a root.
 func mapped(file *origin.File, function nixparse.Expr) Use {
 	var paths []string
 	uses := parameterUses(file, function)

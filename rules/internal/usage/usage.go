@@ -60,6 +60,8 @@ func of(file *origin.File, e nixparse.Expr, coerced bool) Use {
 			return listed(file, parent, maxAliases, agreements{})
 		case guard.IsConditional(parent) && parent.Args[1] == e && !coerced:
 			return asRootOnly(of(file, parent, false))
+		case len(parent.Args) == 1 && parent.Args[0] == e && !coerced:
+			return mapped(file, parent.Func)
 		}
 	case *nixparse.If:
 		if parent.Cond != e && !coerced {
