@@ -34,7 +34,7 @@ var cudaOffers = []Offer{
 	{Range{2205, 2211}, run(everyCUDA, v(10, 0), v(11, 6)), v(11, 6), read(pull + "167016")},
 	{Range{2211, 2305}, run(everyCUDA, v(10, 0), v(11, 8)), v(11, 7), read(pull + "200426")},
 	{Range{2305, 2311}, run(everyCUDA, v(10, 0), v(12, 1)), v(11, 7), recalled(anyTree + allPackages)},
-	{Range{2311, 2405}, run(everyCUDA, v(10, 0), v(12, 2)), v(11, 8), recalled(pull + "238622")},
+	{Range{2311, 2405}, run(everyCUDA, v(10, 0), v(12, 2)), v(11, 8), read(tree2311 + allPackages)},
 	{Range{2405, 2411}, run(everyCUDA, v(10, 0), v(12, 3)), v(12, 2), read(treeMay24 + cudaModules + "cuda/manifests")},
 	{Range{2411, 2505}, run(everyCUDA, v(10, 0), v(12, 4)), v(12, 4), read(treeNov24 + cudaModules + "cuda/manifests")},
 	{Range{2505, 2511}, run(everyCUDA, v(11, 0), v(12, 8)), v(12, 8), read(treeApril25 + cudaModules + "cudatoolkit/releases.nix")},
@@ -43,14 +43,18 @@ var cudaOffers = []Offer{
 	{Range{2611, 0}, run(everyCUDA, v(12, 6), v(13, 4)), v(12, 9), read(treeJuly26 + cudaPackages + "; 13.4: nixos-cuda/nixpkgs 2268c4f6")},
 }
 
+// oldCuDNN is where cuDNN was packaged until 23.11.
+const oldCuDNN = "pkgs/development/libraries/science/math/cudnn/"
+
 var srcCuDNNReleases = read(treeApril25 + cudaModules + "cudnn/releases.nix")
 
 var cudnnOffers = []Offer{
 	{Range{0, 2105}, []Version{v(5, 1), v(6, 0), v(7, 0), v(7, 1), v(7, 2), v(7, 3), v(7, 4), v(7, 6)}, v(7, 6), recalled(anyTree + allPackages)},
 	{Range{2105, 2205}, []Version{v(7, 4), v(7, 6), v(8, 1)}, v(7, 6), recalled(anyTree + allPackages)},
-	{Range{2205, 2211}, []Version{v(7, 4), v(7, 6), v(8, 1), v(8, 3)}, v(8, 3), recalled(pull + "167016")},
-	{Range{2211, 2305}, run(everyCuDNN, v(7, 4), v(8, 6)), v(8, 6), recalled(anyTree + allPackages)},
-	{Range{2305, 2405}, run(everyCuDNN, v(7, 4), v(8, 9)), v(8, 9), recalled(anyTree + allPackages)},
+	{Range{2205, 2211}, []Version{v(7, 4), v(7, 6), v(8, 1), v(8, 3)}, v(8, 3), recalled(anyTree + "dcb2e8ee " + oldCuDNN + "extension.nix")},
+	{Range{2211, 2305}, []Version{v(7, 4), v(7, 6), v(8, 1), v(8, 3), v(8, 4), v(8, 5), v(8, 6)}, v(8, 6), recalled(anyTree + oldCuDNN + "extension.nix")},
+	{Range{2305, 2311}, run(everyCuDNN, v(7, 4), v(8, 8)), v(8, 8), recalled(anyTree + "234c9f56 " + oldCuDNN + "releases.nix")},
+	{Range{2311, 2405}, run(everyCuDNN, v(7, 4), v(8, 9)), v(8, 9), read(tree2311 + oldCuDNN + "releases.nix")},
 	{Range{2405, 2411}, run(everyCuDNN, v(7, 4), v(8, 9)), v(8, 9), read(treeMay24 + cudaModules + "cudnn/releases.nix")},
 	{Range{2411, 2505}, run(everyCuDNN, v(7, 4), v(9, 3)), v(9, 3), read(treeNov24 + cudaModules + "cudnn/releases.nix")},
 	{Range{2505, 2511}, run(everyCuDNN, v(8, 0), v(9, 8)), v(9, 8), srcCuDNNReleases},

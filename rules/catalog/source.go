@@ -18,6 +18,7 @@ const (
 	tree2020    = "nixcon/nixcon-video-infra 13b5fc1e nixpkgs/"
 	tree2022    = "NixOS/nixpkgs 01f31c2e "
 	tree2305    = "piegamesde/nixpkgs 3bf2065f "
+	tree2311    = "ch3rrix/nixpkgs-test 4fde68cd "
 	treeEarly24 = "Nervosys/Botnix 9cd896f2 "
 	tree2405    = "NixOS/nixpkgs 035aa04c "
 	treeMay24   = "nixos-cuda/cuda-legacy 05d2b029 "
