@@ -83,19 +83,8 @@ func (f *File) NixpkgsInputs() []string {
 		return nil
 	}
 	var names []string
-	for _, declared := range f.Members(flake, "inputs") {
-		assign, _ := declared.Parent().(*nixparse.Assign)
-		if name := next(declared); name != nil {
-			names = append(names, name.Name)
-		} else if assign != nil {
-			for _, set := range Parts(assign.Value) {
-				for _, binding := range set.Bindings {
-					for _, name := range binding.Declares() {
-						names = append(names, name.Name)
-					}
-				}
-			}
-		}
+	for _, name := range NamesBelow(f.Members(flake, "inputs")) {
+		names = append(names, name.Name)
 	}
 	if outputs := f.Outputs(); outputs != nil && f.Scopes.Declared(outputs, "nixpkgs") != nil {
 		names = append(names, "nixpkgs")

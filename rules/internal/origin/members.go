@@ -58,6 +58,24 @@ func (f *File) Below(definitions []*nixparse.Attr, name string) []*nixparse.Attr
 	return found
 }
 
+// NamesBelow returns the places that define any name within an attribute, given those that define the attribute.
+func NamesBelow(definitions []*nixparse.Attr) []*nixparse.Attr {
+	var names []*nixparse.Attr
+	for _, definition := range definitions {
+		assign, isAssigned := definition.Parent().(*nixparse.Assign)
+		if inner := next(definition); inner != nil {
+			names = append(names, inner)
+		} else if isAssigned {
+			for _, set := range Parts(assign.Value) {
+				for _, binding := range set.Bindings {
+					names = append(names, binding.Declares()...)
+				}
+			}
+		}
+	}
+	return names
+}
+
 // next returns the name that follows another in the path of a binding, or nil.
 func next(name *nixparse.Attr) *nixparse.Attr {
 	if assign, ok := name.Parent().(*nixparse.Assign); ok {

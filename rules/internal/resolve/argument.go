@@ -3,6 +3,7 @@ package resolve
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"tflint/nixparse"
 	"tflint/rules/catalog"
@@ -23,8 +24,13 @@ func (s *search) argument(file *origin.File, formal *nixparse.Formal) []term {
 		return s.fill([]term{topLevel(assumed)}, formal.Name)
 	}
 	var terms []term
-	for _, call := range s.callsPassing(fn, formal.Name) {
+	calls := s.callsPassing(fn, formal.Name)
+	for _, call := range calls {
 		terms = append(terms, s.fromCall(fn, formal, call)...)
+	}
+	isNixpkgs := func(t term) bool { return t.bottom().kind == inNixpkgs }
+	if isOfInterest(formal.Name) && file.IsEntry(lambda) && !slices.ContainsFunc(terms, isNixpkgs) && hasUnseenCaller(file, calls) {
+		terms = append(terms, s.withoutCaller(fn, formal)...)
 	}
 	if isEntryPoint(fn) && file.IsEntry(lambda) {
 		// Whoever else calls it, nix-build and nix-shell do, with no arguments.
@@ -39,6 +45,41 @@ func (s *search) callsPassing(fn callers.Function, name string) []callers.Call {
 		return s.finder.WithOverrides(calls, name)
 	}
 	return calls
+}
+
+// hasUnseenCaller reports whether a file must have a caller beside those in view: because only tests
+// call it, or because it lies where packages are called by their folder.
+func hasUnseenCaller(file *origin.File, calls []callers.Call) bool {
+	if strings.Contains(file.Path, "/pkgs/by-name/") && strings.HasSuffix(file.Path, "/package.nix") &&
+		!slices.ContainsFunc(calls, func(call callers.Call) bool { return call.Shared || call.Kind == callers.Assumed }) {
+		return true
+	}
+	return !slices.ContainsFunc(calls, func(call callers.Call) bool { return !isTestOf(file, call) })
+}
+
+// isTestOf reports whether a call is named as a test, by an attribute around it or by the part of its path that a file does not share.
+func isTestOf(file *origin.File, call callers.Call) bool {
+	if call.File == nil || call.Kind == callers.Assumed {
+		return false
+	}
+	names, shared := strings.Split(call.File.Path, "/"), strings.Split(file.Path, "/")
+	for len(names) > 0 && len(shared) > 0 && names[0] == shared[0] {
+		names, shared = names[1:], shared[1:]
+	}
+	for n := call.Node; n != nil; n = n.Parent() {
+		if assign, ok := n.(*nixparse.Assign); ok {
+			for _, attr := range assign.Path {
+				names = append(names, attr.Name)
+			}
+		}
+	}
+	return slices.ContainsFunc(names, isTestName) && !slices.ContainsFunc(shared, isTestName)
+}
+
+func isTestName(name string) bool {
+	return slices.ContainsFunc(strings.FieldsFunc(name, func(r rune) bool { return r == '-' || r == '_' || r == '.' }), func(word string) bool {
+		return slices.Contains([]string{"test", "check", "fixture"}, strings.TrimSuffix(word, "s"))
+	})
 }
 
 // isOfInterest reports whether a finding can be about a name, so that it is worth a search of the project.
@@ -64,7 +105,7 @@ func (s *search) fromCall(fn callers.Function, formal *nixparse.Formal, call cal
 		case call.Kind == callers.Assumed:
 			return s.withoutCaller(fn, formal)
 		case call.Kind == callers.Filled:
-			supplied := s.orDefault(fn, formal, s.fill(s.scopeOf(call), formal.Name))
+			supplied := s.orDefault(fn, formal, s.fill(s.scopeOf(call, fn.File), formal.Name))
 			if t.kind == unlisted {
 				return union(supplied, s.outOfView(fn, formal))
 			}
@@ -253,13 +294,14 @@ func (s *search) parameter(file *origin.File, param *nixparse.Param) []term {
 }
 
 // scopeOf evaluates the sets from which a call of callPackage takes the arguments that it does not pass.
-func (s *search) scopeOf(call callers.Call) []term {
+// The file that is called may be nil.
+func (s *search) scopeOf(call callers.Call, called *origin.File) []term {
 	apply, ok := call.Node.(*nixparse.Apply)
 	switch {
 	case !ok || call.Kind != callers.Filled || call.IsGuess:
 		return []term{topLevel(0)}
 	case call.IsByDirectory():
-		return s.scopeIn(s.attribute(s.evaluate(call.File, apply.Args[0]), "callPackage"))
+		return s.directoryScope(call.File, apply, called)
 	case callers.FillsAt(call.File, apply) == 1:
 		return s.scopeIn(s.newScope(call.File, apply))
 	}

@@ -29,18 +29,20 @@ func (s *search) call(file *origin.File, call *nixparse.Apply) []term {
 		return lost(file, call)
 	case strings.HasPrefix(name, "override"):
 		return s.overridden(file, call)
-	case origin.PassesOn(name), name == "intersectAttrs", name == "filterAttrs":
+	case origin.PassesOn(name):
 		return s.evaluate(file, last)
-	case name == "removeAttrs":
-		return s.evaluate(file, call.Args[0])
+	case picks(call):
+		return s.pick(file, call)
+	case isForEachSystem(call):
+		return []term{{kind: perSystem, at: Place{file, last}}}
 	case name == "recursiveUpdate" && len(call.Args) == 2:
 		return s.merge(file, call, call.Args)
 	case (name == "optionalAttrs" || name == "mkIf") && len(call.Args) == 2:
 		return union(s.evaluate(file, last), []term{{kind: absent}})
 	case makesOverlays(name):
 		return []term{{kind: written, at: here}}
-	case generates(file, call):
-		return []term{{kind: generated, at: Place{file, last}}}
+	case generatedNames(file, call) != nil:
+		return []term{{kind: generated, at: here}}
 	case origin.IsMaker(name):
 		return []term{{kind: built, at: here}}
 	}
@@ -48,13 +50,6 @@ func (s *search) call(file *origin.File, call *nixparse.Apply) []term {
 		return s.evaluate(file, last)
 	}
 	return s.apply(s.evaluate(file, call.Func), here, call.Args)
-}
-
-// generates reports whether a call is of genAttrs, be it under a name such as forAllSystems.
-func generates(file *origin.File, call *nixparse.Apply) bool {
-	partial, isPartial := file.Expand(call.Func).(*nixparse.Apply)
-	return origin.FunctionName(call) == "genAttrs" && len(call.Args) == 2 ||
-		isPartial && origin.FunctionName(partial) == "genAttrs" && len(call.Args) == 1
 }
 
 // apply evaluates what some functions give for the arguments of a call.

@@ -54,7 +54,8 @@ func (s *search) appliedTo(application callers.Application, base term) []term {
 	case callers.OnImport, callers.ByExtension, callers.AsScope:
 		call, _ := application.Node.(nixparse.Expr)
 		return s.evaluate(application.File, call)
-	case callers.ByModule, callers.OutOfView:
+	case callers.ByModule, callers.ByExport, callers.OutOfView:
+		// Whoever applies it may apply the project's other overlays beside it.
 		return []term{base.with(open)}
 	case callers.OnCUDA:
 		return []term{cudaSet(0)}
@@ -152,8 +153,7 @@ func isOutermost(n nixparse.Node) bool {
 // modulePackages evaluates the pkgs of a module. Its own overlays apply, and those of other modules may.
 func (s *search) modulePackages(module callers.Function) []term {
 	settings := s.evaluate(module.File, module.Lambda.Body)
-	options := s.members(union(settings, s.members(settings, "config")), "nixpkgs")
-	overlays := slices.Concat(s.members(s.members(options, "config"), "packageOverrides"), s.members(options, "overlays"))
+	overlays := slices.Concat(s.overlaysIn(s.setting(settings, "nixpkgs")), s.overlaysIn(s.setting(settings, "config", "nixpkgs")))
 	if len(overlays) == 0 {
 		return []term{topLevel(open)}
 	}

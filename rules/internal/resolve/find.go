@@ -28,6 +28,9 @@ const (
 	filling
 )
 
+// anyName stands for a name that is computed.
+const anyName = ""
+
 type lookup struct {
 	set  term
 	name string
@@ -84,10 +87,10 @@ func (s *search) presuming(terms []term, name string) []term {
 // anyAttribute evaluates `set.${name}` for a name that is computed, which is mostly a system.
 func (s *search) anyAttribute(set term, at Place) []term {
 	switch {
-	case set.kind == generated, set.kind == doubtful, set.kind == foreign:
-		return s.find(set, "", selecting)
+	case set.kind == generated, set.kind == perSystem && set.path != "", set.kind == doubtful, set.kind == foreign:
+		return s.find(set, anyName, selecting)
 	case set.kind == inNixpkgs && (set.path == "legacyPackages" || set.path == "pkgsCross"):
-		return s.find(set, "", selecting)
+		return s.find(set, anyName, selecting)
 	}
 	return []term{{at: at, flags: set.flags & assumed}}
 }
@@ -121,14 +124,21 @@ func (s *search) look(set term, name string, how manner) []term {
 		return s.inNixpkgs(set, name, how)
 	case written:
 		if literal, ok := set.at.Node.(*nixparse.Set); ok {
-			return s.inLiteral(set.at.File, set.at.File.Members(literal, name), how)
+			names := set.at.File.Members(literal, name)
+			if len(names) == 0 && how == probing && isOfInterest(name) && hasComputedName(literal) && s.feeds(set.at, name) {
+				return []term{{kind: unlisted, at: set.at}}
+			}
+			return s.inLiteral(set.at.File, names, how)
 		}
 		return []term{{kind: absent}}
 	case nested:
 		return s.inLiteral(set.at.File, set.at.File.Below(*set.names, name), how)
 	case generated:
-		function, _ := set.at.Node.(nixparse.Expr)
-		return s.result(s.evaluate(set.at.File, function))
+		return s.inGenerated(set, name, how)
+	case perSystem:
+		return s.inPerSystem(set, name, how)
+	case ownFlake:
+		return s.inOwnFlake(set.at.File, name, how)
 	case built:
 		return s.inDerivation(set, name, how)
 	case stacked:
@@ -139,6 +149,9 @@ func (s *search) look(set term, name string, how manner) []term {
 	case doubtful, foreign:
 		if how == probing || how == asArgument {
 			return []term{{kind: unlisted, at: set.at}}
+		}
+		if set.kind == foreign && namesCUDA(name) {
+			set.flags |= aboutCUDA
 		}
 		return []term{set}
 	case null, absent:
@@ -191,7 +204,7 @@ func (s *search) inNixpkgs(set term, name string, how manner) []term {
 	case how == filling && isCUDASet && name == "cudaPackages":
 		return []term{set.with(fromCUDAScope)}
 	case how == filling && !value.Is() && holds != origin.Surely:
-		return s.find(s.around(set), name, filling)
+		return union(s.fromLooseOverlays(set, name), s.find(s.around(set), name, filling))
 	case how == filling, how == selecting, holds == origin.Surely:
 	case holds == origin.Perhaps && set.has(assumed|unseen):
 		// It is only the name of an argument, and may be any set.
@@ -290,6 +303,8 @@ type probe struct {
 	lacking []term
 	// hidden is the first set on the way whose attributes are not in view.
 	hidden Place
+	// unlisted holds the code, in all such sets, that cannot be followed.
+	unlisted []term
 	// isDone is set once a set has the name on every route.
 	isDone bool
 }
@@ -300,6 +315,7 @@ func (p *probe) add(set Place, terms []term) {
 		switch {
 		case t.kind == unlisted:
 			p.isDone, p.hidden = false, cmp.Or(p.hidden, set)
+			p.unlisted = append(p.unlisted, term{kind: unlisted, at: cmp.Or(t.at, set)})
 		case t.kind == absent:
 			p.isDone = false
 		case t.has(gone):

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"tflint/nixparse"
 	"tflint/rules/catalog"
 	"tflint/rules/internal/origin"
 )
@@ -23,9 +24,13 @@ func (s *search) input(flake *origin.File, name string) []term {
 	at := Place{flake, outputs}
 	switch {
 	case name == "self":
-		return s.evaluate(flake, outputs.Body)
+		return []term{{kind: ownFlake, at: at}}
 	case !flake.IsNixpkgsInput(name):
-		return []term{{kind: foreign, at: at, doubt: fmt.Sprintf("it comes from the flake input `%s`, whose address is not that of nixpkgs", name)}}
+		other := term{kind: foreign, at: at, doubt: fmt.Sprintf("it comes from the flake input `%s`, whose address is not that of nixpkgs", name)}
+		if namesCUDA(name) || namesCUDA(flake.Input(name).Address) {
+			other.flags = aboutCUDA
+		}
+		return []term{other}
 	case s.isMainInput(flake, name):
 		return []term{topLevel(0)}
 	}
@@ -34,6 +39,53 @@ func (s *search) input(flake *origin.File, name string) []term {
 		return []term{{kind: doubtful, at: at, doubt: fmt.Sprintf("it comes from the flake input `%s`, whose release is not known", name)}}
 	}
 	return []term{{kind: inNixpkgs, release: release}}
+}
+
+// namesCUDA reports whether a name or an address shows that something is about CUDA.
+func namesCUDA(text string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc([]string{"cuda", "cudnn", "nvidia", "jetpack"}, func(word string) bool { return strings.Contains(text, word) })
+}
+
+// inOwnFlake evaluates `self.name`.
+func (s *search) inOwnFlake(flake *origin.File, name string, how manner) []term {
+	at := Place{flake, flake.Outputs()}
+	switch name {
+	case "inputs":
+		return []term{{kind: arguments, at: at}}
+	case "outputs":
+		return []term{{kind: ownFlake, at: at}}
+	}
+	return each(s.evaluate(flake, flake.Outputs().Body), func(outputs term) []term {
+		return changed(s.find(outputs, name, how), func(t *term) {
+			if t.kind == foreign && outputs.bottom().kind == foreign && t.defined.Node == nil {
+				// Another flake's function puts the outputs together, but they are the project's.
+				*t = term{kind: doubtful, at: at, doubt: fmt.Sprintf("it is not in view what the outputs at %s hold", s.Where(at))}
+			}
+		})
+	})
+}
+
+// isForEachSystem reports whether a call is of a function of flake-utils that turns `name` into `name.${system}`.
+func isForEachSystem(call *nixparse.Apply) bool {
+	name := origin.FunctionName(call)
+	return name == "eachDefaultSystem" && len(call.Args) == 1 || name == "eachSystem" && len(call.Args) == 2
+}
+
+func (s *search) inPerSystem(set term, name string, how manner) []term {
+	function, _ := set.at.Node.(nixparse.Expr)
+	outputs := s.result(s.evaluate(set.at.File, function))
+	if set.path != "" {
+		// Whatever the name, it is a system.
+		return s.attribute(outputs, set.path)
+	}
+	return each(outputs, func(output term) []term {
+		return changed(s.find(output, name, how), func(t *term) {
+			if t.kind != absent && t.kind != unlisted {
+				*t = term{kind: perSystem, at: set.at, path: name}
+			}
+		})
+	})
 }
 
 // isMainInput reports whether an input is the one called nixpkgs or, without that, the oldest that leads there.

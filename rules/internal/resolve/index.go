@@ -19,6 +19,8 @@ type Index struct {
 	calls        map[*nixparse.Lambda][]callers.Call
 	applications map[*nixparse.Lambda][]callers.Application
 	overlays     map[string][]looseOverlay
+	// listed is nil until listedOverlays is asked.
+	listed []layer
 }
 
 // NewIndex returns the index of a project.
@@ -28,7 +30,7 @@ func NewIndex(finder *callers.Finder, lockedRelease func(flake, input string) (c
 
 func (ix *Index) forgetOldEdition() {
 	if edition := ix.finder.Edition(); edition != ix.edition || ix.calls == nil {
-		ix.edition = edition
+		ix.edition, ix.listed = edition, nil
 		ix.calls, ix.applications, ix.overlays = map[*nixparse.Lambda][]callers.Call{}, map[*nixparse.Lambda][]callers.Application{}, map[string][]looseOverlay{}
 	}
 }

@@ -60,7 +60,7 @@ func (s *search) termsOf(use Use) []term {
 // sources returns the source that each term stands for. A part of nixpkgs that a test refuses is in doubt.
 func (s *search) sources(terms []term, isExpected func(term) bool) Answer {
 	var answer Answer
-	var own *Source
+	var own, doubt *Source
 	mayBeOwn := false
 	for _, t := range terms {
 		source, ok := s.source(t, isExpected)
@@ -70,6 +70,9 @@ func (s *search) sources(terms []term, isExpected func(term) bool) Answer {
 		if source.Owner == Project {
 			own, mayBeOwn = &source, mayBeOwn || t.has(perhaps)
 		}
+		if t.kind == doubtful && t.has(perhaps) {
+			doubt = &source
+		}
 		answer = append(answer, source)
 	}
 	// Beside a package of the project's own, what lies out of view is as likely to be that.
@@ -77,6 +80,8 @@ func (s *search) sources(terms []term, isExpected func(term) bool) Answer {
 		if own != nil && source.Owner == Nixpkgs && (source.Unseen || mayBeOwn) {
 			answer[i].Owner, answer[i].At = InDoubt, own.At
 			answer[i].Evidence = "it may be the project's own: " + own.Evidence
+		} else if doubt != nil && source.Owner == Nixpkgs {
+			answer[i].Owner, answer[i].At, answer[i].Evidence = InDoubt, doubt.At, doubt.Evidence
 		}
 	}
 	return answer

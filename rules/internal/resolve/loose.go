@@ -30,10 +30,76 @@ func (s *search) fromLooseOverlays(set term, name string) []term {
 		}
 		terms = append(terms, s.perhapsFrom(overlay)...)
 	}
+	if set.value().Is() {
+		terms = append(terms, s.fromIndirectOverlays(set, name)...)
+	}
 	if isCUDASet(set) {
 		terms = append(terms, changed(s.attribute(s.ownCUDASets(), name), func(t *term) { t.flags |= perhaps })...)
 	}
 	return terms
+}
+
+// fromIndirectOverlays evaluates a name as the top-level overlays define it that have no binding for it in
+// their own body: they import their set, compute it, or come from another flake.
+func (s *search) fromIndirectOverlays(set term, name string) []term {
+	var terms []term
+	for _, overlay := range s.listedOverlays() {
+		isDirect := func(direct looseOverlay) bool { return direct.isSame(overlay) && len(direct.applications) > 0 }
+		if isSamePlace(overlay.body, set.at) || slices.ContainsFunc(s.overlaysDefining(name), isDirect) {
+			continue
+		}
+		for _, t := range s.inBody(overlay, name, probing) {
+			if t.kind == doubtful || t.kind == built || t.defined.Node != nil {
+				terms = append(terms, t.with(perhaps))
+			}
+		}
+	}
+	return terms
+}
+
+// listedOverlays returns the overlays that the project gives to nixpkgs or to the module system, or that a flake exports.
+func (s *search) listedOverlays() []layer {
+	s.forgetOldEdition()
+	if s.listed != nil {
+		return s.listed
+	}
+	// Reading a list may lead back here, and then finds none.
+	s.listed = []layer{}
+	found := []layer{}
+	for _, file := range s.finder.Mentioning("overlays") {
+		// A search of its own reads only the project's copies of the files, which the index may keep.
+		reader := New(s.Index, file, s.target).search(withCallers)
+		for _, attr := range file.AttrsNamed("overlays") {
+			for _, overlay := range reader.overlaysSetBy(file, attr) {
+				if !overlay.isUnreadable && !slices.ContainsFunc(found, overlay.isSame) {
+					found = append(found, overlay)
+				}
+			}
+		}
+	}
+	s.listed = found
+	return found
+}
+
+// overlaysSetBy returns the overlays that an attribute `overlays` applies or exports.
+func (s *search) overlaysSetBy(file *origin.File, attr *nixparse.Attr) []layer {
+	set, isInSet := attr.Parent().Parent().(*nixparse.Set)
+	if _, isBound := attr.Parent().(nixparse.Binding); !isBound || !isInSet {
+		return nil
+	}
+	_, isPassed := origin.Around(set).Parent().(*nixparse.Apply)
+	assign, _ := attr.Parent().(*nixparse.Assign)
+	isOption := origin.BoundName(set) == "nixpkgs" || assign != nil && slices.ContainsFunc(assign.Path, func(a *nixparse.Attr) bool { return a.Name == "nixpkgs" })
+	if !isPassed && !isOption && file.Outputs() == nil {
+		return nil
+	}
+	layers, _ := s.layersOf(each(s.definitions(file, []*nixparse.Attr{attr}), func(t term) []term {
+		if _, isSet := t.at.Node.(*nixparse.Set); isSet || t.kind == nested {
+			return s.allMembers([]term{t})
+		}
+		return []term{t}
+	}), true)
+	return layers
 }
 
 // ownCUDASets evaluates the CUDA package sets that the project makes.
@@ -77,6 +143,7 @@ func (s *search) perhapsFrom(overlay looseOverlay) []term {
 	file := overlay.body.File
 	return changed(s.definitions(file, []*nixparse.Attr{overlay.name}), func(t *term) {
 		t.flags, t.defined = t.flags&^gone|perhaps, Place{file, overlay.name}
+		*t = s.unlessGuessed(*t, overlay.name.Name)
 	})
 }
 

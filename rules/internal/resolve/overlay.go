@@ -14,8 +14,7 @@ func (s *search) instance(function term, call Place, arg nixparse.Expr) []term {
 	if function.kind == doubtful || function.kind == foreign {
 		return []term{function}
 	}
-	options := s.evaluate(call.File, arg)
-	overlays := slices.Concat(s.members(s.members(options, "config"), "packageOverrides"), s.members(options, "overlays"))
+	overlays := s.overlaysIn(s.evaluate(call.File, arg))
 	base := term{kind: inNixpkgs, release: function.release}
 	switch {
 	case len(overlays) > 0:
@@ -24,6 +23,32 @@ func (s *search) instance(function term, call Place, arg nixparse.Expr) []term {
 		return []term{base}
 	}
 	return []term{{at: call, flags: function.flags & (assumed | unreadable)}}
+}
+
+// overlaysIn evaluates the overlays among the options of nixpkgs.
+func (s *search) overlaysIn(options []term) []term {
+	return slices.Concat(s.setting(options, "config", "packageOverrides"), s.setting(options, "overlays"))
+}
+
+// setting evaluates an attribute path, or gives nil if no set in view has it. One that is set under a
+// condition has a second route, on which it is absent.
+func (s *search) setting(sets []term, path ...string) []term {
+	for _, name := range path {
+		sets = each(sets, func(set term) []term {
+			if set.kind == inNixpkgs {
+				return []term{{kind: absent}}
+			}
+			return changed(s.find(set, name, asArgument), func(t *term) {
+				if t.kind == unlisted || t.kind == absent {
+					*t = term{kind: absent}
+				}
+			})
+		})
+	}
+	if !slices.ContainsFunc(sets, func(t term) bool { return t.kind != absent }) {
+		return nil
+	}
+	return sets
 }
 
 // overlaid lays some overlays, or lists of them, over a set.
@@ -101,11 +126,15 @@ func (s *search) layersOf(overlays []term, isOptional bool) (layers []layer, isW
 
 func (s *search) layersIn(t term, isOptional bool) (layers []layer, isWhole bool) {
 	switch {
+	case t.kind == foreign && t.has(aboutCUDA):
+		return []layer{{body: t.at, isForeign: true, isOptional: isOptional}}, true
 	case t.kind == foreign, t.kind == absent, t.kind == null:
 		// Another flake's overlay is not the project's doing, and is taken to leave CUDA alone.
 		return nil, true
 	case t.has(unreadable):
 		return []layer{{body: t.at, isUnreadable: true}}, true
+	case t.kind == unknown && isCall(t.at.Node):
+		return []layer{{body: t.at, isOpaque: true, isOptional: isOptional}}, false
 	case t.kind != written:
 		return nil, false
 	}
@@ -133,24 +162,41 @@ func (s *search) layersIn(t term, isOptional bool) (layers []layer, isWhole bool
 	}
 	isWhole = true
 	for _, part := range parts {
-		more, isAll := s.layersOf(s.evaluate(file, part), isOptional)
+		overlays := changed(s.evaluate(file, part), func(t *term) {
+			if t.kind == foreign {
+				t.at = Place{file, part}
+			}
+		})
+		more, isAll := s.layersOf(overlays, isOptional)
 		layers, isWhole = append(layers, more...), isWhole && isAll
 	}
 	return layers, isWhole
 }
 
+func isCall(n nixparse.Node) bool {
+	_, ok := n.(*nixparse.Apply)
+	return ok
+}
+
 // allMembers evaluates every attribute of some sets.
 func (s *search) allMembers(sets []term) []term {
 	return each(sets, func(set term) []term {
-		literal, ok := set.at.Node.(*nixparse.Set)
-		if !ok || set.kind != written {
+		var names []*nixparse.Attr
+		switch literal, isLiteral := set.at.Node.(*nixparse.Set); {
+		case set.kind == foreign:
+			return []term{set}
+		case set.kind == nested:
+			names = origin.NamesBelow(*set.names)
+		case set.kind == written && isLiteral:
+			for _, binding := range literal.Bindings {
+				names = append(names, binding.Declares()...)
+			}
+		default:
 			return lost(set.at.File, set.at.Node)
 		}
 		var terms []term
-		for _, binding := range literal.Bindings {
-			for _, name := range binding.Declares() {
-				terms = append(terms, s.find(set, name.Name, asArgument)...)
-			}
+		for _, name := range names {
+			terms = append(terms, s.find(set, name.Name, asArgument)...)
 		}
 		return terms
 	})

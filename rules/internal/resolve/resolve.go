@@ -191,7 +191,7 @@ func (r *Resolver) Thoroughly(use Use) Answer { return r.answer(use, withOverrid
 // Supplied returns what a callPackage has in its scope under a name, which is nothing if the scope is in view and lacks it.
 func (r *Resolver) Supplied(call callers.Call, name string) Answer {
 	s := r.search(withCallers)
-	terms := s.fill(s.scopeOf(call), name)
+	terms := s.fill(s.scopeOf(call, nil), name)
 	if slices.ContainsFunc(terms, func(t term) bool { return t.kind == absent }) {
 		return nil
 	}

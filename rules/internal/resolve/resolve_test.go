@@ -69,6 +69,31 @@ func TestPackages(t *testing.T) {
 		{"a Haskell overlay", "{ pkgs }: pkgs.haskellPackages.override { overrides = " + ownCuDNN + "; }\n-- m.nix --\n{ pkgs, ... }: { a = «pkgs.cudnn»; }", "cudnn"},
 		{"a folder of packages", "{ pkgs }: «(pkgs.extend (f: _: builtins.mapAttrs (n: _: 1) (builtins.readDir ./p))).cudnn»\n-- p/cudnn/default.nix --\n1", "own"},
 
+		{"a folder less one entry", "{ pkgs }: «(pkgs.extend (f: _: builtins.mapAttrs (n: _: 1) (removeAttrs (builtins.readDir ./p) [ \"cudnn\" ]))).cudnn»\n-- p/cudnn/default.nix --\n1", "doubt | own"},
+		{"a folder that is a scope", byFolder("newScope") + "\n-- p/ml/cudnn.nix --\n1\n-- p/ml/a.nix --\n{ cudnn }: «cudnn»", "own"},
+		{"the scope of another folder", byFolder("newScope") + "\n-- p/ml/cudnn.nix --\n1\n-- p/a.nix --\n{ cudnn }: «cudnn»", "cudnn"},
+		{"a folder that is no scope", byFolder("") + "\n-- p/cudnn.nix --\n1\n-- p/a.nix --\n{ cudnn }: «cudnn»", "cudnn"},
+		{"a module's overlay under mkIf", `{ pkgs, lib, c, ... }: { config = lib.mkIf c { nixpkgs.overlays = [ ` + ownCuDNN + ` ]; a = «pkgs.cudnn»; }; }`, "doubt | own"},
+		{"another module's overlay imports its set", "{ nixpkgs.overlays = [ (f: _: import ./p.nix f) ]; }\n-- p.nix --\np: { cudnn = p.fetchurl { }; }\n-- m.nix --\n{ pkgs, ... }: { a = «pkgs.cudnn»; }", "doubt | own"},
+
+		{"generated names", overlaid(`f: p: p.lib.genAttrs [ "cudnn" ] (n: f.fetchurl { })`), "own"},
+		{"other generated names", overlaid(`f: p: p.lib.genAttrs [ "b" ] (n: f.fetchurl { })`), "cudnn"},
+		{"generated values", overlaid(`f: p: p.lib.genAttrs [ "cudnn" ] (n: p.cudaPackages_12_6.${n})`), "doubt"},
+		{"picked from a CUDA set", overlaid(`f: p: p.lib.filterAttrs (n: _: true) p.cudaPackages_12_6`), "doubt"},
+		{"others picked from a CUDA set", overlaid(`f: p: p.lib.getAttrs [ "nccl" ] p.cudaPackages_12_6`), "cudnn"},
+		{"removed from the overlay", overlaid(`f: p: removeAttrs { cudnn = f.fetchurl { }; } [ "cudnn" ]`), "cudnn"},
+		{"mapped from a CUDA set", overlaid(`f: p: { b = 1; } // builtins.mapAttrs (_: v: v) p.cudaPackages_12_6 // p.g 1`), "doubt"},
+		{"pairs that have the name", overlaid(`f: p: builtins.listToAttrs [ { name = "cudnn"; value = p.b; } ]`), "doubt"},
+		{"pairs that only use CUDA", overlaid(`f: p: builtins.listToAttrs [ { name = "b"; value = p.cudaPackages; } ]`), "cudnn"},
+		{"a computed name", overlaid(`let n = "cudnn"; in f: p: { ${n} = p.b; }`), "doubt"},
+		{"from a computed set", overlaid(`f: p: { cudnn = p.${p.b}.cudnn; }`), "doubt"},
+		{"made by a function out of view", overlaid(`pkgs.g [ "cudnn" ]`), "doubt"},
+		{"made of other names", overlaid(`pkgs.g [ "b" ]`), "cudnn"},
+
+		{"only a test calls it", "1\n-- tests/t.nix --\n{ pkgs }: import ../a.nix { cudnn = pkgs.fetchurl { }; }" + callee, "cudnn | own"},
+		{"only a check calls it", `{ pkgs }: { checks.a = import ./a.nix { cudnn = pkgs.fetchurl { }; }; }` + callee, "cudnn | own"},
+		{"a test calls its own helper", "1\n-- tests/t.nix --\n{ pkgs }: import ./a.nix { cudnn = pkgs.fetchurl { }; }\n-- tests/a.nix --\n{ cudnn }: «cudnn»", "own"},
+
 		{"a scope", `{ lib, pkgs }: lib.makeScope pkgs.newScope (s: { inherit (pkgs.cudaPackages_12_6) cudnn; a = s.callPackage ./a.nix { }; })` + callee, "cudaPackages_12_6.cudnn"},
 		{"a CUDA scope of the project", cudaScope + `a = own.callPackage ./a.nix { }; })` + callee, "own"},
 		{"the CUDA scope of a checkout", cudaScope + "a = own.callPackage ./a.nix { }; })\n-- pkgs/top-level/all-packages.nix --\n1" + callee, "cudaPackages.cudnn"},
@@ -86,6 +111,12 @@ func TestPackages(t *testing.T) {
 		{"one of no known release", flake(`nixpkgs.url = "a"; gpu.url = "github:NixOS/nixpkgs/0123abc";`), "doubt"},
 		{"one that is locked", strings.ReplaceAll(flake(`nixpkgs.url = "a"; gpu.url = "github:NixOS/nixpkgs/0123abc";`), "gpu", "locked"), "cudatoolkit@23.05"},
 		{"another flake", flake(`gpu.url = "github:a/b";`), "doubt"},
+		{"another flake's CUDA overlay", outputs(`«(import nixpkgs { overlays = [ other.overlays.cuda ]; }).cudatoolkit»`), "doubt"},
+		{"another flake's other overlay", outputs(`«(import nixpkgs { overlays = [ other.overlays.default ]; }).cudatoolkit»`), "cudatoolkit"},
+		{"an export beside another", outputs(`{ overlays.a = `+pinsCuDNN+`; overlays.b = f: _: { a = f.callPackage ./a.nix { }; }; }`) + callee, "cudaPackages_12_6.cudnn | cudnn"},
+		{"an export beside a computed overlay", outputs(`{ overlays.a = f: p: p.lib.getAttrs [ "cudnn" ] p.cudaPackages_12_6; overlays.b = f: _: { a = f.callPackage ./a.nix { }; }; }`) + callee, "doubt"},
+		{"self for each system", outputs(`other.lib.eachDefaultSystem (s: { packages.b = other.fetchurl { }; a = import ./a.nix { cudnn = self.packages.${s}.b; }; })`) + callee, "own"},
+		{"self's outputs", outputs(`{ b = other.fetchurl { }; a = import ./a.nix { cudnn = self.outputs.b; }; }`) + callee, "own"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			if got := describe(ask(t, c.project, resolve.Package)); got != c.want {
@@ -93,6 +124,19 @@ func TestPackages(t *testing.T) {
 			}
 		})
 	}
+}
+
+// overlaid is a project that calls a.nix from a set with one overlay.
+func overlaid(overlay string) string {
+	return "{ pkgs }: (pkgs.extend (" + overlay + ")).callPackage ./a.nix { }" + callee
+}
+
+func byFolder(more string) string {
+	return "{ pkgs }: pkgs.lib.packagesFromDirectoryRecursive { inherit (pkgs) callPackage " + more + "; directory = ./p; }"
+}
+
+func outputs(body string) string {
+	return "1\n-- flake.nix --\n{ outputs = { self, nixpkgs, other }: " + body + "; }"
 }
 
 func flake(inputs string) string {

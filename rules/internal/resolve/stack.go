@@ -2,7 +2,7 @@ package resolve
 
 import (
 	"cmp"
-	"path"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -28,6 +28,8 @@ type stack struct {
 	isOwnCUDASet bool
 	// isInterpreter is set if the base is a Python, and the layers lie over its packages.
 	isInterpreter bool
+	// isPicked is set if it has no layers, and only some of the base's attributes, as removeAttrs leaves.
+	isPicked bool
 }
 
 // layer is one set of a stack.
@@ -39,6 +41,12 @@ type layer struct {
 	isOptional bool
 	// isUnreadable is set for an overlay in a file that is missing or does not parse. Its body is that file's path.
 	isUnreadable bool
+	// isOpaque is set for an overlay that a call out of view makes. Its body is that call.
+	isOpaque bool
+	// isForeign is set for another flake's overlay that is about CUDA. Its body is the place that names it.
+	isForeign bool
+	// folder is set for a scope that has a package for each entry of that folder. Its body is the call that makes it.
+	folder string
 }
 
 // merge evaluates `a // b // c`.
@@ -54,6 +62,9 @@ func (s *search) inStack(set term, name string, how manner) []term {
 	st := set.stack
 	if st.isInterpreter {
 		return s.inInterpreter(set, name, how)
+	}
+	if st.isPicked {
+		return s.inPicked(set, name, how)
 	}
 	var probe probe
 	for i := len(st.layers) - 1; i >= 0 && !probe.isDone; i-- {
@@ -84,7 +95,7 @@ func (s *search) inStack(set term, name string, how manner) []term {
 	if slices.ContainsFunc(below, func(t term) bool { return t.kind == inNixpkgs && t.defined.Node == nil }) && how != asArgument {
 		return s.inDoubt(terms, name, probe.hidden, "the set at %s may hold another `%s`")
 	}
-	return append(slices.DeleteFunc(terms, func(t term) bool { return t.kind == absent }), term{kind: unlisted, at: probe.hidden})
+	return union(slices.DeleteFunc(terms, func(t term) bool { return t.kind == absent }), probe.unlisted)
 }
 
 func isCUDASet(t term) bool {
@@ -93,29 +104,8 @@ func isCUDASet(t term) bool {
 }
 
 func (s *search) inLayer(st *stack, l layer, name string, how manner) []term {
-	if l.isUnreadable {
-		return []term{{kind: unlisted}}
-	}
-	if how != asArgument {
-		how = probing
-	}
-	body, _ := l.body.Node.(nixparse.Expr)
-	terms := each(s.evaluate(l.body.File, body), func(set term) []term {
-		return each(s.find(set, name, how), func(t term) []term {
-			if t.kind != unlisted || t.has(unreadable) {
-				return []term{t}
-			}
-			if found, isFolder := s.inFolder(l.body, name); isFolder {
-				return found
-			}
-			if l.overlay != nil {
-				// Overlays that compute their names are everywhere, and nothing shows that this one touches CUDA.
-				return []term{{kind: absent}}
-			}
-			return []term{t}
-		})
-	})
-	if l.overlay == nil {
+	terms := s.inBody(l, name, how)
+	if !l.isOverlay() {
 		return terms
 	}
 	if l.isOptional {
@@ -126,7 +116,7 @@ func (s *search) inLayer(st *stack, l layer, name string, how manner) []term {
 		if !isCertain && t.kind != absent {
 			t.flags |= perhaps
 		}
-		if t.kind == unknown && st.isOwnCUDASet {
+		if (t.kind == unknown || t.has(computed)) && st.isOwnCUDASet {
 			t.kind = built
 		}
 		if t.kind == built && len(st.base) == 0 && catalog.IsCUDAName(name) && s.finder.Nixpkgs() != "" {
@@ -134,6 +124,74 @@ func (s *search) inLayer(st *stack, l layer, name string, how manner) []term {
 			*t = term{kind: inNixpkgs, path: name, defined: t.defined, flags: ofCheckout}
 		}
 	})
+}
+
+// isOverlay reports whether a layer is an overlay or the function of a scope, and not a plain set.
+func (l layer) isOverlay() bool { return l.overlay != nil || l.isOpaque || l.isForeign }
+
+// inBody evaluates a name as one layer defines it, if that applies.
+func (s *search) inBody(l layer, name string, how manner) []term {
+	switch {
+	case l.isUnreadable:
+		return []term{{kind: unlisted}}
+	case l.folder != "":
+		return s.inFolder(l.folder, name)
+	case l.isForeign && catalog.IsCUDAName(name):
+		doubt := fmt.Sprintf("the overlay from another flake at %s may define another `%s`", s.Where(l.body), name)
+		return []term{{kind: doubtful, at: l.body, doubt: doubt}}
+	case l.isOpaque && isOfInterest(name) && s.feeds(l.body, name):
+		return []term{s.mayDefine(l.body, name)}
+	case l.isForeign, l.isOpaque:
+		return []term{{kind: absent}}
+	}
+	if how != asArgument {
+		how = probing
+	}
+	body, _ := l.body.Node.(nixparse.Expr)
+	found := each(s.evaluate(l.body.File, body), func(set term) []term {
+		if version, _ := set.bottom().value().IsCUDASet(); how == probing && !version.IsZero() {
+			return s.withoutTheirSet(s.find(set, name, how), l.body, name)
+		}
+		return s.find(set, name, how)
+	})
+	return each(found, func(t term) []term {
+		if t.kind == unlisted && !t.has(unreadable) {
+			return s.inUnlisted(l, t, name)
+		}
+		if how == asArgument {
+			return []term{t}
+		}
+		return []term{s.unlessGuessed(t, name)}
+	})
+}
+
+// inUnlisted looks for a name in a part of a layer that cannot be followed.
+func (s *search) inUnlisted(l layer, part term, name string) []term {
+	if isOfInterest(name) {
+		code := cmp.Or(part.at, l.body)
+		found, isFolder := s.inListedFolders(name, code, l.body)
+		switch {
+		case found != nil:
+			return found
+		case (isFolder || l.isOverlay()) && s.feeds(code, name):
+			return []term{s.mayDefine(code, name)}
+		case isFolder:
+			return []term{{kind: absent}}
+		}
+	}
+	if l.isOverlay() {
+		return []term{{kind: absent}}
+	}
+	return []term{part}
+}
+
+// unlessGuessed puts a doubt in the place of a CUDA package that a layer takes from a set out of view, which may be of any version.
+func (s *search) unlessGuessed(t term, name string) term {
+	if _, isPackage := t.value().Package(); !isPackage || !t.has(unseen) || t.defined.Node == nil || t.has(ofCheckout) {
+		return t
+	}
+	doubt := fmt.Sprintf("it is not in view which `%s` the binding at %s chooses", name, s.Where(t.defined))
+	return term{kind: doubtful, at: t.defined, defined: t.defined, doubt: doubt, flags: t.flags & perhaps}
 }
 
 func (s *search) inBase(set term, name string, how manner) []term {
@@ -180,51 +238,8 @@ func (s *search) inBase(set term, name string, how manner) []term {
 func (s *search) defines(st *stack, name string) bool {
 	return slices.ContainsFunc(st.layers, func(l layer) bool {
 		body, _ := l.body.Node.(nixparse.Expr)
-		return !l.isUnreadable && slices.ContainsFunc(origin.Parts(body), func(set *nixparse.Set) bool { return l.body.File.Member(set, name) != nil })
+		return body != nil && slices.ContainsFunc(origin.Parts(body), func(set *nixparse.Set) bool { return l.body.File.Member(set, name) != nil })
 	})
-}
-
-// inFolder looks for a name in a set that is made by listing a folder, with a package for each entry.
-func (s *search) inFolder(set Place, name string) (terms []term, isFolder bool) {
-	if !isOfInterest(name) {
-		return nil, false
-	}
-	for _, folder := range listedFolders(set) {
-		isFolder = true
-		for _, ending := range []string{".nix", "/default.nix", "/package.nix"} {
-			if file := s.open(path.Join(folder, name+ending)); file != nil {
-				at := Place{file, file.Root}
-				return []term{{kind: built, at: at, defined: at}}, true
-			}
-		}
-	}
-	return []term{{kind: absent}}, isFolder
-}
-
-// listedFolders returns the folders whose entries go into some code, sorted.
-func listedFolders(code Place) []string {
-	var folders []string
-	for part := range code.File.Reach(code.Node) {
-		nixparse.Walk(part, func(n nixparse.Node) bool {
-			var folder nixparse.Expr
-			switch n := n.(type) {
-			case *nixparse.Apply:
-				if origin.FunctionName(n) == "readDir" {
-					folder = n.Args[0]
-				}
-			case *nixparse.Assign:
-				if origin.BoundName(n) == "directory" {
-					folder = n.Value
-				}
-			}
-			if written, ok := code.File.Expand(folder).(*nixparse.Path); ok {
-				folders = append(folders, path.Join(path.Dir(code.File.Path), code.File.Text(written)))
-			}
-			return true
-		})
-	}
-	slices.Sort(folders)
-	return folders
 }
 
 // interpreter evaluates `python.override { packageOverrides = …; }`.

@@ -37,6 +37,8 @@ const (
 	written               // a set, list, function or string that is written out
 	nested                // a set that is spelled with paths: a in `a.b = 1;`
 	generated             // a set whose every attribute one function gives, as genAttrs makes
+	perSystem             // the outputs that flake-utils makes of a function, or with a path the one of that name
+	ownFlake              // the self of a flake
 	built                 // a derivation or other thing of the project's making
 	stacked               // sets that are laid over each other
 	arguments             // all that a function with an argument list is given
@@ -63,6 +65,8 @@ const (
 	ofCheckout                      // it is a definition of the nixpkgs checkout that is being checked
 	filler                          // it is not the set but its callPackage
 	unreadable                      // it is a file of the project's that is missing or does not parse
+	aboutCUDA                       // it is a part of another flake, and CUDA is in its name or address
+	computed                        // it is in doubt because code that cannot be read may define it
 )
 
 func (t term) has(flag flags) bool { return t.flags&flag != 0 }

@@ -108,6 +108,14 @@ func (f *Finder) look(dir string) (Found, error) {
 			assumed.Source, pinned = "assumed, as "+file.name+" gives no release or date", true
 		}
 	}
+	if !pinned {
+		// A flake that is not locked, such as a template, still does not build with the nixpkgs of the one around it.
+		pins := nixpkgsAmong(declaredPins(dir))
+		if release, ok := oldest(pins); ok {
+			return Found{Release: release, Source: "from flake.nix"}, nil
+		}
+		pinned = len(pins) > 0
+	}
 	if pinned || marks&walk.Git != 0 || parent == dir {
 		return assumed, nil
 	}

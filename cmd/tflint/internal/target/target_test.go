@@ -70,6 +70,21 @@ func TestFind(t *testing.T) {
 		"nearest lock":         {files{"flake.lock": onBranch("nixos-23.11"), "a/flake.lock": onBranch("nixos-24.05")}, "24.05 from flake.lock"},
 		"lock without nixpkgs": {files{"flake.lock": onBranch("nixos-23.11"), "a/flake.lock": lock("")}, "23.11 from flake.lock"},
 		"above the git root":   {files{"flake.lock": onBranch("nixos-23.11"), "a/.git/HEAD": ""}, assumed},
+		"a nested flake without a lock": {
+			files{"flake.lock": onBranch("nixos-25.05"), "a/flake.nix": `{ inputs.nixpkgs.url = "github:NixOS/nixpkgs/nixos-23.11"; }`},
+			"23.11 from flake.nix",
+		},
+		"a nested flake on unstable": {
+			files{"flake.lock": onBranch("nixos-23.11"), "a/flake.nix": `{ inputs.nixpkgs.url = "nixpkgs/nixos-unstable"; }`},
+			assumed,
+		},
+		"a nested flake that follows": {
+			files{"flake.lock": onBranch("nixos-23.11"), "a/flake.nix": `{ inputs.up.url = "path:.."; inputs.nixpkgs.follows = "up/nixpkgs"; }`},
+			"23.11 from flake.lock",
+		},
+		"a branch in a query":   {files{"flake.nix": `{ inputs = { p = { url = "github:nixos/nixpkgs?ref=nixos-24.05"; }; }; }`}, "24.05 from flake.nix"},
+		"the lock before flake": {files{"flake.lock": onBranch("nixos-23.11"), "flake.nix": `{ inputs.nixpkgs.ref = "nixos-24.05"; }`}, "23.11 from flake.lock"},
+		"a broken flake":        {files{"flake.nix": `{ inputs`}, assumed},
 		"channel": {
 			files{"flake.lock": tarball("https://example.org/nixos-unstable/nixexprs.tar.xz", "https://example.org/nixos-25.11pre8.ab/nixexprs.tar.xz")},
 			"25.11 from flake.lock",
