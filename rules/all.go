@@ -5,7 +5,7 @@ import "slices"
 // all is in the order in which fixes are tried: arguments settle before the code that uses them.
 var all []*Rule
 
-// The list is filled in here because some rules read it.
+// The list is filled in here because the rule for unused suppressions reads it.
 func init() {
 	all = []*Rule{
 		Syntax,
@@ -36,4 +36,9 @@ func Named(name string) (*Rule, bool) {
 		return nil, false
 	}
 	return all[i], true
+}
+
+func isRule(name string) bool {
+	_, ok := Named(name)
+	return ok
 }

@@ -9,6 +9,8 @@ import (
 	"tflint/nixparse"
 	"tflint/rewrite"
 	"tflint/rules/catalog"
+	"tflint/rules/internal/derivation"
+	"tflint/rules/internal/emit"
 	"tflint/rules/internal/origin"
 	"tflint/rules/internal/usage"
 )
@@ -31,30 +33,37 @@ var bazelArguments = &Rule{
 	check: checkBazelArguments,
 }
 
+// checkBazelArguments reports a buildBazelPackage call without `bazel`, and rewrites
+//
+//	bazelTarget = "//a //b";  =>  bazelTargets = [ "//a" "//b" ];
+//
+// `bazel` is missed only if all the attributes are in view. The old attribute stays where other code
+// reads it. The fix is declined if the text does not show where one target ends, since Bazel would get
+// several as one word.
 func checkBazelArguments(p *pass) {
-	for _, call := range p.cuda().calls {
-		name, attrs := builderOf(p.file, call)
-		if name != "buildBazelPackage" || p.buildOf(call) == nil {
+	for _, call := range p.code.Calls() {
+		name, attrs := derivation.BuilderOf(p.file, call)
+		if name != "buildBazelPackage" || p.code.DerivationOf(call) == nil {
 			continue
 		}
 		sets, whole := usage.Sets(p.file, attrs)
 		target := usage.Member(p.file, sets, "bazelTarget")
-		if target != nil && p.target.Release >= catalog.BazelTargetsBegin && usage.Member(p.file, sets, "bazelTargets") == nil {
+		if target != nil && p.facts.Release >= catalog.BazelTargetsBegin && usage.Member(p.file, sets, "bazelTargets") == nil {
 			p.report(target.Span(), Finding{
-				about:    p.aboutBuilder(call),
+				about:    p.code.AboutBuilder(call),
 				Severity: Error,
 				Message:  fmt.Sprintf("`bazelTarget` is ignored from %s on, so nothing is built", catalog.BazelTargetsBegin),
 				Help:     "list the targets in `bazelTargets`",
 				plan:     func(fix *rewrite.Fix) error { return listTargets(p, fix, call, target) },
 			})
 		}
-		if whole && p.target.Release >= catalog.BazelRequired && usage.Member(p.file, sets, "bazel") == nil {
+		if whole && p.facts.Release >= catalog.BazelRequired && usage.Member(p.file, sets, "bazel") == nil {
 			p.report(call.Func.Span(), Finding{
-				about:    p.aboutBuilder(call),
+				about:    p.code.AboutBuilder(call),
 				Severity: Error,
 				Message:  fmt.Sprintf("`buildBazelPackage` needs a `bazel` from %s on", catalog.BazelRequired),
 				Help: fmt.Sprintf("pass one that the project builds with (the target has Bazel %s), check `bazelFlags` against it, and refresh the hash in `fetchAttrs`",
-					catalog.BazelOn(p.target.Release)),
+					p.facts.Bazel),
 			})
 		}
 	}
@@ -69,7 +78,7 @@ func listTargets(p *pass, fix *rewrite.Fix, call *nixparse.Apply, target *nixpar
 			_, isSelected := attr.Parent().(*nixparse.Select)
 			return isSelected
 		})
-	for _, part := range p.extentOf(call) {
+	for _, part := range p.code.ExtentOf(call) {
 		usage.EachText(part, func(text *nixparse.Text) {
 			isRead = isRead || strings.Contains(text.Raw, "$bazelTarget") || strings.Contains(text.Raw, "{bazelTarget")
 		})
@@ -90,7 +99,7 @@ func listTargets(p *pass, fix *rewrite.Fix, call *nixparse.Apply, target *nixpar
 		if isPlain {
 			edit.Enlist(assign.Value)
 		} else {
-			edit.Replace(assign.Value, listOf(items), rewrite.Simple)
+			edit.Replace(assign.Value, emit.List(items), rewrite.Simple)
 		}
 		return nil
 	case !isPlain:
@@ -101,7 +110,7 @@ func listTargets(p *pass, fix *rewrite.Fix, call *nixparse.Apply, target *nixpar
 	default:
 		return errors.New("its value cannot be repeated; bind it in a let, then fix again")
 	}
-	code := "bazelTargets = " + listOf(items) + ";"
+	code := "bazelTargets = " + emit.List(items) + ";"
 	if isRead || own != nil && !origin.IsReference(target) {
 		edit.BindAfter(binding, "bazelTargets", code)
 	} else {

@@ -8,8 +8,10 @@ import (
 	"tflint/nixparse"
 	"tflint/rewrite"
 	"tflint/rules/internal/callers"
+	"tflint/rules/internal/derivation"
 	"tflint/rules/internal/origin"
 	"tflint/rules/internal/resolve"
+	"tflint/rules/internal/suppress"
 )
 
 // Finding is one place that a rule reports.
@@ -43,14 +45,14 @@ type Checker struct {
 	finder  *callers.Finder
 	index   *resolve.Index
 	// ofCallers holds the suppressions of the files that fixes have asked to change, by path.
-	ofCallers map[string]*suppressions
+	ofCallers map[string]*suppress.Set
 }
 
 // NewChecker returns a Checker for a project.
 func NewChecker(project Project) *Checker {
 	view := &projectView{Project: project, files: map[string]*origin.File{}}
 	finder := callers.NewFinder(view)
-	return &Checker{project: view, finder: finder, index: resolve.NewIndex(finder, view.InputRelease), ofCallers: map[string]*suppressions{}}
+	return &Checker{project: view, finder: finder, index: resolve.NewIndex(finder, view.InputRelease), ofCallers: map[string]*suppress.Set{}}
 }
 
 // Skipped is a use that a rule would report if it were of nixpkgs' package, and not of the project's own.
@@ -81,19 +83,24 @@ func (c *Checker) Examine(file *rewrite.File, target Target, rules []*Rule) Resu
 	if known == nil || known.File != file {
 		known = origin.New(file)
 	}
-	resolver, suppressions := resolve.New(c.index, known, target.Release), readSuppressions(file)
-	main := &survey{Checker: c, file: known, target: target, rules: rules, suppressions: suppressions, resolver: resolver}
-	main.run(func(rule *Rule) bool { return rule != unusedSuppression })
+	resolver, suppressions := resolve.New(c.index, known, target.Release), suppress.Read(file, isRule)
+	against := func(target Target) *fileCheck {
+		facts := target.facts()
+		code := &derivation.Analysis{File: known, Facts: facts, Finder: c.finder, Resolver: resolver}
+		return &fileCheck{Checker: c, file: known, code: code, target: target, facts: facts, rules: rules, suppressions: suppressions}
+	}
+	main := against(target)
+	main.run(false)
 	for _, release := range main.releasesBeside() {
 		// What comes from a further nixpkgs is judged against the release of that one.
-		other := &survey{Checker: c, file: known, target: Target{Release: release}, rules: rules, suppressions: suppressions, resolver: resolver, isSecondary: true}
-		other.run(func(rule *Rule) bool { return rule != unusedSuppression })
+		other := against(Target{Release: release})
+		other.isSecondary = true
+		other.run(false)
 		main.findings = append(main.findings, slices.DeleteFunc(other.findings, func(f Finding) bool {
 			return slices.ContainsFunc(main.findings, func(known Finding) bool { return known.Span == f.Span && known.Rule == f.Rule })
 		})...)
 	}
-	// It looks at what the others suppressed.
-	main.run(func(rule *Rule) bool { return rule == unusedSuppression })
+	main.run(true)
 
 	slices.SortStableFunc(main.findings, func(a, b Finding) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
 	slices.SortStableFunc(main.skipped, func(a, b Skipped) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
@@ -104,11 +111,11 @@ func (c *Checker) Examine(file *rewrite.File, target Target, rules []*Rule) Resu
 	}
 }
 
-// run runs those of the selected rules that a test accepts, in the order of the list.
-func (s *survey) run(accepts func(*Rule) bool) {
+// run runs either the selected rules that run last, or the others, in the order of the list.
+func (c *fileCheck) run(last bool) {
 	for _, rule := range all {
-		if rule.check != nil && accepts(rule) && slices.Contains(s.rules, rule) {
-			rule.check(&pass{survey: s, rule: rule})
+		if rule.check != nil && rule.runsLast == last && slices.Contains(c.rules, rule) {
+			rule.check(&pass{fileCheck: c, rule: rule})
 		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"tflint/rewrite"
 	"tflint/rules/catalog"
 	"tflint/rules/internal/callers"
-	"tflint/rules/internal/need"
+	"tflint/rules/internal/derivation"
 )
 
 var cudaArguments = &Rule{
@@ -34,17 +34,24 @@ var cudaArguments = &Rule{
 	check: checkCUDAArguments,
 }
 
-// checkCUDAArguments matches
+// checkCUDAArguments rewrites
 //
-//	{ cudnn, nccl ? null, cutensor }: …
-//	{ cudatoolkit, cudaPackages }: …
+//	{ cudnn, nccl ? null }: …         =>  { cudaPackages }: let inherit (cudaPackages) cudnn nccl; in …
+//	{ cudatoolkit, cudaPackages }: …  =>  { cudaPackages }: let inherit (cudaPackages) cudatoolkit; in …
+//
+// and has the callers pass the package set. `cudatoolkit` alone is no finding, since callPackage still supplies it.
+//
+// The fix is declined where
+//   - a caller or an override is out of view, since it may pass the old argument;
+//   - the callers' pins disagree, or the target lacks one, since a version never changes unasked;
+//   - null selects behaviour, since the argument would no longer be a switch.
 func checkCUDAArguments(p *pass) {
 	done := map[callers.Function]bool{}
-	for _, formal := range p.cuda().formals {
-		if !slices.Contains(need.CUDAArguments, formal.Name) {
+	for _, formal := range p.code.Formals() {
+		if !slices.Contains(derivation.CUDAArguments, formal.Name) {
 			continue
 		}
-		if fn := need.FunctionOf(p.file, formal); !done[fn] {
+		if fn := callers.FunctionOf(p.file, formal); !done[fn] {
 			done[fn] = true
 			checkCUDAFunction(p, fn)
 		}
@@ -54,17 +61,17 @@ func checkCUDAArguments(p *pass) {
 func checkCUDAFunction(p *pass, fn callers.Function) {
 	// changes reports whether the fix is to take an argument away.
 	changes := func(formal *nixparse.Formal) bool {
-		return p.isNixpkgs(p.aboutPackage(formal)) && !p.suppressed(formal)
+		return p.code.IsNixpkgs(p.code.AboutPackage(formal)) && !p.suppressed(formal)
 	}
 	toolkit := fn.Formal("cudatoolkit")
-	takesSet := fn.Formal("cudaPackages") != nil && len(need.Uses(p.file, fn.Formal("cudaPackages"))) > 0
+	takesSet := fn.Formal("cudaPackages") != nil && len(p.file.UsesOf(fn.Formal("cudaPackages"))) > 0
 	onlyToolkit := true
 	var legacy []*nixparse.Formal
-	for _, name := range need.CUDAArguments[1:] {
+	for _, name := range derivation.CUDAArguments[1:] {
 		if formal := fn.Formal(name); formal != nil && isLegacyArgument(p, formal) {
 			legacy = append(legacy, formal)
-			takesSet = takesSet || len(need.Uses(p.file, formal)) > 0 && changes(formal)
-			onlyToolkit = onlyToolkit && !p.isNixpkgs(p.aboutPackage(formal))
+			takesSet = takesSet || len(p.file.UsesOf(formal)) > 0 && changes(formal)
+			onlyToolkit = onlyToolkit && !p.code.IsNixpkgs(p.code.AboutPackage(formal))
 		}
 	}
 	if toolkit != nil && takesSet && isLegacyArgument(p, toolkit) {
@@ -79,8 +86,8 @@ func checkCUDAFunction(p *pass, fn callers.Function) {
 	plan := func(fix *rewrite.Fix) error { return p.need().ConvertArguments(fix, fn, names) }
 	for _, formal := range legacy {
 		finding := Finding{
-			about:    p.aboutPackage(formal),
-			Severity: errorIf(p.target.Release >= catalog.CUDAPackagesBegin),
+			about:    p.code.AboutPackage(formal),
+			Severity: errorIf(p.facts.Release >= catalog.CUDAPackagesBegin),
 			Message:  fmt.Sprintf("callPackage cannot supply `%s` from 22.05 on", formal.Name),
 			Help:     fmt.Sprintf("take `cudaPackages` as the argument, and `inherit (cudaPackages) %s`", formal.Name),
 			plan:     plan,
@@ -96,7 +103,7 @@ func checkCUDAFunction(p *pass, fn callers.Function) {
 
 // isLegacyArgument reports whether an argument asks nixpkgs' top level for a CUDA package.
 func isLegacyArgument(p *pass, formal *nixparse.Formal) bool {
-	fn := need.FunctionOf(p.file, formal)
+	fn := callers.FunctionOf(p.file, formal)
 	pkg, isPackage := p.file.OfBinding(p.file.Scopes.Declared(fn.Lambda, formal.Name)).Package()
-	return isPackage && !pkg.InSet && !p.sourcesOf(p.aboutPackage(formal)).IsFromCUDAScope()
+	return isPackage && !pkg.InSet && !p.code.Sources(p.code.AboutPackage(formal)).IsFromCUDAScope()
 }

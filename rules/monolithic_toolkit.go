@@ -6,6 +6,7 @@ import (
 	"tflint/nixparse"
 	"tflint/rewrite"
 	"tflint/rules/catalog"
+	"tflint/rules/internal/derivation"
 	"tflint/rules/internal/guard"
 	"tflint/rules/internal/usage"
 )
@@ -27,48 +28,48 @@ var monolithicToolkit = &Rule{
 	check: checkMonolithicToolkit,
 }
 
+// checkMonolithicToolkit reports each use of the toolkit's files, and rewrites
+//
+//	"${cudatoolkit}/bin/nvcc"  =>  "${cudaPackages.cuda_nvcc}/bin/nvcc"
+//
+// It leaves out joins of the toolkit and paths into folders that are gone, which are broken and not
+// merely large. There is a fix only where the path is written whole and one component holds its file in
+// every CUDA version that the code may get.
 func checkMonolithicToolkit(p *pass) {
-	if p.target.Release < catalog.CUDAPackagesBegin {
+	if p.facts.Release < catalog.CUDAPackagesBegin {
 		return
 	}
-	for _, pkg := range p.cuda().packages {
-		if !pkg.IsToolkit() || !usesFiles(p, pkg) || p.isInToolkitJoin(pkg) {
+	for _, pkg := range p.code.Packages() {
+		if !pkg.IsToolkit() || !usesFiles(p, pkg) || p.code.IsInToolkitJoin(pkg) {
 			continue
 		}
 		use := usage.Of(p.file, pkg.Expr)
-		if _, moved := catalog.MovedPath(use.Path); moved && p.target.Release >= catalog.RedistToolkitBegins {
+		if _, moved := catalog.MovedPath(use.Path); moved && p.facts.Release >= catalog.RedistToolkitBegins {
 			continue
 		}
 		finding := Finding{
-			about:    p.aboutPackage(pkg.Expr),
+			about:    p.code.AboutPackage(pkg.Expr),
 			Severity: Warning,
 			Message:  "`cudatoolkit` brings in the whole toolkit",
 			Help:     "take only the components of `cudaPackages` that are needed",
 		}
 		owner, isOwned := catalog.OwnerOf(use.Path, pkg.CUDA)
-		if _, known := p.homeOf(owner.Component, use.Path); isOwned && known && owner.Source.Verified && use.PathSpan != (nixparse.Span{}) &&
-			!isCutShort(p.file, use) {
-			finding.Help = fmt.Sprintf("`%s` is in `cudaPackages.%s`", use.Path, owner.Component.NameOn(p.target.Release))
+		if _, known := p.code.HomeOf(owner.Component, use.Path); isOwned && known && owner.Source.Verified && use.PathSpan != (nixparse.Span{}) &&
+			!derivation.IsCutShort(p.file, use) {
+			finding.Help = fmt.Sprintf("`%s` is in `cudaPackages.%s`", use.Path, p.facts.MemberName(owner.Component.Name))
 			// A file that moves between components with the CUDA version is the user's to place.
-			if p.holdsThroughout(owner.CUDA, pkg.CUDA) {
-				finding.plan = func(fix *rewrite.Fix) error { return p.pointAtComponent(fix, pkg, use, owner.Component, use.Path) }
+			if p.code.HoldsThroughout(owner.CUDA, pkg.CUDA) {
+				finding.plan = func(fix *rewrite.Fix) error {
+					return p.emit().PointAtComponent(fix, pkg, use, owner.Component, use.Path)
+				}
 			}
 		}
 		p.report(pkg.Span(), finding)
 	}
 }
 
-func (p *pass) holdsThroughout(versions catalog.VersionRange, pin catalog.Version) bool {
-	for _, version := range p.possibleCUDA(pin) {
-		if !versions.Contains(version) {
-			return false
-		}
-	}
-	return true
-}
-
 // usesFiles reports whether a use wants more than the package's name, version or presence.
-func usesFiles(p *pass, pkg *packageUse) bool {
+func usesFiles(p *pass, pkg *derivation.PackageUse) bool {
 	if test, _ := guard.NullTest(p.file, pkg.Expr); test != nil {
 		return false
 	}

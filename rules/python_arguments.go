@@ -2,14 +2,11 @@ package rules
 
 import (
 	"fmt"
-	"slices"
-	"strconv"
-	"strings"
 
 	"tflint/nixparse"
 	"tflint/rewrite"
 	"tflint/rules/catalog"
-	"tflint/rules/internal/origin"
+	"tflint/rules/internal/derivation"
 	"tflint/rules/internal/usage"
 )
 
@@ -31,17 +28,23 @@ var pythonArguments = &Rule{
 	check: checkPythonArguments,
 }
 
+// checkPythonArguments reports a `disabled` that holds for every Python 3 of the target, and rewrites
+//
+//	buildPythonPackage { pname = "a"; }  =>  buildPythonPackage { pname = "a"; format = "setuptools"; }
+//
+// `format` is missed only if all the attributes are in view, since the rest may hold it. The fix is
+// declined if they come from a function, to whose result `//` cannot add.
 func checkPythonArguments(p *pass) {
-	for _, call := range p.cuda().calls {
-		name, attrs := builderOf(p.file, call)
-		if name != "buildPythonPackage" && name != "buildPythonApplication" || p.buildOf(call) == nil {
+	for _, call := range p.code.Calls() {
+		name, attrs := derivation.BuilderOf(p.file, call)
+		if name != "buildPythonPackage" && name != "buildPythonApplication" || p.code.DerivationOf(call) == nil {
 			continue
 		}
 		sets, whole := usage.Sets(p.file, attrs)
-		if whole && p.target.Release >= catalog.PythonFormatRequired &&
+		if whole && p.facts.Release >= catalog.PythonFormatRequired &&
 			usage.Member(p.file, sets, "format") == nil && usage.Member(p.file, sets, "pyproject") == nil {
 			p.report(call.Func.Span(), Finding{
-				about:    p.aboutBuilder(call),
+				about:    p.code.AboutBuilder(call),
 				Severity: Error,
 				Message:  fmt.Sprintf("`%s` needs `format` or `pyproject` from %s on", name, catalog.PythonFormatRequired),
 				Help:     "add `format = \"setuptools\";`, the old default",
@@ -49,13 +52,13 @@ func checkPythonArguments(p *pass) {
 			})
 		}
 		disabled := usage.Member(p.file, sets, "disabled")
-		if condition := usage.ValueOf(p.file, disabled); condition != nil && p.forEveryPython(condition, true) {
+		if condition := usage.ValueOf(p.file, disabled); condition != nil && p.code.ForEveryPython(condition, true) {
 			p.report(disabled.Parent().Span(), Finding{
-				about:    p.aboutBuilder(call),
+				about:    p.code.AboutBuilder(call),
 				Severity: Error,
-				Message:  fmt.Sprintf("this disables the package for every Python 3 of %s", p.target.Release),
+				Message:  fmt.Sprintf("this disables the package for every Python 3 of %s", p.facts.Release),
 				Help: fmt.Sprintf("the target has Python %s; move to a version of the package that supports one",
-					catalog.PythonOn(p.target.Release)),
+					p.facts.Python),
 			})
 		}
 	}
@@ -84,54 +87,4 @@ func addFormat(p *pass, fix *rewrite.Fix, attrs nixparse.Expr, sets []*nixparse.
 	}
 	p.edit(fix).Wrap(attrs, "", " // { "+code+" }", rewrite.Operation)
 	return nil
-}
-
-// forEveryPython reports whether a condition is known to have one outcome on every Python 3 of the target.
-func (p *pass) forEveryPython(condition nixparse.Expr, outcome bool) bool {
-	return !slices.ContainsFunc(catalog.PythonOn(p.target.Release).Versions, func(python catalog.Version) bool {
-		holds, known := p.onPython(condition, python, 8)
-		return !known || holds != outcome
-	})
-}
-
-// onPython evaluates a condition for one version of Python, as far as that decides it.
-func (p *pass) onPython(e nixparse.Expr, python catalog.Version, depth int) (holds, known bool) {
-	if depth == 0 {
-		return false, false
-	}
-	switch e := p.file.Expand(e).(type) {
-	case *nixparse.Unary:
-		holds, known = p.onPython(e.Operand, python, depth-1)
-		return !holds, known
-	case *nixparse.Operation:
-		decisive, allKnown := e.Op == nixparse.Or, e.Op == nixparse.Or || e.Op == nixparse.And
-		if !allKnown {
-			return false, false
-		}
-		for _, operand := range e.Operands {
-			holds, known := p.onPython(operand, python, depth-1)
-			if known && holds == decisive {
-				return decisive, true
-			}
-			allKnown = allKnown && known
-		}
-		return !decisive, allKnown
-	case *nixparse.Apply:
-		name := origin.FunctionName(e)
-		isTest := name == "pythonOlder" || name == "pythonAtLeast" ||
-			(name == "versionOlder" || name == "versionAtLeast") && len(e.Args) == 2 && p.isPythonVersion(e.Args[0])
-		text := p.file.Of(e.Args[len(e.Args)-1]).Text
-		bound, err := catalog.ParseVersion(text)
-		// The target's patch releases are not known.
-		return (python.Compare(bound) < 0) == strings.HasSuffix(name, "Older"), isTest && err == nil && strings.Count(text, ".") < 2
-	default:
-		version, isTest := strings.CutPrefix(origin.LastName(e), "isPy")
-		_, err := strconv.Atoi(strings.TrimSuffix(version, "k"))
-		return version == "3k" || version == "3" || version == fmt.Sprint("3", python.Minor), isTest && err == nil
-	}
-}
-
-// isPythonVersion reports whether e is the version of the package set's interpreter.
-func (p *pass) isPythonVersion(e nixparse.Expr) bool {
-	return slices.Contains([]string{"python.version", "python.pythonVersion"}, p.file.Text(p.file.Expand(e)))
 }

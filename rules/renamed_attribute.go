@@ -2,9 +2,14 @@ package rules
 
 import (
 	"fmt"
+	"strings"
 
+	"tflint/nixparse"
 	"tflint/rewrite"
 	"tflint/rules/catalog"
+	"tflint/rules/internal/derivation"
+	"tflint/rules/internal/shell"
+	"tflint/rules/internal/usage"
 )
 
 var renamedAttribute = &Rule{
@@ -27,45 +32,94 @@ var renamedAttribute = &Rule{
 	check: checkRenamed,
 }
 
-// checkRenamed matches
+// checkRenamed gives a name its successor in
 //
 //	cudaPackages.cudaVersion    inherit (pkgs) cudnn;    with cudaPackages; cuda_cccl
 //	{ addOpenGLRunpath }: …
+//
+// A use that has a working fallback is left alone, since the code deals with the rename already.
+//
+// The fix is declined where
+//   - the successor's row is not verified;
+//   - the new name would be taken from another CUDA than the derivation pins;
+//   - an argument's successor is newer than an assumed target, since an argument can have no fallback;
+//   - a hook's old command may run in code that is out of view, since it fails under the new hook.
 func checkRenamed(p *pass) {
 	checkOldCommand(p)
-	for _, m := range p.mentions() {
-		to, ok := p.successorOf(m)
-		if !ok || !p.matters(m) {
+	for _, u := range p.code.AttributeUses() {
+		to, ok := p.facts.Successor(u.Scope, u.Name)
+		if !ok || !p.code.Matters(u) {
 			continue
 		}
 		finding := Finding{
-			about:    p.aboutMention(m),
-			Severity: errorIf(!p.status(m).Evaluates()),
-			Message:  p.fateOf(m),
-			Help:     "use `" + describeSuccessor(m, to) + "`",
+			about:    p.code.AboutAttribute(u),
+			Severity: errorIf(!p.code.Status(u).Evaluates()),
+			Message:  p.code.Fate(u),
+			Help:     "use `" + describeSuccessor(u, to) + "`",
 		}
-		row, _ := catalog.Lookup(m.scope, m.name)
+		row, _ := catalog.Lookup(u.Scope, u.Name)
 		switch {
 		case !to.Verified:
 			finding.Help = "its successor is not certain: " + row.Advice
 		case row != nil && row.Command:
 			finding.Help += ", in shell code too"
-			finding.plan = func(fix *rewrite.Fix) error { return renameWithCommand(p, fix, m, to) }
+			finding.plan = func(fix *rewrite.Fix) error { return p.need().ReplaceWithCommand(fix, u, to) }
 		default:
-			finding.plan = func(fix *rewrite.Fix) error { return p.replaceMention(fix, m, to) }
+			finding.plan = func(fix *rewrite.Fix) error { return p.need().Replace(fix, u, to) }
 		}
-		p.report(p.spelling(m), finding)
+		p.report(p.code.NameSpan(u), finding)
 	}
 }
 
-func describeSuccessor(m mention, to catalog.Replacement) string {
+func describeSuccessor(u derivation.AttributeUse, to catalog.Replacement) string {
 	switch {
 	case to.Through != "":
-		return fmt.Sprintf("lib.%s %s.%s", to.Through, m.subject.Name(), to.Path)
-	case to.Scope == m.scope:
+		return fmt.Sprintf("lib.%s %s.%s", to.Through, u.Set.Name(), to.Path)
+	case to.Scope == u.Scope:
 		return to.Path
 	case to.Scope == catalog.CUDAPackages:
 		return "cudaPackages." + to.Path
 	}
 	return "pkgs." + to.Path
+}
+
+// checkOldCommand reports the old command where its file does not name the old hook. Where it
+// does, the command is renamed with the hook.
+func checkOldCommand(p *pass) {
+	row, _ := catalog.Lookup(catalog.TopLevel, derivation.OldDriverHook)
+	if !row.Outdated(p.facts.Release) || !strings.Contains(p.file.Source, derivation.OldDriverHook) {
+		return
+	}
+	isApart := !definesOldCommand(p)
+	var hooked derivation.Presence
+	usage.EachText(p.file.Root, func(text *nixparse.Text) {
+		for _, span := range shell.Commands(p.file, text, derivation.OldDriverHook) {
+			if !isApart {
+				// A comment here holds up the hook's rename, and so is in use.
+				p.suppressions.Hide(p.rule.Name, span)
+				continue
+			}
+			if hooked == nil {
+				hooked = derivation.InputsNamed(p.file, derivation.NewDriverHook, "autoAddDriverRunpath")
+			}
+			p.report(span, Finding{
+				Severity: Error,
+				Message:  fmt.Sprintf("no hook defines the command `%s` on %s", derivation.OldDriverHook, p.facts.Release),
+				Help:     fmt.Sprintf("run `%[1]s`, with `%[1]s` among the `nativeBuildInputs`", derivation.NewDriverHook),
+				plan: func(fix *rewrite.Fix) error {
+					if !hooked.Meets(p.file, text) {
+						return fmt.Errorf("the hook `%s` is not among the inputs in view; see that it is, and rename the command by hand", derivation.NewDriverHook)
+					}
+					p.edit(fix).Splice(span, derivation.NewDriverHook)
+					return nil
+				},
+			})
+		}
+	})
+}
+
+// definesOldCommand reports whether the file names the old hook, or has a function of that name.
+func definesOldCommand(p *pass) bool {
+	return len(p.file.Scopes.Named(derivation.OldDriverHook)) > 0 || len(p.file.AttrsNamed(derivation.OldDriverHook)) > 0 ||
+		strings.Contains(p.file.Source, derivation.OldDriverHook+"()") || strings.Contains(p.file.Source, derivation.OldDriverHook+" ()")
 }

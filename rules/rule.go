@@ -16,6 +16,10 @@ type Rule struct {
 	OffByDefault bool
 
 	check func(*pass)
+	// runsLast is set for a rule that reads which comments have hidden the findings of the others.
+	runsLast bool
+	// reportsPins is set if a comment that suppresses the rule keeps a version pin as it is.
+	reportsPins bool
 }
 
 // Example is a whole file that draws a finding on the Release, and that file once mended:
@@ -53,4 +57,13 @@ type Target struct {
 	// release's default if CUDA is zero.
 	MovePins bool
 	CUDA     catalog.Version
+	// Facts is what that nixpkgs holds, and is of the same Release. Nil stands for the built-in rows.
+	Facts *catalog.Facts
+}
+
+func (t Target) facts() *catalog.Facts {
+	if t.Facts == nil {
+		return catalog.BuiltIn(t.Release)
+	}
+	return t.Facts
 }

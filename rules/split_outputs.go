@@ -9,6 +9,8 @@ import (
 	"tflint/nixparse"
 	"tflint/rewrite"
 	"tflint/rules/catalog"
+	"tflint/rules/internal/derivation"
+	"tflint/rules/internal/emit"
 	"tflint/rules/internal/origin"
 	"tflint/rules/internal/usage"
 )
@@ -46,192 +48,134 @@ var splitOutputs = &Rule{
 	check: checkSplitOutputs,
 }
 
-// splitPass is one run of split-outputs.
-type splitPass struct {
-	*pass
-	// layout is the release whose outputs are judged: the target, or the first that splits them.
-	layout catalog.Release
-	uses   []outputUse
-	merges map[mergeKey]*merge
-}
-
-type outputUse struct {
-	*packageUse
-	usage.Use
-}
-
-// checkSplitOutputs matches
+// checkSplitOutputs rewrites
 //
-//	"${cudnn}/lib"    cudnn + "/include"    "${lib.getLib cudnn}/include"
-//	CUDNN_ROOT = cudnn;    "--with-nccl=${nccl}"
-//	cuda_cudart.lib    makeLibraryPath [ cudnn.out ]    map (p: "${p}/lib") [ cudnn ]
-//	symlinkJoin { paths = [ cudatoolkit cudnn ]; }
+//	"${cudnn}/lib"                     =>  "${lib.getLib cudnn}/lib"
+//	"${lib.getLib cudnn}/include"      =>  "${lib.getInclude cudnn}/include"
+//	cuda_cudart.lib                    =>  lib.getLib cuda_cudart
+//	makeLibraryPath [ cudnn.out ]      =>  makeLibraryPath [ cudnn ]
+//	map (p: p.lib) [ cuda_cudart ]     =>  map (p: lib.getLib p) [ cuda_cudart ]
+//	makeIncludePath libs               =>  makeIncludePath (map lib.getInclude libs)
+//	CUDNN_ROOT = cudnn;                =>  CUDNN_ROOT = cudnnMerged;
+//
+// and adds the outputs that a join of the toolkit lacks of its other members.
+//
+// The fix is declined where
+//   - the callers pin a version that cannot be kept, since half a migration only costs a rebuild;
+//   - a root may be null, since a join of it would not be;
+//   - a named path or root leads on into another output, since no one getter serves both;
+//   - a shared list holds other packages whose outputs the getter would change in a build without CUDA.
 func checkSplitOutputs(p *pass) {
-	if len(p.cuda().packages) == 0 {
-		return
-	}
-	s := &splitPass{pass: p, layout: max(p.target.Release, catalog.SplitLayoutBegins), merges: map[mergeKey]*merge{}}
-	for _, pkg := range p.cuda().packages {
-		if !pkg.IsToolkit() {
-			s.uses = append(s.uses, outputUse{pkg, usage.Of(p.file, pkg.Expr)})
+	for _, use := range p.code.OutputUses() {
+		if finding, ok := judgeOutput(p, use); ok {
+			finding.about = p.code.AboutPackage(use.Expr)
+			reportOutput(p, use.Span(), use.Value, finding)
 		}
 	}
-	s.findMerges()
-	for _, use := range s.uses {
-		if finding, ok := s.judge(use); ok {
-			finding.about = s.aboutPackage(use.Expr)
-			s.report(use.Span(), use.value, finding)
-		}
+	for _, list := range p.code.SharedLists() {
+		checkSharedList(p, list)
 	}
-	s.checkSharedLists()
-	for _, call := range p.cuda().calls {
-		s.checkMapped(call)
+	for _, mapped := range p.code.MissingMappedOutputs() {
+		checkMappedOutput(p, mapped)
 	}
-	for _, join := range p.cuda().joins {
-		if !join.HoldsToolkit() {
-			continue
-		}
-		for _, gap := range p.gapsIn(join, s.layout) {
-			s.report(gap.span(), gap.member.Value, gap.finding(p))
-		}
+	for _, gap := range p.code.Gaps(true) {
+		reportOutput(p, gap.Span(), gap.Member.Value, p.gapFinding(gap))
 	}
 }
 
-// report adds to a finding's fix what goes with every fix of this rule.
-func (s *splitPass) report(span nixparse.Span, value origin.Value, finding Finding) {
+// reportOutput adds to a finding's fix what goes with every fix of this rule.
+func reportOutput(p *pass, span nixparse.Span, value origin.Value, finding Finding) {
 	plan := finding.plan
 	finding.plan = func(fix *rewrite.Fix) error {
-		if err := s.checkArgument(value); err != nil {
+		if err := p.need().MayChangeUses(value); err != nil {
 			return err
 		}
 		// The nccl edits change no derivation, so a fix does without them if it must.
-		_ = s.need().Shared(fix, s.file.Root, "nccl", s.pickNCCLLibraries)
+		_ = p.need().Shared(fix, p.file.Root, "nccl", func(fix *rewrite.Fix) error { return pickNCCLLibraries(p, fix) })
 		return plan(fix)
 	}
-	s.pass.report(span, finding)
+	p.report(span, finding)
 }
 
-// outputOn returns the output that a use gets on a release.
-func (use outputUse) outputOn(release catalog.Release) string {
-	if use.value.Output != "" {
-		return use.value.Output
-	}
-	if use.value.Getter == nil {
-		return use.Component.Pick(release, use.Getter...)
-	}
-	return use.Component.Pick(release, use.value.Getter...)
-}
-
-// isMissingOn reports whether the use selects an output that the package does not have.
-func (use outputUse) isMissingOn(release catalog.Release) bool {
-	outputs, known := use.Component.Outputs(release)
-	selected := use.value.Output
-	return known && selected != "" && selected != "out" && !slices.Contains(outputs, selected)
-}
-
-// lacksOn reports whether the use's output is known to lack a file on a release.
-func (use outputUse) lacksOn(release catalog.Release, file string) bool {
-	_, known := use.Component.OutputHolding(file, release)
-	return known && !use.Component.Holds(use.outputOn(release), file, release)
-}
-
-func (s *splitPass) judge(use outputUse) (Finding, bool) {
-	switch {
-	case use.isMissingOn(s.layout):
+func judgeOutput(p *pass, use derivation.OutputUse) (Finding, bool) {
+	switch layout := p.code.Layout(); {
+	case use.IsMissingOn(layout):
 		// An alias of a missing output is reported where it is defined.
-		return s.missingOutput(use), !s.isAlias(use.Expr)
+		return missingOutput(p, use), !p.code.IsAlias(use.Expr)
 	case use.Kind == usage.Path && !strings.HasPrefix(use.Path, "lib/python"):
-		return s.wrongPath(use)
-	case use.Kind == usage.Root:
-		return s.wrongRoot(use)
-	case use.value.Output == "out" && (use.Kind == usage.LibraryPath || use.Kind == usage.Input) && use.lacksOn(s.layout, "lib"):
+		return wrongPath(p, use)
+	case p.code.IsNCCLForTensorFlow(use):
+		return missingNCCLHeaders(p, use)
+	case p.code.IsBrokenRoot(use, layout):
 		return Finding{
-			Severity: errorIf(use.lacksOn(s.target.Release, "lib")),
-			Message:  fmt.Sprintf("the `out` output of `%s` holds no libraries on %s", use.Family, s.layout),
+			Severity: errorIf(p.code.IsBrokenRoot(use, p.facts)),
+			Message:  fmt.Sprintf("`%s` is used as a root, but no one output holds its headers and libraries on %s", use.Family, layout.Release),
+			Help:     fmt.Sprintf("join them in a `%s`", emit.MergedName(use.Family)),
+			plan:     func(fix *rewrite.Fix) error { return p.emit().Merge(fix, use) },
+		}, true
+	case use.Value.Output == "out" && (use.Kind == usage.LibraryPath || use.Kind == usage.Input) && use.LacksOn(layout, "lib"):
+		return Finding{
+			Severity: errorIf(use.LacksOn(p.facts, "lib")),
+			Message:  fmt.Sprintf("the `out` output of `%s` holds no libraries on %s", use.Family, layout.Release),
 			Help:     "list the package itself; the right outputs are then picked",
-			plan:     func(fix *rewrite.Fix) error { return s.pick(fix, use, "") },
+			plan:     func(fix *rewrite.Fix) error { return p.emit().Pick(fix, use, "") },
 		}, true
 	}
 	return Finding{}, false
 }
 
-// isAlias reports whether e is a variable that is bound to an expression, which is then a use of its own.
-func (s *splitPass) isAlias(e nixparse.Expr) bool {
-	variable, ok := e.(*nixparse.Var)
-	if !ok {
-		return false
-	}
-	binding := s.file.Scopes.Resolve(variable).Binding
-	if binding == nil {
-		return true
-	}
-	inherit, isInherited := binding.Decl.Parent().(*nixparse.Inherit)
-	return !isInherited || inherit.From == nil
-}
+var errStubsMoved = errors.New("the stubs are in lib/stubs now; mend the path by hand")
 
-// asksFor reports whether the use names an output, whether or not the package has it.
-func (use outputUse) asksFor(output string) bool {
-	return use.value.Output == output || slices.Equal(use.value.Getter, []string{output})
-}
-
-// wanted returns the path that a use means. A stubs output has links in lib, which the others lack.
-func (use outputUse) wanted() string {
-	rest, inLib := strings.CutPrefix(use.Path+"/", "lib/")
-	if inLib && use.asksFor("stubs") && !strings.HasPrefix(rest, "stubs/") {
-		return "lib/stubs" + strings.TrimPrefix(use.Path, "lib")
-	}
-	return use.Path
-}
-
-func (s *splitPass) missingOutput(use outputUse) Finding {
-	getter := s.getter(use.value.Output)
-	home, known := use.Component.OutputHolding(use.wanted(), s.layout)
+func missingOutput(p *pass, use derivation.OutputUse) Finding {
+	getter := p.emit().Getter(use.Value.Output)
+	home, known := p.code.Layout().OutputHolding(use.Component, use.Wanted())
 	if known = known && use.Kind == usage.Path; known && home.Output != "out" {
-		getter = s.getterFor(home)
+		getter = p.emit().GetterFor(home)
 	}
 	return Finding{
-		Severity: errorIf(use.isMissingOn(s.target.Release)),
-		Message:  fmt.Sprintf("`%s` has no `%s` output on %s", use.Family, use.value.Output, s.layout),
+		Severity: errorIf(use.IsMissingOn(p.facts)),
+		Message:  fmt.Sprintf("`%s` has no `%s` output on %s", use.Family, use.Value.Output, p.code.Layout().Release),
 		Help:     fmt.Sprintf("use `lib.%s`, which falls back to the default output", getter),
 		plan: func(fix *rewrite.Fix) error {
 			switch {
 			case known:
-				return s.pointAt(fix, use, home, getter)
-			case use.asksFor("stubs") && (use.Kind == usage.Path || use.Kind == usage.LibraryPath):
-				return errors.New("the stubs are in lib/stubs now; mend the path by hand")
+				return p.emit().PointAt(fix, use, home, getter)
+			case use.AsksFor("stubs") && (use.Kind == usage.Path || use.Kind == usage.LibraryPath):
+				return errStubsMoved
 			}
-			return s.pick(fix, use, getter)
+			return p.emit().Pick(fix, use, getter)
 		},
 	}
 }
 
-func (s *splitPass) wrongPath(use outputUse) (Finding, bool) {
-	output := use.outputOn(s.layout)
-	home, known := use.Component.OutputHolding(use.wanted(), s.layout)
+func wrongPath(p *pass, use derivation.OutputUse) (Finding, bool) {
+	layout := p.code.Layout()
+	output := use.OutputOn(layout)
+	home, known := layout.OutputHolding(use.Component, use.Wanted())
 	switch {
-	case !known, !use.lacksOn(s.layout, use.wanted()) && (home.Path == use.Path || home.Path+"/" == use.Path):
+	case !known, !use.LacksOn(layout, use.Wanted()) && (home.Path == use.Path || home.Path+"/" == use.Path):
 		return Finding{}, false
 	case output == "stubs" && strings.HasPrefix(use.Path, "lib"), output == "static" && strings.TrimSuffix(use.Path, "/") == "lib":
 		// Their stubs and archives are what the lib of these outputs is asked for.
 		return Finding{}, false
 	}
-	getter, which := s.getterFor(home), "`"+output+"`"
+	getter, which := p.emit().GetterFor(home), "`"+output+"`"
 	if output == "out" {
 		which = "default"
 	}
 	finding := Finding{
-		Severity: errorIf(use.lacksOn(s.target.Release, use.Path) || s.target.Release == s.layout),
-		Message:  fmt.Sprintf("the %s output of `%s` has no `/%s` on %s", which, use.Family, use.Path, s.layout),
+		Severity: errorIf(use.LacksOn(p.facts, use.Path) || p.facts.Release == layout.Release),
+		Message:  fmt.Sprintf("the %s output of `%s` has no `/%s` on %s", which, use.Family, use.Path, layout.Release),
 		Help:     fmt.Sprintf("use `${lib.%s %s}/%s`", getter, use.Family, home.Path),
 		plan: func(fix *rewrite.Fix) error {
-			if m := s.mergeOf(use); m != nil && m.takes(use) {
-				return m.plan(fix)
+			if merge := p.emit().MergeTaking(use); merge != nil {
+				return merge(fix)
 			}
-			return s.pointAt(fix, use, home, getter)
+			return p.emit().PointAt(fix, use, home, getter)
 		},
 	}
-	if use.asksFor("stubs") && home.Path != use.Path {
-		finding.Message = fmt.Sprintf("`%s` has its stubs in `/lib/stubs` on %s", use.Family, s.layout)
+	if use.AsksFor("stubs") && home.Path != use.Path {
+		finding.Message = fmt.Sprintf("`%s` has its stubs in `/lib/stubs` on %s", use.Family, layout.Release)
 	}
 	if getter == "" {
 		finding.Help = fmt.Sprintf("use `${%s}/%s`", use.Family, home.Path)
@@ -239,45 +183,77 @@ func (s *splitPass) wrongPath(use outputUse) (Finding, bool) {
 	return finding, true
 }
 
-// pointAt has a path lead to the home of its file.
-func (s *splitPass) pointAt(fix *rewrite.Fix, use outputUse, home catalog.Location, getter string) error {
-	onward, _ := usage.Onward(s.file, use.Expr)
-	for _, path := range onward {
-		if _, known := use.Component.OutputHolding(path, s.layout); known && !use.Component.Holds(home.Output, path, s.layout) {
-			return fmt.Errorf("through its name this path leads on to `/%s`, which is in another output; give that a path of its own", path)
+// checkSharedList puts the getter where a list is used, since no one output suits all the list's uses.
+func checkSharedList(p *pass, list derivation.SharedList) {
+	var finding Finding
+	var wrong []derivation.OutputUse
+	for _, element := range list.Elements {
+		// A missing output is reported in the list itself.
+		if found, ok := judgeOutput(p, element); ok && !element.IsMissingOn(p.code.Layout()) {
+			if wrong == nil {
+				finding = found
+			}
+			wrong, finding.about = append(wrong, element), append(finding.about, p.code.AboutPackage(element.Expr)...)
 		}
 	}
-	if home.Path != use.Path {
-		if use.PathSpan == (nixparse.Span{}) {
-			return fmt.Errorf("the path must become `/%s`, but is shared or computed; mend it by hand", home.Path)
-		}
-		s.edit(fix).Splice(use.PathSpan, "/"+home.Path)
+	if wrong == nil {
+		return
 	}
-	return s.pick(fix, use, getter)
+	finding.plan = decline("other code uses the same list; give this use a list of its own, then fix again")
+	if getter := p.emit().GetterForAll(list.Consumer, wrong[0]); getter != "" {
+		finding.Help = fmt.Sprintf("use `map lib.%s %s` here", getter, p.file.Text(list.List))
+		finding.plan = func(fix *rewrite.Fix) error { return p.emit().PickInList(fix, list.List, wrong[0].Value, getter) }
+	}
+	reportOutput(p, list.List.Span(), wrong[0].Value, finding)
 }
 
-// pick makes a use take the output of a getter, or with none the package itself.
-func (s *splitPass) pick(fix *rewrite.Fix, use outputUse, getter string) error {
-	bare, ok := s.barePackage(use.Expr)
-	if !ok {
-		return fmt.Errorf("`%s` is an output already, on which no getter works; choose the output where it is defined", s.file.Text(use.Expr))
+func checkMappedOutput(p *pass, mapped derivation.MappedOutput) {
+	output, path := mapped.First.Value.Output, usage.Of(p.file, mapped.Select).Path
+	if output == "dev" && strings.HasPrefix(path, "include") {
+		output = "include"
 	}
-	prefix, form := "", rewrite.Simple
-	if getter != "" {
-		lib, err := s.lib(fix, use.Expr, use.value)
-		if err != nil {
+	finding, getter := missingOutput(p, mapped.First), p.emit().Getter(output)
+	finding.about = mapped.About
+	finding.Help = fmt.Sprintf("use `lib.%s`, which falls back to the default output", getter)
+	finding.plan = func(fix *rewrite.Fix) error {
+		if output == "stubs" && path != "" {
+			return errStubsMoved
+		}
+		return p.emit().PickInFunction(fix, mapped, getter)
+	}
+	reportOutput(p, mapped.Span(), mapped.First.Value, finding)
+}
+
+// missingNCCLHeaders judges nccl in TF_CUDA_PATHS. TensorFlow looks for nccl.h only if TF_NCCL_VERSION is set.
+func missingNCCLHeaders(p *pass, use derivation.OutputUse) (Finding, bool) {
+	givesHeaders := func(other derivation.OutputUse) bool {
+		return p.code.IsNCCLForTensorFlow(other) && !other.LacksOn(p.code.Layout(), "include")
+	}
+	if givesHeaders(use) || !p.code.Sets("TF_NCCL_VERSION") || slices.ContainsFunc(p.code.OutputUses(), givesHeaders) {
+		return Finding{}, false
+	}
+	return Finding{
+		Severity: Error,
+		Message:  "with TF_NCCL_VERSION set, TF_CUDA_PATHS needs nccl.h, which is in another output of `nccl`",
+		Help:     fmt.Sprintf("add `${lib.%s nccl}` to it", p.emit().Getter("include")),
+		plan:     func(fix *rewrite.Fix) error { return p.emit().PickBoth(fix, use) },
+	}, true
+}
+
+// pickNCCLLibraries says which output is meant where a bare nccl happens to be right, as upstream did.
+func pickNCCLLibraries(p *pass, fix *rewrite.Fix) error {
+	for _, use := range p.code.OutputUses() {
+		isLibrary := use.Kind == usage.Path && strings.HasPrefix(use.Path, "lib") || p.code.IsNCCLForTensorFlow(use)
+		if use.Family != "nccl" || !isLibrary || !use.Value.IsBare() || p.suppressed(use.Expr) {
+			continue
+		}
+		about := p.code.AboutPackage(use.Expr)
+		if _, isFinding := judgeOutput(p, use); isFinding || !p.code.IsNixpkgs(about) || p.code.Obstacle(about) != nil || p.need().MayChangeUses(use.Value) != nil {
+			continue
+		}
+		if err := p.emit().Pick(fix, use, "getLib"); err != nil {
 			return err
 		}
-		prefix, form = lib+"."+getter+" ", rewrite.Call
 	}
-	if bare == (origin.Ref{Expr: use.Expr}) {
-		s.edit(fix).Call(use.Expr, prefix)
-		return nil
-	}
-	code, ok := s.file.Spell(bare, use.Expr)
-	if !ok {
-		return errors.New("the package spans several lines; bind it in a let, then fix again")
-	}
-	s.edit(fix).Replace(use.Expr, prefix+code, form)
 	return nil
 }

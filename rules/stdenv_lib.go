@@ -30,11 +30,14 @@ var stdenvLib = &Rule{
 	check: checkStdenvLib,
 }
 
-// checkStdenvLib matches
+// checkStdenvLib rewrites
 //
-//	stdenv.lib
-//	inherit (stdenv) lib;
-//	with stdenv; lib
+//	stdenv.lib               =>  lib
+//	inherit (stdenv) lib;    =>  inherit lib;
+//	with stdenv; lib         =>  with stdenv; lib     with a `lib` bound outside
+//
+// `stdenv.lib or other` is left alone, since the code has chosen its fallback. The fix is declined
+// under an inner `with` that may supply `lib`, and where a caller would have to pass `lib` but cannot be changed.
 func checkStdenvLib(p *pass) {
 	for _, attr := range p.file.Attrs {
 		if attr.Name != "lib" && !attr.Dynamic {
@@ -68,7 +71,7 @@ func reportStdenvLib(p *pass, span nixparse.Span, stdenv origin.Ref, plan func(*
 	use := resolve.UseOf(p.file, stdenv)
 	use.Question, use.Tentative = resolve.Stdenv, !p.file.OfRef(stdenv).IsStdenv()
 	finding := Finding{Severity: Warning, Message: "`stdenv.lib` is deprecated, and gone from 21.11 on", Help: "use `lib` itself", plan: plan}
-	if p.target.Release >= catalog.StdenvLibRemoved {
+	if p.facts.Release >= catalog.StdenvLibRemoved {
 		finding.Severity, finding.Message = Error, "`stdenv.lib` is gone since 21.11"
 	}
 	finding.about = []resolve.Use{use}
@@ -91,7 +94,7 @@ func checkLibAttribute(p *pass, attr *nixparse.Attr, stdenv origin.Value, code o
 		if isLast {
 			return replaceByLib(p, fix, selection, stdenv)
 		}
-		lib, err := p.lib(fix, selection, stdenv)
+		lib, err := p.need().Lib(fix, selection, stdenv)
 		p.edit(fix).ReplacePrefix(span, lib)
 		return err
 	})
@@ -129,7 +132,7 @@ func replaceByLib(p *pass, fix *rewrite.Fix, old nixparse.Expr, near origin.Valu
 			return replaceLibDefault(p, fix, parent, near)
 		}
 	}
-	lib, err := p.lib(fix, old, near)
+	lib, err := p.need().Lib(fix, old, near)
 	p.edit(fix).Replace(old, lib, rewrite.Simple)
 	return err
 }
@@ -137,7 +140,7 @@ func replaceByLib(p *pass, fix *rewrite.Fix, old nixparse.Expr, near origin.Valu
 // redefineLib mends `lib = stdenv.lib;` and `inherit (stdenv) lib;`, neither of which may become `lib = lib;`.
 func redefineLib(p *pass, fix *rewrite.Fix, name *nixparse.Attr, at nixparse.Node, near origin.Value) error {
 	owner := name.Parent().Parent()
-	place := p.place(at, near)
+	place := p.need().PlaceAt(at, near)
 	if p.file.Scopes.Declared(owner, "lib") != nil {
 		place.Outside = owner
 	}
@@ -159,7 +162,7 @@ func redefineLib(p *pass, fix *rewrite.Fix, name *nixparse.Attr, at nixparse.Nod
 
 // replaceLibDefault mends `lib ? stdenv.lib`.
 func replaceLibDefault(p *pass, fix *rewrite.Fix, formal *nixparse.Formal, near origin.Value) error {
-	place := p.place(formal.Default, near)
+	place := p.need().PlaceAt(formal.Default, near)
 	if lib, ok := p.need().InScope(place, "lib"); ok {
 		p.edit(fix).Replace(formal.Default, lib, rewrite.Simple)
 		return nil

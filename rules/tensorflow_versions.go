@@ -2,13 +2,13 @@ package rules
 
 import (
 	"fmt"
-	"path"
-	"slices"
 	"strings"
 
 	"tflint/nixparse"
 	"tflint/rules/catalog"
+	"tflint/rules/internal/derivation"
 	"tflint/rules/internal/origin"
+	"tflint/rules/internal/shell"
 	"tflint/rules/internal/usage"
 )
 
@@ -29,98 +29,70 @@ var tensorFlowVersions = &Rule{
 	check: checkVersions,
 }
 
+// checkVersions reports, and never rewrites,
+//
+//	pname = "tensorflow"; version = "1.15.0";             if the target lacks what that was tested with
+//	TF_CUDA_PATHS = …;                                    from TensorFlow 2.18 on
+//	cudaCapabilities = [ "3.5" ];                         if the target's CUDA has dropped it
+//	[ cudaPackages_11_8.cuda_cudart cudaPackages.cudnn ]  in one derivation
+//
+// Bazel matters only to a build from source. Two versions under opposite conditions are no mix.
 func checkVersions(p *pass) {
-	if !p.cuda().relevant {
+	if !p.code.IsRelevant() {
 		return
 	}
 	done := map[nixparse.Node]bool{}
-	for _, b := range p.concerns().builds {
-		checkOneCUDA(p, b)
-		if b.tensorFlow == nil {
+	for _, d := range p.code.Derivations() {
+		if mix, ok := p.code.MixIn(d); ok {
+			p.report(mix.Other.Span(), Finding{
+				about:    p.code.AboutPackage(mix.Other.Expr),
+				Severity: Error,
+				Message: fmt.Sprintf("this is of CUDA %s, but line %d puts CUDA %s in the same derivation",
+					mix.OtherCUDA, p.file.Position(mix.Pinned.Span().Start).Line, mix.Pinned.CUDA),
+				Help: "take all CUDA packages from one `cudaPackages` set",
+			})
+		}
+		if d.TensorFlowName == nil {
 			continue
 		}
-		if version, at, ok := p.versionOf(b.tensorFlow); ok && !done[at] {
+		if version, at, ok := p.code.TensorFlowVersion(d.TensorFlowName); ok && !done[at] {
 			done[at] = true
-			checkTested(p, b, version, at)
-			checkHermetic(p, b, version)
-			checkCapabilities(p, b)
+			checkTested(p, d, version, at)
+			checkHermetic(p, d, version)
+			checkCapabilities(p, d)
 		}
 	}
 }
 
-// versionOf returns the version that goes with a derivation's name, and where to report it.
-func (p *pass) versionOf(name *nixparse.Attr) (catalog.Version, nixparse.Node, bool) {
-	set, _ := name.Parent().Parent().(*nixparse.Set)
-	at, text := name, tensorFlowName().FindStringSubmatch(p.knownText(usage.ValueOf(p.file, name), 4))[5]
-	if member := p.file.Member(set, "version"); member != nil {
-		at, text = member, p.textOf(member)
-	}
-	// The place to change is the one that spells the version.
-	for _, other := range p.file.AttrsNamed("version") {
-		if assign, ok := other.Parent().(*nixparse.Assign); ok && p.file.Text(assign.Value) == `"`+text+`"` {
-			at = other
-			break
-		}
-	}
-	version, err := catalog.ParseVersion(text)
-	return version, at.Parent(), err == nil
-}
-
-// textOf returns the string that a name is bound to, also where a file of hashes beside this one holds it.
-func (p *pass) textOf(name *nixparse.Attr) string {
-	if value := p.file.OfDefinition(name); value.IsText {
-		return value.Text
-	}
-	_, from, ok := p.file.Subject(name)
-	if selection, isSelected := usage.ValueOf(p.file, name).(*nixparse.Select); isSelected {
-		from, ok = origin.Ref{Expr: selection.Subject}, true
-	}
-	if !ok {
-		return ""
-	}
-	call, ok := p.file.Expand(from.Expr).(*nixparse.Apply)
-	if !ok || origin.FunctionName(call) != "import" {
-		return ""
-	}
-	imported := p.finder.Open(path.Join(path.Dir(p.file.Path), p.file.Text(call.Args[0])))
-	if imported == nil {
-		return ""
-	}
-	return imported.Attribute(imported.Of(imported.Root), origin.Ref{}, "version").Text
-}
-
-func checkTested(p *pass, b *build, version catalog.Version, at nixparse.Node) {
+func checkTested(p *pass, d *derivation.Derivation, version catalog.Version, at nixparse.Node) {
 	tested, ok := catalog.TestedWith(version)
 	if !ok {
 		return
 	}
-	release := p.target.Release
-	fromSource := slices.ContainsFunc(b.parts(), func(part nixparse.Node) bool {
-		return slices.ContainsFunc(origin.Within(p.file.Vars, part), func(v *nixparse.Var) bool { return strings.Contains(strings.ToLower(v.Name), "bazel") }) ||
-			len(origin.Within(p.file.AttrsNamed("buildBazelPackage"), part)) > 0
-	})
+	release := p.facts.Release
+	fromSource := p.code.UsesBazel(d)
 	var lacked, lastSeen []string
-	for _, need := range []struct {
+	for _, tool := range []struct {
 		name    string
 		matters bool
 		version catalog.Version
 		offer   catalog.Offer
 		last    func(catalog.Version) (catalog.Release, bool)
 	}{
-		{"CUDA", b.usesCUDA, tested.CUDA, catalog.CUDAOn(release), catalog.LastWithCUDA},
-		{"cuDNN", b.usesCUDA, tested.CuDNN, catalog.CuDNNOn(release), catalog.LastWithCuDNN},
-		{"Bazel", fromSource, tested.Bazel, catalog.BazelOn(release), catalog.LastWithBazel},
+		{"CUDA", d.UsesCUDA, tested.CUDA, p.facts.CUDA, catalog.LastWithCUDA},
+		{"cuDNN", d.UsesCUDA, tested.CuDNN, p.facts.CuDNN, catalog.LastWithCuDNN},
+		{"Bazel", fromSource, tested.Bazel, p.facts.Bazel, catalog.LastWithBazel},
 	} {
-		if !need.matters || need.offer.Serves(need.version) {
+		if !tool.matters || tool.offer.Serves(tool.version) {
 			continue
 		}
-		what := need.name + " " + need.version.String()
+		what := tool.name + " " + tool.version.String()
 		lacked = append(lacked, what)
-		if need.name == "Bazel" && need.version.Major > 0 {
+		if tool.name == "Bazel" && tool.version.Major > 0 {
 			// nixpkgs has one Bazel of each major version.
-			what = fmt.Sprint("Bazel ", need.version.Major)
+			what = fmt.Sprint("Bazel ", tool.version.Major)
 		}
-		if last, ok := need.last(need.version); ok && last > release {
+		if last, ok := tool.last(tool.version); ok && last > release {
 			lastSeen = append(lastSeen, fmt.Sprintf("%s comes with a later nixpkgs, up to %s", what, last))
 		} else if ok {
 			lastSeen = append(lastSeen, fmt.Sprintf("the last nixpkgs with %s is %s", what, last))
@@ -132,7 +104,7 @@ func checkTested(p *pass, b *build, version catalog.Version, at nixparse.Node) {
 		return
 	}
 	advice := "no TensorFlow that was tested suits the target"
-	if oldest, ok := catalog.OldestTensorFlow(release, fromSource); ok {
+	if oldest, ok := p.facts.OldestTensorFlow(fromSource); ok {
 		advice = fmt.Sprintf("the oldest TensorFlow that suits the target is %s", oldest)
 	}
 	p.report(at.Span(), Finding{
@@ -143,7 +115,7 @@ func checkTested(p *pass, b *build, version catalog.Version, at nixparse.Node) {
 	})
 }
 
-func checkHermetic(p *pass, b *build, version catalog.Version) {
+func checkHermetic(p *pass, d *derivation.Derivation, version catalog.Version) {
 	const variable = "TF_CUDA_PATHS"
 	if version.Compare(catalog.FirstHermeticTensorFlow()) < 0 {
 		return
@@ -153,33 +125,33 @@ func checkHermetic(p *pass, b *build, version catalog.Version) {
 		Message:  fmt.Sprintf("from %s on, TensorFlow fetches a CUDA of its own and does not look in %s", catalog.FirstHermeticTensorFlow(), variable),
 		Help:     "point LOCAL_CUDA_PATH, LOCAL_CUDNN_PATH and LOCAL_NCCL_PATH at the joins, and set HERMETIC_CUDA_VERSION and HERMETIC_CUDNN_VERSION",
 	}
-	for _, part := range b.parts() {
+	for _, part := range d.Parts() {
 		for _, attr := range origin.Within(p.file.AttrsNamed(variable), part) {
 			p.report(attr.Span(), finding)
 		}
 		usage.EachText(part, func(text *nixparse.Text) {
-			for _, word := range wordsIn(p.file, text, variable) {
-				p.report(word.span, finding)
+			for _, word := range shell.Words(p.file, text, variable) {
+				p.report(word.Span, finding)
 			}
 		})
 	}
 }
 
-func checkCapabilities(p *pass, b *build) {
-	if !b.usesCUDA {
+func checkCapabilities(p *pass, d *derivation.Derivation) {
+	if !d.UsesCUDA {
 		return
 	}
 	var cuda catalog.Version
-	for _, pkg := range p.cuda().packages {
+	for _, pkg := range p.code.Packages() {
 		if pkg.CUDA.IsZero() && pkg.Own.IsZero() {
-			cuda = catalog.CUDAOn(p.target.Release).Default
+			cuda = p.facts.CUDA.Default
 		} else {
 			// With a pin, what the target would choose says nothing.
 			return
 		}
 	}
-	minimum := catalog.MinimumCapability(cuda, catalog.CuDNNOn(p.target.Release).Default)
-	for _, part := range b.parts() {
+	minimum := catalog.MinimumCapability(cuda, p.facts.CuDNN.Default)
+	for _, part := range d.Parts() {
 		nixparse.Walk(part, func(n nixparse.Node) bool {
 			list, ok := n.(*nixparse.List)
 			if !ok || !strings.HasSuffix(strings.ToLower(settingOf(list)), "capabilities") {
@@ -189,7 +161,7 @@ func checkCapabilities(p *pass, b *build) {
 				if capability, err := catalog.ParseVersion(p.file.Of(item).Text); err == nil && capability.Compare(minimum) < 0 {
 					p.report(item.Span(), Finding{
 						Severity: Error,
-						Message:  fmt.Sprintf("the CUDA and cuDNN of %s do not support compute capability %s", p.target.Release, capability),
+						Message:  fmt.Sprintf("the CUDA and cuDNN of %s do not support compute capability %s", p.facts.Release, capability),
 						Help:     fmt.Sprintf("the lowest that they support is %s", minimum),
 					})
 				}

@@ -5,10 +5,11 @@ import (
 	"slices"
 
 	"tflint/rules/catalog"
+	"tflint/rules/internal/suppress"
 )
 
 var unusedSuppression = &Rule{
-	Name:    "unused-suppression",
+	Name:    suppress.UnusedRule,
 	Summary: "A tflint-nix comment that suppresses nothing",
 	Explanation: `Reports a ` + "`# tflint-nix:`" + ` comment that cannot be read, names no known rule, or
 names a rule that has no finding there. Left in place, it would hide the next real one.
@@ -19,29 +20,32 @@ A comment for a rule that is not selected is left alone.`,
 		Before:  "{ lib }:\n# tflint-nix: ignore stdenv-lib still built on 20.09\nlib.licenses.mit\n",
 		After:   "{ lib }:\nlib.licenses.mit\n",
 	},
-	check: checkSuppressions,
+	check:    checkSuppressions,
+	runsLast: true,
 }
 
+// checkSuppressions reports a comment that cannot be read, names no rule, or has hidden nothing.
+// A comment for a rule that did not run is left alone, since that rule may have a finding there.
 func checkSuppressions(p *pass) {
-	for _, comment := range p.suppressions.comments {
+	for _, comment := range p.suppressions.Comments {
 		warn := func(message, help string) {
-			p.report(comment.span, Finding{Severity: Warning, Message: message, Help: help})
+			p.report(comment.Span, Finding{Severity: Warning, Message: message, Help: help})
 		}
-		if comment.malformed {
+		if comment.Malformed {
 			warn("this comment is no valid suppression",
 				"write `# tflint-nix: ignore RULE[,RULE] reason`, or `ignore-file` in the place of `ignore`")
 		}
-		for i, name := range comment.rules {
+		for i, name := range comment.Rules {
 			switch rule, known := Named(name); {
-			case name == everyRule:
-				if !comment.used[i] && !slices.ContainsFunc(all, p.skips) {
+			case name == suppress.EveryRule:
+				if !comment.Used[i] && !slices.ContainsFunc(all, p.skips) {
 					warn("this comment suppresses nothing", "remove it")
 				}
 			case !known:
 				warn(fmt.Sprintf("there is no rule `%s`", name), "`tflint rules` lists the names")
 			case rule.check == nil:
 				warn(fmt.Sprintf("a comment cannot suppress `%s`", name), "remove it; `exclude` in the configuration leaves a file out")
-			case !comment.used[i] && slices.Contains(p.rules, rule) && rule != p.rule:
+			case !comment.Used[i] && slices.Contains(p.rules, rule) && rule != p.rule:
 				warn(fmt.Sprintf("this comment suppresses nothing of `%s`", name), "remove it, or move it to the code that it is meant for")
 			}
 		}

@@ -77,30 +77,6 @@ func Lookup(scope Scope, name string) (*Attribute, bool) {
 	return row, ok
 }
 
-// StatusOf says what selecting name from scope does on a release. It knows the
-// names of [Lookup], [ParseVersioned] and [ComponentNamed].
-func StatusOf(scope Scope, name string, release Release) Status {
-	if row, ok := Lookup(scope, name); ok {
-		return row.On(release)
-	}
-	if versioned, ok := ParseVersioned(name); ok && (scope == TopLevel || scope == CUDAPackages) {
-		return versioned.statusOn(scope, name, release)
-	}
-	if component, ok := ComponentNamed(name); ok && scope == CUDAPackages {
-		if component.existsOn(release) {
-			return Present
-		}
-		return Missing
-	}
-	return Unknown
-}
-
-// Has reports whether name evaluates in scope on a release, as in Has(Lib, "getInclude", 2405).
-// A name that the catalog does not know is taken to exist.
-func Has(scope Scope, name string, release Release) bool {
-	return StatusOf(scope, name, release).Evaluates()
-}
-
 // On returns the status of the name on a release.
 func (a *Attribute) On(release Release) Status {
 	reached := func(stage Release) bool { return stage != 0 && stage <= release }
@@ -130,36 +106,6 @@ type Replacement struct {
 	Since Release
 	// Verified is set if every link of the chain is, so that a fix may rest on it.
 	Verified bool
-}
-
-// Replacement follows the renames that had happened by release. It reports false
-// if the name is not outdated there, or has no successor.
-func (a *Attribute) Replacement(release Release) (Replacement, bool) {
-	if !a.Outdated(release) {
-		return Replacement{}, false
-	}
-	end := Replacement{Verified: true}
-	for link := a; link.Successor.Path != ""; {
-		end.Successor, end.Since = link.Successor, 0
-		end.Verified = end.Verified && link.Source.Verified
-		head, _, _ := strings.Cut(end.Path, ".")
-		next, known := Lookup(end.Scope, head)
-		if known && next.Outdated(release) && next.Successor.Path != "" {
-			link = next
-			continue
-		}
-		if known {
-			end.Since = next.Since
-		}
-		if end.Scope == CUDAPackages {
-			end.Since = max(end.Since, CUDAPackagesBegin)
-		}
-		if end.Since <= release && Has(end.Scope, head, release) {
-			return end, true
-		}
-		break
-	}
-	return Replacement{}, false
 }
 
 // OnlyInCUDAScope reports whether a function that takes name as an argument must be

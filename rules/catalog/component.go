@@ -29,7 +29,7 @@ func LayoutOn(release Release) Layout {
 
 // A Component is a package of cudaPackages that holds a part of the toolkit, or a library released beside it.
 type Component struct {
-	// Name is the oldest of its names: see [Component.NameOn].
+	// Name is the oldest of its names: see [Facts.MemberName].
 	Name string
 	// CUDA is the versions whose package sets have it.
 	CUDA VersionRange
@@ -68,48 +68,31 @@ func ComponentNamed(name string) (*Component, bool) {
 	return component, ok
 }
 
-// NameOn returns the name that a release prefers: cuda_cccl became cccl, for one.
-func (c *Component) NameOn(release Release) string {
-	if row, ok := Lookup(CUDAPackages, c.Name); ok {
-		if replacement, ok := row.Replacement(release); ok {
-			return replacement.Path
-		}
-	}
-	return c.Name
-}
-
-// existsOn reports whether some package set of the release has the attribute. From the
-// include layout on all do, if only as a placeholder that refuses to build.
-func (c *Component) existsOn(release Release) bool {
-	return release >= IncludeLayoutBegins ||
-		release >= CUDAPackagesBegin && slices.ContainsFunc(CUDAOn(release).Versions, c.CUDA.Contains)
-}
-
-// Outputs returns the component's outputs besides "out", and false if they are not known for the release.
-func (c *Component) Outputs(release Release) ([]string, bool) {
+// Outputs returns a component's outputs besides "out", and false if they are not known.
+func (f *Facts) Outputs(c *Component) ([]string, bool) {
 	for _, row := range c.outputs {
-		if row.releases.Contains(release) {
+		if row.releases.Contains(f.Release) {
 			return row.names, true
 		}
 	}
-	return nil, LayoutOn(release) == SingleLayout
+	return nil, LayoutOn(f.Release) == SingleLayout
 }
 
 // Pick returns the output that lib.getFirstOutput gives for these candidates: the first
 // that the component has, else "out". [GetterOutputs] has the candidates of the other getters.
-func (c *Component) Pick(release Release, candidates ...string) string {
-	if c.isFat(release) {
+func (f *Facts) Pick(c *Component, candidates ...string) string {
+	if f.isFat(c) {
 		return "out"
 	}
-	return c.firstOutput(release, candidates)
+	return f.firstOutput(c, candidates)
 }
 
-func (c *Component) isFat(release Release) bool {
-	return LayoutOn(release) == FatLayout && !c.fromSource
+func (f *Facts) isFat(c *Component) bool {
+	return LayoutOn(f.Release) == FatLayout && !c.fromSource
 }
 
-func (c *Component) firstOutput(release Release, candidates []string) string {
-	outputs, _ := c.Outputs(release)
+func (f *Facts) firstOutput(c *Component, candidates []string) string {
+	outputs, _ := f.Outputs(c)
 	for _, candidate := range candidates {
 		if slices.Contains(outputs, candidate) {
 			return candidate

@@ -24,18 +24,6 @@ func (o Offer) Oldest() Version { return o.Versions[0] }
 // Newest returns the last version on offer.
 func (o Offer) Newest() Version { return o.Versions[len(o.Versions)-1] }
 
-// CUDAOn returns the CUDA versions of a release.
-func CUDAOn(release Release) Offer { return offerOn(cudaOffers, release) }
-
-// CuDNNOn returns the cuDNN versions of a release. Not each goes with every CUDA: see [CuDNNSupports].
-func CuDNNOn(release Release) Offer { return offerOn(cudnnOffers, release) }
-
-// BazelOn returns the Bazel series of a release.
-func BazelOn(release Release) Offer { return offerOn(bazelOffers, release) }
-
-// PythonOn returns the Python 3 versions of a release.
-func PythonOn(release Release) Offer { return offerOn(pythonOffers, release) }
-
 // LastWithCUDA returns the last release that had a CUDA version, or false if no known one did.
 func LastWithCUDA(version Version) (Release, bool) { return lastWith(cudaOffers, version) }
 
@@ -77,4 +65,19 @@ func (o Offer) String() string {
 		versions[i] = version.String()
 	}
 	return strings.Join(versions, ", ")
+}
+
+// isSurelyOffered reports whether it has been read in the source that an offer has a version: in its
+// own row, or in verified rows on both sides, since no version leaves and comes back.
+func isSurelyOffered(version Version, offer Offer, rows []Offer) bool {
+	if offer.Source.Verified {
+		return true
+	}
+	before, after := false, false
+	for _, row := range rows {
+		if row.Source.Verified && row.Has(version) {
+			before, after = before || row.Releases.From < offer.Releases.From, after || row.Releases.From > offer.Releases.From
+		}
+	}
+	return before && after
 }

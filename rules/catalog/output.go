@@ -66,22 +66,22 @@ func under(file, folder string) bool {
 	return ok && (rest == "" || rest[0] == '/')
 }
 
-// OutputHolding says where the component keeps a path such as "lib", "include/cudnn.h" or
+// OutputHolding says where a component keeps a path such as "lib", "include/cudnn.h" or
 // "lib/stubs/libcuda.so". It reports false where that is not known: for the root, for a
 // folder such as "share", and for a kind of file that the component does not have.
-func (c *Component) OutputHolding(file string, release Release) (Location, bool) {
+func (f *Facts) OutputHolding(c *Component, file string) (Location, bool) {
 	file = strings.TrimPrefix(file, "/")
 	if moved, ok := MovedPath(file); ok && (moved.Component == nil || moved.Component == c) {
 		file = moved.Path
 	}
 	kind := kindOf(path.Clean(file))
-	if _, known := c.Outputs(release); !known || !c.hasKind(kind) {
+	if _, known := f.Outputs(c); !known || !c.hasKind(kind) {
 		return Location{}, false
 	}
-	output := c.firstOutput(release, homes[kind])
+	output := f.firstOutput(c, homes[kind])
 	// Before it had a static output, nccl moved its archive to dev by hand.
 	if kind == archive && output == "out" && c.fromSource {
-		output = c.firstOutput(release, homes[buildConfig])
+		output = f.firstOutput(c, homes[buildConfig])
 	}
 	// The builder of the toolkit's components puts their pkg-config files under share.
 	if under(file, "lib/pkgconfig") && !c.Separate {
@@ -91,14 +91,14 @@ func (c *Component) OutputHolding(file string, release Release) (Location, bool)
 }
 
 // Holds reports whether a path is found in that output of the component, be it through a link.
-// Ask it only of paths that [Component.OutputHolding] knows.
-func (c *Component) Holds(output, file string, release Release) bool {
-	home, ok := c.OutputHolding(file, release)
+// Ask it only of paths that [Facts.OutputHolding] knows.
+func (f *Facts) Holds(c *Component, output, file string) bool {
+	home, ok := f.OutputHolding(c, file)
 	if !ok {
 		return false
 	}
-	linksStubs := home.Output == "stubs" && LayoutOn(release) < IncludeLayout
-	return output == home.Output || output == "out" && c.isFat(release) || output == "lib" && linksStubs
+	linksStubs := home.Output == "stubs" && LayoutOn(f.Release) < IncludeLayout
+	return output == home.Output || output == "out" && f.isFat(c) || output == "lib" && linksStubs
 }
 
 func (c *Component) hasKind(kind fileKind) bool {

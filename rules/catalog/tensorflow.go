@@ -78,12 +78,11 @@ func (o Offer) Serves(tested Version) bool {
 	return false
 }
 
-// OldestTensorFlow returns the oldest TensorFlow whose tested CUDA and cuDNN a release [Offer.Serves].
+// OldestTensorFlow returns the oldest TensorFlow whose tested CUDA and cuDNN the offers serve: see [Offer.Serves].
 // A build from source needs its Bazel too.
-func OldestTensorFlow(release Release, fromSource bool) (Version, bool) {
-	cuda, cudnn, bazel := CUDAOn(release), CuDNNOn(release), BazelOn(release)
+func (f *Facts) OldestTensorFlow(fromSource bool) (Version, bool) {
 	for _, build := range tensorFlow.builds {
-		if cuda.Serves(build.CUDA) && cudnn.Serves(build.CuDNN) && (!fromSource || bazel.Serves(build.Bazel)) {
+		if f.CUDA.Serves(build.CUDA) && f.CuDNN.Serves(build.CuDNN) && (!fromSource || f.Bazel.Serves(build.Bazel)) {
 			return build.TensorFlow, true
 		}
 	}

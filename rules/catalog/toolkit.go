@@ -53,17 +53,17 @@ var tensorFlowMembers = memberList{[]memberRow{
 	{"cuda_crt", false, "crt/host_config.h"},
 }, read(tree2505 + "pkgs/development/python-modules/tensorflow/default.nix")}
 
-// ToolkitComponents returns what cudatoolkit holds on a release, in nixpkgs' order.
-// For a release whose toolkit is no join yet, it returns the components that can stand in for it.
-func ToolkitComponents(release Release) []Member { return toolkitMembers.on(release) }
+// ToolkitComponents returns what cudatoolkit holds, in nixpkgs' order.
+// Where the toolkit is no join yet, it returns the components that can stand in for it.
+func (f *Facts) ToolkitComponents() []Member { return toolkitMembers.on(f) }
 
 // TensorFlowComponents returns what nixpkgs joins to build TensorFlow, in its order, and then
-// cuda_crt if the release has CUDA 13. cuda_nvcc comes twice: for the build host and for the target.
-func TensorFlowComponents(release Release) []Member { return tensorFlowMembers.on(release) }
+// cuda_crt if CUDA 13 is on offer. cuda_nvcc comes twice: for the build host and for the target.
+func (f *Facts) TensorFlowComponents() []Member { return tensorFlowMembers.on(f) }
 
-// on leaves out the components that no CUDA version of the release has.
-func (l memberList) on(release Release) []Member {
-	offered := CUDAOn(max(release, CUDAPackagesBegin)).Versions
+// on leaves out the components that no CUDA version on offer has.
+func (l memberList) on(f *Facts) []Member {
+	offered := f.AtLeast(CUDAPackagesBegin).CUDA.Versions
 	members := make([]Member, 0, len(l.rows))
 	for _, row := range l.rows {
 		if component := componentIndex[row.component]; slices.ContainsFunc(offered, component.CUDA.Contains) {

@@ -116,14 +116,14 @@ func (n Versioned) spelledFor(scope Scope, name string, release Release) bool {
 	return n.CUDA.IsZero() && n.Own.HasMinor && (release < twoPlaceNamesOnly || strings.Count(name, "_") == 2)
 }
 
-func (n Versioned) statusOn(scope Scope, name string, release Release) Status {
-	if !n.spelledFor(scope, name, release) {
+func (f *Facts) versionedStatus(n Versioned, scope Scope, name string) Status {
+	if !n.spelledFor(scope, name, f.Release) {
 		return Missing
 	}
-	offered := (n.CUDA.IsZero() || CUDAOn(release).Has(n.CUDA)) &&
-		(n.Family != "cudnn" || n.Own.IsZero() || CuDNNOn(release).Has(n.Own))
+	offered := (n.CUDA.IsZero() || f.CUDA.Has(n.CUDA)) &&
+		(n.Family != "cudnn" || n.Own.IsZero() || f.CuDNN.Has(n.Own))
 	for _, row := range versionedRows {
-		if row.scope == scope && row.family == n.Family && row.releases.Contains(release) &&
+		if row.scope == scope && row.family == n.Family && row.releases.Contains(f.Release) &&
 			row.cuda.Contains(n.CUDA) && row.own.Contains(n.Own) && (offered || !row.status.Evaluates()) {
 			return row.status
 		}

@@ -200,3 +200,13 @@ func (c Condition) Conjuncts() []Condition {
 	}
 	return []Condition{{nixparse.Unparen(c.Expr), c.Negated}}
 }
+
+// IsElement reports whether e is an element of a list, written out or made by `optional`.
+func IsElement(e nixparse.Expr) bool {
+	e = origin.Around(e)
+	if call, ok := e.Parent().(*nixparse.Apply); ok {
+		return origin.FunctionName(call) == "optional" && len(call.Args) == 2 && call.Args[1] == e
+	}
+	_, isListed := e.Parent().(*nixparse.List)
+	return isListed
+}

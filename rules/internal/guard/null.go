@@ -89,7 +89,7 @@ func DropNullTests(edit rewrite.Editor, file *origin.File, uses []nixparse.Node)
 		}
 	}
 	for _, assert := range a.asserts {
-		if holds, known := a.value(assert.Cond); known && holds {
+		if a.holds(assert.Cond) {
 			edit.Remove(assert)
 			a.removed = append(a.removed, assert.Cond)
 			a.dropComments(edit, assert)
@@ -121,34 +121,17 @@ func asserted(e nixparse.Expr) nixparse.Expr {
 	return e
 }
 
-// value evaluates a condition as far as the settled tests decide it.
-func (a *assertions) value(e nixparse.Expr) (holds, known bool) {
-	e = asserted(e)
-	if holds, known := a.settled[e]; known {
-		return holds, true
+// holds reports whether the settled tests make a condition true.
+func (a *assertions) holds(e nixparse.Expr) bool { return Evaluate(e, a.outcome) == origin.Surely }
+
+func (a *assertions) outcome(test nixparse.Expr) origin.Certainty {
+	if inner := asserted(test); inner != test {
+		return Evaluate(inner, a.outcome)
 	}
-	switch e := e.(type) {
-	case *nixparse.Unary:
-		holds, known = a.value(e.Operand)
-		return !holds, known
-	case *nixparse.Operation:
-		if e.Op != nixparse.And && e.Op != nixparse.Or && e.Op != nixparse.Implies {
-			break
-		}
-		decisive, allKnown := e.Op != nixparse.And, true
-		for i, operand := range e.Operands {
-			holds, known := a.value(operand)
-			if e.Op == nixparse.Implies && i < len(e.Operands)-1 {
-				holds = !holds
-			}
-			if known && holds == decisive {
-				return decisive, true
-			}
-			allKnown = allKnown && known
-		}
-		return !decisive, allKnown
+	if holds, isSettled := a.settled[test]; isSettled {
+		return Certain(holds)
 	}
-	return false, false
+	return origin.Perhaps
 }
 
 // prune removes the settled demands from a condition that makes others too. A test that says
@@ -163,7 +146,7 @@ func (a *assertions) prune(edit rewrite.Editor, e nixparse.Expr) {
 		a.prune(edit, operation.Operands[len(operation.Operands)-1])
 	case nixparse.And:
 		for _, operand := range operation.Operands {
-			if holds, known := a.value(operand); known && holds {
+			if a.holds(operand) {
 				edit.Remove(operand)
 				a.removed = append(a.removed, operand)
 			} else {

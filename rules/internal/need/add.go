@@ -230,7 +230,7 @@ func lists(file *origin.File, list *nixparse.List, name string) bool {
 func (p *Planner) Mandatory(fix *rewrite.Fix, file *origin.File, argument *scope.Binding) error {
 	formal, _ := argument.Decl.(*nixparse.Formal)
 	lambda, _ := argument.Owner.(*nixparse.Lambda)
-	if fn := FunctionOf(file, formal); file.IsEntry(lambda) && !needsCaller(fn) {
+	if fn := callers.FunctionOf(file, formal); file.IsEntry(lambda) && !needsCaller(fn) {
 		return fmt.Errorf("the function at %s can be called with no arguments, and `%s` would lose its default", p.Where(file, lambda), formal.Name)
 	}
 	r := request{Planner: p}

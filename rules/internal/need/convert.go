@@ -9,15 +9,13 @@ import (
 	"tflint/nixparse/scope"
 	"tflint/rewrite"
 	"tflint/rules/internal/callers"
+	"tflint/rules/internal/derivation"
 	"tflint/rules/internal/guard"
 	"tflint/rules/internal/origin"
 	"tflint/rules/internal/resolve"
 )
 
-// CUDAArguments are the arguments that give way to cudaPackages.
-var CUDAArguments = []string{"cudatoolkit", "cudnn", "nccl", "cutensor"}
-
-// conversion replaces some of CUDAArguments by cudaPackages.
+// conversion replaces some of the old CUDA arguments by cudaPackages.
 type conversion struct {
 	*unit
 	names []string
@@ -78,7 +76,7 @@ func (p *Planner) convert(fix *rewrite.Fix, fn callers.Function, c conversion) (
 func (c *conversion) allUnused() bool {
 	return !slices.ContainsFunc(c.functions, func(fn callers.Function) bool {
 		return slices.ContainsFunc(c.formals(fn), func(formal *nixparse.Formal) bool {
-			return slices.ContainsFunc(Uses(fn.File, formal), func(use nixparse.Node) bool { return !c.isPassed(use) })
+			return slices.ContainsFunc(fn.File.UsesOf(formal), func(use nixparse.Node) bool { return !c.isPassed(use) })
 		})
 	})
 }
@@ -103,7 +101,7 @@ func (c *conversion) convertFunction(fix *rewrite.Fix, fn callers.Function, isFi
 		if c.Locked(file, formal) != "" && isFirst {
 			return fmt.Errorf("a comment suppresses the rule for the argument `%s`", formal.Name)
 		}
-		uses = append(uses, Uses(file, formal)...)
+		uses = append(uses, file.UsesOf(formal)...)
 		edit.Remove(formal)
 		edit.Rebind(formal.Name)
 	}
@@ -149,7 +147,7 @@ func (c *conversion) dropAgreements(edit rewrite.Editor, fn callers.Function, us
 			continue
 		}
 		if !slices.ContainsFunc(fn.File.FreeReferences(assert.Cond), func(ref nixparse.Node) bool {
-			return !slices.Contains(CUDAArguments, scope.Name(ref)) && !fn.File.Scopes.Resolve(ref).Global
+			return !slices.Contains(derivation.CUDAArguments, scope.Name(ref)) && !fn.File.Scopes.Resolve(ref).Global
 		}) {
 			edit.Remove(assert)
 			dropped[assert] = true

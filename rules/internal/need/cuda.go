@@ -9,22 +9,23 @@ import (
 	"tflint/rewrite"
 	"tflint/rules/catalog"
 	"tflint/rules/internal/callers"
+	"tflint/rules/internal/derivation"
 	"tflint/rules/internal/origin"
 	"tflint/rules/internal/resolve"
 )
 
-// CUDASet returns simple code for the package set that holds the CUDA package place.Near, so that
-// what is taken from it has the same version. With components set, it must have redist components.
-func (p *Planner) CUDASet(fix *rewrite.Fix, place Place, components bool) (string, error) {
-	file, value := place.File, place.Near
+// SetOf returns simple code, valid at a place, for the package set that holds a use of a CUDA package,
+// so that what is taken from it has the same version. With components set, it must have redist components.
+func (p *Planner) SetOf(fix *rewrite.Fix, at nixparse.Node, use resolve.Use, value origin.Value, components bool) (string, error) {
+	file, place := p.Code.File, p.PlaceAt(at, value)
 	pkg, _ := value.Package()
-	formal := ArgumentOf(value)
+	formal := value.Formal()
 	switch {
 	case value.Chosen, value.Lookalike:
 		return "", fmt.Errorf("it is not written here which package set this `%s` comes from; take it from one `cudaPackages`, then fix again", pkg.Family)
 	case value.Overridden:
 		return "", fmt.Errorf("this `%s` is overridden, which the parts of cudaPackages would not be; use `cudaPackages.overrideScope`", pkg.Family)
-	case formal != nil && formal.Name == pkg.Family && slices.Contains(CUDAArguments, formal.Name):
+	case formal != nil && formal.Name == pkg.Family && slices.Contains(derivation.CUDAArguments, formal.Name):
 		return p.setByArgument(fix, place, formal, components)
 	case formal != nil && formal.Name != value.Name():
 		return "", fmt.Errorf("callers may choose another `%s`; take `cudaPackages` as the argument instead", formal.Name)
@@ -38,7 +39,7 @@ func (p *Planner) CUDASet(fix *rewrite.Fix, place Place, components bool) (strin
 		}
 		return code, nil
 	}
-	choice, err := p.pinOf(place.Use, value)
+	choice, err := p.pinOf(use, value)
 	if err != nil {
 		return "", err
 	}
@@ -52,7 +53,7 @@ func (p *Planner) CUDASet(fix *rewrite.Fix, place Place, components bool) (strin
 		// The package stays in use, so what is asked about it must wait until its own pin has moved.
 		return "", pinError(fmt.Sprintf("it would speak of another version than %s, which is not moved", p.describe(chosen)))
 	} else if moved {
-		if err := p.MayMove(file, place.Use.Node); err != nil {
+		if err := p.mayMove(file, use.Node); err != nil {
 			return "", err
 		}
 		chosen.cuda, chosen.followsSet = p.CUDA, false
@@ -71,7 +72,7 @@ func (p *Planner) haveComponents(fix *rewrite.Fix, place Place, holder origin.Re
 			return p.tooOld(pin{cuda: source.CUDA(), source: source})
 		}
 	}
-	formal := ArgumentOf(set)
+	formal := set.Formal()
 	if formal == nil {
 		return nil
 	}
@@ -84,7 +85,7 @@ func (p *Planner) haveComponents(fix *rewrite.Fix, place Place, holder origin.Re
 			if !p.MovePins || !isPassed {
 				return p.tooOld(choice)
 			}
-			if err := cmp.Or(p.editable(choice.file, name), p.MayMove(choice.file, name), p.MayMove(place.File, Uses(place.File, formal)...)); err != nil {
+			if err := cmp.Or(p.editable(choice.file, name), p.mayMove(choice.file, name), p.mayMove(place.File, place.File.UsesOf(formal)...)); err != nil {
 				return err
 			}
 			code, err := p.Name(fix, Place{File: choice.file, At: name, Near: choice.value}, p.CUDA.Attribute())
@@ -98,12 +99,12 @@ func (p *Planner) haveComponents(fix *rewrite.Fix, place Place, holder origin.Re
 }
 
 func (p *Planner) setByArgument(fix *rewrite.Fix, place Place, formal *nixparse.Formal, components bool) (string, error) {
-	file, fn := place.File, FunctionOf(place.File, formal)
+	file, fn := place.File, callers.FunctionOf(place.File, formal)
 	visible := file.Scopes.Lookup(place.At, "cudaPackages").Binding
 	if !fn.Lambda.Body.Span().Contains(place.At.Span()) || visible != nil && visible.Owner != fn.Lambda && fn.Lambda.Span().Contains(visible.Owner.Span()) {
 		return "", fmt.Errorf("an argument `cudaPackages` would not be in scope at %s", p.Where(file, place.At))
 	}
-	if err := p.PinsHold(fn, components); err != nil {
+	if err := p.pinsHold(fn, components); err != nil {
 		return "", err
 	}
 	fix.In(file.File).DropIfUnused(formal.Name)
@@ -117,9 +118,9 @@ func (p *Planner) setByArgument(fix *rewrite.Fix, place Place, formal *nixparse.
 	})
 }
 
-// PinsHold returns the reason, if there is one, why the versions that callers pin for a function's
+// pinsHold returns the reason, if there is one, why the versions that callers pin for a function's
 // CUDA arguments cannot be kept. Half a migration of such a function would only cost a rebuild.
-func (p *Planner) PinsHold(fn callers.Function, components bool) error {
+func (p *Planner) pinsHold(fn callers.Function, components bool) error {
 	err := p.once(new(rewrite.Fix), question{fn.Lambda, fmt.Sprint("pins", components)}, func(fix *rewrite.Fix) error {
 		return p.convert(fix, fn, conversion{names: declaredArguments(fn), wanted: true, components: components})
 	})
@@ -130,5 +131,5 @@ func (p *Planner) PinsHold(fn callers.Function, components bool) error {
 }
 
 func declaredArguments(fn callers.Function) []string {
-	return slices.DeleteFunc(slices.Clone(CUDAArguments), func(name string) bool { return fn.Formal(name) == nil })
+	return slices.DeleteFunc(slices.Clone(derivation.CUDAArguments), func(name string) bool { return fn.Formal(name) == nil })
 }

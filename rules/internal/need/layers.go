@@ -16,7 +16,7 @@ import (
 // pinOf returns the choice of CUDA that some code makes, given what the file shows of its value.
 func (p *Planner) pinOf(use resolve.Use, value origin.Value) (pin, error) {
 	choice, sources := newPin(use.File, use.Node, value), p.Resolver.Thoroughly(use)
-	if err := sources.Obstacle(p.Release); err != nil {
+	if err := sources.Obstacle(p.Facts.Release); err != nil {
 		return choice, fmt.Errorf("of %s: %w", p.describe(choice), err)
 	}
 	// An argument is its callers' choice, and what is taken from a CUDA set keeps that set.
@@ -26,9 +26,9 @@ func (p *Planner) pinOf(use resolve.Use, value origin.Value) (pin, error) {
 	return p.throughLayers(choice, sources, p.Resolver.Attribute(use.File, value.Root, "cudaPackages"))
 }
 
-// PinnedCUDA returns the CUDA version that a use of a package pins, by its name or through the
+// pinnedBy returns the CUDA version that a use of a package pins, by its name or through the
 // layers over its set. It is zero if the `cudaPackages` beside it will do.
-func (p *Planner) PinnedCUDA(use resolve.Use, value origin.Value) catalog.Version {
+func (p *Planner) pinnedBy(use resolve.Use, value origin.Value) catalog.Version {
 	if pkg, _ := value.Package(); !pkg.CUDA.IsZero() {
 		return pkg.CUDA
 	}
@@ -42,7 +42,7 @@ func (p *Planner) PinnedCUDA(use resolve.Use, value origin.Value) catalog.Versio
 func (p *Planner) throughLayers(choice pin, sources, set resolve.Answer) (pin, error) {
 	pkg, _ := choice.value.Package()
 	versions := sources.Versions()
-	agrees := slices.Equal(versions, set.Versions()) && set.Obstacle(p.Release) == nil
+	agrees := slices.Equal(versions, set.Versions()) && set.Obstacle(p.Facts.Release) == nil
 	at := slices.IndexFunc(sources, func(source resolve.Source) bool { return source.Definition.Node != nil })
 	if at < 0 && (agrees || !pkg.IsToolkit() || !pkg.CUDA.IsZero()) {
 		return choice, nil
@@ -63,7 +63,7 @@ func (p *Planner) throughLayers(choice pin, sources, set resolve.Answer) (pin, e
 }
 
 func (p *Planner) pinnedElsewhere(choice pin) error {
-	if p.MovePins && p.CUDA.IsZero() && !choice.cuda.IsZero() && !catalog.Has(catalog.TopLevel, choice.cuda.Attribute(), p.Release) {
+	if p.MovePins && p.CUDA.IsZero() && !choice.cuda.IsZero() && !p.Facts.Has(catalog.TopLevel, choice.cuda.Attribute()) {
 		return pinError(fmt.Sprintf("%s must move first; name its file too", p.describe(choice)))
 	}
 	return pinError(fmt.Sprintf("a scope or overlay may pin the version, by %s; have it set `cudaPackages` too; %s", p.describe(choice), p.Offered()))
@@ -81,13 +81,13 @@ func (p *Planner) scopePins(call callers.Call, formals []*nixparse.Formal) ([]pi
 			continue
 		}
 		choice := newPin(call.File, call.Node, origin.Value{Kind: origin.Nixpkgs, Path: []string{formal.Name}})
-		if err := sources.Obstacle(p.Release); err != nil {
+		if err := sources.Obstacle(p.Facts.Release); err != nil {
 			return nil, fmt.Errorf("of %s: %w", p.describe(choice), err)
 		}
 		set := p.Resolver.Supplied(call, "cudaPackages")
 		if set == nil {
 			// A scope without it is given one.
-			set = resolve.Answer{{Release: p.Release}}
+			set = resolve.Answer{{Release: p.Facts.Release}}
 		}
 		choice, err := p.throughLayers(choice, sources, set)
 		if err != nil {

@@ -78,7 +78,7 @@ func (r *request) isAlwaysFilled(place Place, name string) bool {
 		return false
 	}
 	return r.recall(question{formal, "filled"}, func() bool {
-		return !slices.ContainsFunc(r.Calls(place.File, FunctionOf(place.File, formal).Lambda), func(call callers.Call) bool {
+		return !slices.ContainsFunc(r.Calls(place.File, callers.FunctionOf(place.File, formal).Lambda), func(call callers.Call) bool {
 			return call.Kind != callers.Filled || !r.isSupplied(call, name) || r.supply(new(rewrite.Fix), call, name) != nil
 		})
 	})

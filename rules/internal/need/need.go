@@ -12,29 +12,39 @@ import (
 	"tflint/rewrite"
 	"tflint/rules/catalog"
 	"tflint/rules/internal/callers"
+	"tflint/rules/internal/derivation"
 	"tflint/rules/internal/origin"
 	"tflint/rules/internal/resolve"
 )
+
+// OldestAssumed is the oldest release that a user who named none is likely to be on.
+const OldestAssumed = catalog.IncludeLayoutBegins
 
 // Planner plans for one rule on one file.
 type Planner struct {
 	*callers.Finder
 	Resolver *resolve.Resolver
-	Release  catalog.Release
+	// Code describes the file that the rule runs on.
+	Code  *derivation.Analysis
+	Facts *catalog.Facts
+	// Assumed is set when nothing named the release, so that new code must suit OldestAssumed too.
+	Assumed bool
 	// MovePins allows pins that cannot be kept to move to CUDA, or to the default if that is zero.
 	MovePins bool
 	CUDA     catalog.Version
 	// Locked says why the code at a place must not be changed, or is "".
 	Locked func(*origin.File, nixparse.Node) string
+	// Suppressed reports whether a comment keeps the rule away from a node of its own file.
+	Suppressed func(nixparse.Node) bool
 
 	// plans lets all the findings of a file share one answer.
-	plans   map[question]answer
-	facts   map[question]bool
-	names   map[newName]string
-	series  map[string]series
-	dropped map[nixparse.Node]bool
-	// withdrawn holds the latest fix that has taken out an argument, or the name that a call passes for it.
-	withdrawn map[nixparse.Node]*rewrite.Fix
+	plans    map[question]answer
+	recalled map[question]bool
+	names    map[newName]string
+	series   map[string]series
+	dropped  map[nixparse.Node]bool
+	// pinnedCUDA holds the CUDA versions that each derivation pins.
+	pinnedCUDA map[*derivation.Derivation][]catalog.Version
 }
 
 // WillDrop says that a fix takes a variable out, so that a new binding of its name cannot capture it.
@@ -51,11 +61,21 @@ type Place struct {
 	At   nixparse.Node
 	// Near is a value of the same nixpkgs, whose way into the file can be taken again.
 	Near origin.Value
-	// Use is the code whose value that is. Only CUDASet needs it.
-	Use resolve.Use
 	// Outside, if set, is the let or function that defines the needed name at this very place.
 	Outside nixparse.Node
 }
+
+// PlaceAt is a place in the planner's own file.
+func (p *Planner) PlaceAt(at nixparse.Node, near origin.Value) Place {
+	return Place{File: p.Code.File, At: at, Near: near}
+}
+
+// Lib returns code for lib at a place of the planner's file, from the nixpkgs of a value.
+func (p *Planner) Lib(fix *rewrite.Fix, at nixparse.Node, near origin.Value) (string, error) {
+	return p.Name(fix, p.PlaceAt(at, near), "lib")
+}
+
+func (p *Planner) edit(fix *rewrite.Fix) rewrite.Editor { return fix.In(p.Code.File.File) }
 
 type question struct {
 	about nixparse.Node
@@ -86,12 +106,12 @@ func (p *Planner) once(fix *rewrite.Fix, q question, plan func(*rewrite.Fix) err
 
 // recall works out a fact about the file's syntax once, since every finding would ask again.
 func (p *Planner) recall(q question, workOut func() bool) bool {
-	fact, known := p.facts[q]
+	fact, known := p.recalled[q]
 	if !known {
-		if fact = workOut(); p.facts == nil {
-			p.facts = map[question]bool{}
+		if fact = workOut(); p.recalled == nil {
+			p.recalled = map[question]bool{}
 		}
-		p.facts[q] = fact
+		p.recalled[q] = fact
 	}
 	return fact
 }

@@ -52,8 +52,8 @@ func (p *Planner) describe(choice pin) string {
 
 // Offered says which CUDA versions the target has.
 func (p *Planner) Offered() string {
-	offer := catalog.CUDAOn(p.Release)
-	return fmt.Sprintf("nixpkgs %s offers CUDA %s (default %s)", p.Release, offer, offer.Default)
+	offer := p.Facts.CUDA
+	return fmt.Sprintf("nixpkgs %s offers CUDA %s (default %s)", p.Facts.Release, offer, offer.Default)
 }
 
 // MoveAdvice tells the user how to settle a pin.
@@ -80,7 +80,7 @@ func (p *Planner) settle(pins []pin, needsComponents bool) (chosen pin, moved bo
 	}
 	agrees := func(other pin) bool {
 		if other.cuda.IsZero() {
-			return chosen.cuda.IsZero() && sameHolder(chosen, other) || chosen.cuda.Matches(catalog.CUDAOn(p.Release).Default)
+			return chosen.cuda.IsZero() && sameHolder(chosen, other) || chosen.cuda.Matches(p.Facts.CUDA.Default)
 		}
 		return other.cuda.Matches(chosen.cuda)
 	}
@@ -88,13 +88,13 @@ func (p *Planner) settle(pins []pin, needsComponents bool) (chosen pin, moved bo
 	switch odd := slices.IndexFunc(pins, func(other pin) bool { return !agrees(other) }); {
 	case odd >= 0:
 		err = p.unsettled("the CUDA versions of %s disagree", chosen, pins[odd])
-	case !chosen.cuda.IsZero() && !catalog.Has(catalog.TopLevel, chosen.cuda.Attribute(), p.Release):
+	case !chosen.cuda.IsZero() && !p.Facts.Has(catalog.TopLevel, chosen.cuda.Attribute()):
 		err = p.unsettled("CUDA "+chosen.cuda.String()+" is pinned by %s, and the target lacks it", chosen)
 	case needsComponents && !hasComponents(chosen.cuda):
 		err = p.tooOld(chosen)
 	case library >= 0:
 		err = pinError(fmt.Sprintf("the version that %s pins would be lost with the argument; nixpkgs %s offers cuDNN %s; "+
-			"choose one with `cudaPackages.overrideScope`, or %s", p.describe(pins[library]), p.Release, catalog.CuDNNOn(p.Release), MoveAdvice))
+			"choose one with `cudaPackages.overrideScope`, or %s", p.describe(pins[library]), p.Facts.Release, p.Facts.CuDNN, MoveAdvice))
 	}
 	if err != nil && p.MovePins {
 		return chosen, true, nil
@@ -124,12 +124,12 @@ func sameHolder(a, b pin) bool {
 
 // callerPins returns the choices that callers and overrides pass for an argument, through any number of levels.
 func (p *Planner) callerPins(file *origin.File, value origin.Value, hops int) []pin {
-	formal := ArgumentOf(value)
+	formal := value.Formal()
 	if formal == nil || hops == 0 {
 		return nil
 	}
 	var pins []pin
-	for _, call := range p.WithOverrides(p.Calls(file, FunctionOf(file, formal).Lambda), formal.Name) {
+	for _, call := range p.WithOverrides(p.Calls(file, callers.FunctionOf(file, formal).Lambda), formal.Name) {
 		arguments := p.Arguments(call).AllNamed(formal.Name)
 		if len(arguments) == 0 && call.Kind != callers.Override {
 			pins = append(pins, newPin(file, formal, value))
@@ -143,15 +143,6 @@ func (p *Planner) callerPins(file *origin.File, value origin.Value, hops int) []
 		}
 	}
 	return pins
-}
-
-// ArgumentOf returns the named argument that a value is, or nil.
-func ArgumentOf(value origin.Value) *nixparse.Formal {
-	if !value.IsArgument {
-		return nil
-	}
-	formal, _ := value.Argument.Decl.(*nixparse.Formal)
-	return formal
 }
 
 // maxLevels bounds a cycle of callers.

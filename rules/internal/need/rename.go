@@ -20,10 +20,15 @@ type Rename struct {
 
 // RenameArgument renames an argument, in its function and in the calls that pass it.
 func (p *Planner) RenameArgument(fix *rewrite.Fix, file *origin.File, formal *nixparse.Formal, to Rename) error {
-	u, err := p.newUnit(FunctionOf(file, formal), formal.Name)
+	u, err := p.newUnit(callers.FunctionOf(file, formal), formal.Name)
 	if err != nil {
 		return err
 	}
+	return u.rename(fix, to)
+}
+
+// rename changes the unit's one argument in all its functions and calls.
+func (u *unit) rename(fix *rewrite.Fix, to Rename) error {
 	name, _, _ := strings.Cut(to.Path, ".")
 	if err := u.includeSources(); err != nil {
 		return err
@@ -48,11 +53,7 @@ func (p *Planner) RenameArgument(fix *rewrite.Fix, file *origin.File, formal *ni
 
 func (u *unit) renameFormal(fix *rewrite.Fix, fn callers.Function, old *nixparse.Formal, name string, to Rename) error {
 	file, edit := fn.File, fix.In(fn.File.File)
-	if u.Withdraws(fix, old) {
-		return fmt.Errorf("`%s` at %s is handed on to other functions under the same name; rename it by hand", old.Name, u.Where(file, old))
-	}
-	u.noteWithdrawn(fix, old)
-	for _, use := range Uses(file, old) {
+	for _, use := range file.UsesOf(old) {
 		if old.Span().Contains(use.Span()) {
 			continue
 		}

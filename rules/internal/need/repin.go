@@ -7,6 +7,7 @@ import (
 	"tflint/nixparse"
 	"tflint/rewrite"
 	"tflint/rules/internal/callers"
+	"tflint/rules/internal/derivation"
 	"tflint/rules/internal/origin"
 	"tflint/rules/internal/resolve"
 )
@@ -89,14 +90,14 @@ func (c *conversion) replaceArguments(fix *rewrite.Fix, args callers.Arguments, 
 	}
 	if moved {
 		fix.In(args.Call.File.File).Note("--cuda moved pins that calls in this file passed to " + c.CUDA.Attribute())
-		for _, argument := range args.Named(CUDAArguments...) {
+		for _, argument := range args.Named(derivation.CUDAArguments...) {
 			sources := c.Resolver.Of(resolve.Use{File: argument.Set.File, Node: argument.Name})
-			if source, _ := sources.Verdict(c.Release); source.Owner == resolve.Project {
+			if source, _ := sources.Verdict(c.Facts.Release); source.Owner == resolve.Project {
 				return pinError(fmt.Sprintf("the project's own `%s` at %s was made for the CUDA that %s pins; move the two together by hand",
 					argument.Name.Name, c.Where(argument.Set.File, argument.Name), c.describe(pins[0])))
 			}
 		}
-		if err := c.mayMove(all); err != nil {
+		if err := c.mayMoveAll(all); err != nil {
 			return err
 		}
 	}
@@ -127,16 +128,16 @@ func (c *conversion) replaceArguments(fix *rewrite.Fix, args callers.Arguments, 
 	return nil
 }
 
-// mayMove returns the reason, if there is one, why some pins must stay: in the calls, or in the functions that get them.
-func (c *conversion) mayMove(pins []pin) error {
+// mayMoveAll returns the reason, if there is one, why some pins must stay: in the calls, or in the functions that get them.
+func (c *conversion) mayMoveAll(pins []pin) error {
 	for _, choice := range pins {
-		if err := c.MayMove(choice.file, choice.at); err != nil {
+		if err := c.mayMove(choice.file, choice.at); err != nil {
 			return err
 		}
 	}
 	for _, fn := range c.functions {
 		for _, formal := range c.formals(fn) {
-			if err := c.MayMove(fn.File, Uses(fn.File, formal)...); err != nil {
+			if err := c.mayMove(fn.File, fn.File.UsesOf(formal)...); err != nil {
 				return err
 			}
 		}
@@ -158,7 +159,7 @@ func (c *conversion) setFor(fix *rewrite.Fix, pins []pin, at nixparse.Node) (str
 		return "", fmt.Errorf("the package set of %s is not in scope where it is passed", c.describe(chosen))
 	}
 	if moved {
-		if err := c.mayMove(pins); err != nil {
+		if err := c.mayMoveAll(pins); err != nil {
 			return "", err
 		}
 		chosen.cuda, chosen.followsSet = c.CUDA, false

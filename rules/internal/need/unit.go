@@ -1,6 +1,7 @@
 package need
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -163,7 +164,7 @@ func (u *unit) includeSources() error {
 		done++
 		for _, argument := range call.AllNamed(u.names...) {
 			if from := u.source(argument); from != nil {
-				if err := u.include(FunctionOf(argument.Set.File, from)); err != nil {
+				if err := u.include(callers.FunctionOf(argument.Set.File, from)); err != nil {
 					return err
 				}
 			}
@@ -199,7 +200,6 @@ func (u *unit) withdraw(fix *rewrite.Fix, argument callers.Argument) error {
 	}
 	fix.In(file.File).RemoveDefinition(argument.Name)
 	DropAliases(fix, file, argument.Name.Parent())
-	u.noteWithdrawn(fix, argument.Name)
 	return nil
 }
 
@@ -210,18 +210,6 @@ func (u *unit) withdrawAll(fix *rewrite.Fix, arguments []callers.Argument) error
 		}
 	}
 	return nil
-}
-
-func (p *Planner) noteWithdrawn(fix *rewrite.Fix, name nixparse.Node) {
-	if p.withdrawn == nil {
-		p.withdrawn = map[nixparse.Node]*rewrite.Fix{}
-	}
-	p.withdrawn[name] = fix
-}
-
-// Withdraws reports whether the fix in hand takes out an argument, or a name that a call passes.
-func (p *Planner) Withdraws(fix *rewrite.Fix, name nixparse.Node) bool {
-	return p.withdrawn[name] == fix
 }
 
 // DropAliases has the let bindings that n uses removed, if they only name a part of nixpkgs and the
@@ -238,30 +226,71 @@ func DropAliases(fix *rewrite.Fix, file *origin.File, n nixparse.Node) {
 	}
 }
 
-// FunctionOf returns the function that declares an argument.
-func FunctionOf(file *origin.File, formal *nixparse.Formal) callers.Function {
-	lambda, _ := formal.Parent().Parent().(*nixparse.Lambda)
-	return callers.Function{File: file, Lambda: lambda}
-}
-
-// Uses returns the uses of an argument.
-func Uses(file *origin.File, formal *nixparse.Formal) []nixparse.Node {
-	return file.Scopes.Uses(file.Scopes.Declared(formal.Parent().Parent(), formal.Name))
-}
-
 // DropArgument removes an argument whose uses the fix removes, and has callers stop passing it.
 func (p *Planner) DropArgument(fix *rewrite.Fix, file *origin.File, formal *nixparse.Formal) error {
-	u, err := p.newUnit(FunctionOf(file, formal), formal.Name)
+	u, err := p.newUnit(callers.FunctionOf(file, formal), formal.Name)
 	if err != nil {
 		return err
 	}
 	for _, fn := range u.functions {
 		for _, other := range u.formals(fn) {
-			if other != formal && len(Uses(fn.File, other)) > 0 {
+			if other != formal && len(fn.File.UsesOf(other)) > 0 {
 				return fmt.Errorf("the function at %s shares this argument, and uses it", p.Where(fn.File, other))
 			}
 			fix.In(fn.File.File).Remove(other)
 		}
 	}
 	return u.withdrawAll(fix, u.arguments())
+}
+
+// includeReceivers adds every function to which one of the unit's hands its argument on under the
+// same name, and those that give it to these.
+func (u *unit) includeReceivers() error {
+	for done := 0; done < len(u.functions); {
+		round := u.functions[done:]
+		done = len(u.functions)
+		for _, fn := range round {
+			for _, receiver := range u.receivers(fn) {
+				if err := u.include(receiver); err != nil {
+					return err
+				}
+			}
+		}
+		if err := u.includeSources(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (u *unit) receivers(fn callers.Function) []callers.Function {
+	var found []callers.Function
+	for _, formal := range u.formals(fn) {
+		for _, use := range fn.File.UsesOf(formal) {
+			name := cmp.Or(origin.NameGivenBy(use), origin.NameGivenBy(use.Parent()))
+			if name == nil || name.Name != formal.Name {
+				continue
+			}
+			if set, inSet := name.Parent().Parent().(*nixparse.Set); inSet {
+				if callee, ok := u.Callee(fn.File, set); ok && callee.Formal(name.Name) != nil {
+					found = append(found, callee)
+				}
+			}
+		}
+	}
+	return found
+}
+
+// nodes returns the unit's arguments, and the names by which its calls pass them.
+func (u *unit) nodes() []nixparse.Node {
+	var nodes []nixparse.Node
+	for _, fn := range u.functions {
+		for _, formal := range u.formals(fn) {
+			nodes = append(nodes, formal)
+		}
+	}
+	for _, argument := range u.arguments() {
+		nodes = append(nodes, argument.Name)
+	}
+	return nodes
 }

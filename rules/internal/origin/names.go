@@ -134,20 +134,6 @@ func isOnlyInCUDASets(name string) bool {
 	return ok && !component.Separate
 }
 
-// IsBuilder reports whether a function of this name makes a derivation of the attributes that it is given.
-func IsBuilder(name string) bool {
-	return name == "mkDerivation" || strings.HasPrefix(name, "build") && (strings.HasSuffix(name, "Package") || strings.HasSuffix(name, "Application"))
-}
-
-// IsMaker reports whether a function of this name gives something of the caller's own making.
-func IsMaker(name string) bool {
-	switch name {
-	case "derivation", "symlinkJoin", "buildEnv", "linkFarm", "makeSetupHook":
-		return true
-	}
-	return IsBuilder(name) || MakesScope(name) || IsCallPackage(name) || strings.HasPrefix(name, "runCommand") || strings.HasPrefix(name, "fetch")
-}
-
 // PassesOn reports whether a function of this name returns its last argument, as good as unchanged.
 func PassesOn(name string) bool {
 	switch name {

@@ -79,7 +79,7 @@ func (r *resolver) resolve(dir string) *folder {
 func (r *resolver) build(key folderKey) *folder {
 	f := &folder{folderKey: key, err: key.config.Err}
 	f.settings.Rules = config.Rules(key.config.Options, r.flags)
-	f.settings.Target = rules.Target{Release: key.found.Release, Assumed: key.found.Assumed}
+	f.settings.Target = rules.Target{Release: key.found.Release, Assumed: key.found.Assumed, Facts: catalog.BuiltIn(key.found.Release)}
 	if cuda := cmp.Or(r.flags.CUDA, key.config.CUDA); cuda != nil && f.err == nil {
 		f.err = cuda.Check(key.found.Release)
 		f.settings.Target.MovePins, f.settings.Target.CUDA = true, cuda.Version

@@ -1,4 +1,5 @@
-package rules
+// Package suppress reads the `# tflint-nix:` comments of a file, and says which code each speaks for.
+package suppress
 
 import (
 	"slices"
@@ -9,39 +10,42 @@ import (
 )
 
 const (
-	suppressionMark = "tflint-nix:"
-	// everyRule is what an ignore-file comment without a list names.
-	everyRule = "*"
-	// unclearIgnore is why a file is left as it is.
-	unclearIgnore = "the file has an `ignore-file` comment that names no known rule"
+	mark = "tflint-nix:"
+	// EveryRule is what an ignore-file comment without a list names.
+	EveryRule = "*"
+	// UnusedRule reports the comments themselves, so that only a comment which names it hides its findings.
+	UnusedRule = "unused-suppression"
 )
 
-// suppression is one `# tflint-nix: ignore RULE[,RULE] reason` comment.
-type suppression struct {
-	span      nixparse.Span
-	malformed bool
-	rules     []string
-	used      []bool
+// Comment is one `# tflint-nix: ignore RULE[,RULE] reason` comment.
+type Comment struct {
+	Span      nixparse.Span
+	Malformed bool
+	// Used says for each of Rules whether the comment has hidden a finding of it.
+	Rules []string
+	Used  []bool
 }
 
-// suppressions are those of one file.
-type suppressions struct {
-	file     *rewrite.File
-	comments []*suppression
+// Set holds the suppressions of one file.
+type Set struct {
+	File     *rewrite.File
+	Comments []*Comment
 	// byLine holds the comments that speak for each line; line 0 is the whole file.
-	byLine map[int][]*suppression
-	// unclear is set by an ignore-file that names no known rule. It may be meant for all, so no fix is made.
-	unclear bool
+	byLine map[int][]*Comment
+	// Unclear is set by an ignore-file that names no known rule. It may be meant for all, so no fix is made.
+	Unclear bool
 }
 
-func readSuppressions(file *rewrite.File) *suppressions {
-	s := &suppressions{file: file}
+// Read returns the suppressions of a file. isRule tells the names of rules from other words.
+func Read(file *rewrite.File, isRule func(name string) bool) *Set {
+	isRuleOrEvery := func(name string) bool { return name == EveryRule || isRule(name) }
+	s := &Set{File: file}
 	var code *outline
 	// below is the code under the latest comment, and under any that are piled between the two.
 	var below nixparse.Span
 	for i, span := range file.Comments {
 		text := strings.TrimSuffix(file.Source[span.Start:span.End], "*/")
-		lead, directive, ok := strings.Cut(text, suppressionMark)
+		lead, directive, ok := strings.Cut(text, mark)
 		if !ok {
 			continue
 		}
@@ -52,15 +56,15 @@ func readSuppressions(file *rewrite.File) *suppressions {
 			continue
 		}
 		if s.byLine == nil {
-			s.byLine, code = map[int][]*suppression{}, outlineOf(file)
+			s.byLine, code = map[int][]*Comment{}, outlineOf(file)
 		}
-		comment, wholeFile := parseSuppression(directive)
-		comment.span = span
-		s.comments = append(s.comments, comment)
+		comment, wholeFile := parse(directive)
+		comment.Span = span
+		s.Comments = append(s.Comments, comment)
 		first, last := 0, 0
 		switch {
 		case wholeFile:
-			s.unclear = s.unclear || !slices.ContainsFunc(comment.rules, isRuleOrEvery)
+			s.Unclear = s.Unclear || !slices.ContainsFunc(comment.Rules, isRuleOrEvery)
 		case endsCode:
 			beside := code.beside(i, int32(len(before)))
 			first, last = file.Position(beside.Start).Line, file.Position(beside.End).Line
@@ -77,15 +81,10 @@ func readSuppressions(file *rewrite.File) *suppressions {
 	return s
 }
 
-func isRuleOrEvery(name string) bool {
-	_, known := Named(name)
-	return known || name == everyRule
-}
-
-func parseSuppression(directive string) (comment *suppression, wholeFile bool) {
+func parse(directive string) (comment *Comment, wholeFile bool) {
 	words := strings.Fields(directive)
 	if len(words) == 0 || words[0] != "ignore" && words[0] != "ignore-file" {
-		return &suppression{malformed: true}, false
+		return &Comment{Malformed: true}, false
 	}
 	wholeFile = words[0] == "ignore-file"
 	var rules []string
@@ -96,9 +95,9 @@ func parseSuppression(directive string) (comment *suppression, wholeFile bool) {
 		rules = append(rules, strings.FieldsFunc(word, func(r rune) bool { return r == ',' || r == ':' })...)
 	}
 	if len(rules) == 0 && wholeFile {
-		rules = []string{everyRule}
+		rules = []string{EveryRule}
 	}
-	return &suppression{rules: rules, used: make([]bool, len(rules)), malformed: len(rules) == 0}, wholeFile
+	return &Comment{Rules: rules, Used: make([]bool, len(rules)), Malformed: len(rules) == 0}, wholeFile
 }
 
 // outline holds where the nodes of a file start and end.
@@ -158,30 +157,30 @@ func (o *outline) below(comment int) nixparse.Span {
 	}
 }
 
-// suppress reports whether a comment hides a finding, and marks those that do as used.
-func (s *suppressions) suppress(rule string, span nixparse.Span) bool {
+// Hide reports whether a comment hides a finding, and marks those that do as used.
+func (s *Set) Hide(rule string, span nixparse.Span) bool {
 	found := false
 	s.each(rule, span, func(used *bool) { *used, found = true, true })
 	return found
 }
 
-// covers reports whether a comment would hide a finding there.
-func (s *suppressions) covers(rule string, span nixparse.Span) bool {
+// Covers reports whether a comment would hide a finding there.
+func (s *Set) Covers(rule string, span nixparse.Span) bool {
 	found := false
 	s.each(rule, span, func(*bool) { found = true })
 	return found
 }
 
-func (s *suppressions) each(rule string, span nixparse.Span, visit func(used *bool)) {
+func (s *Set) each(rule string, span nixparse.Span, visit func(used *bool)) {
 	if s.byLine == nil {
 		return
 	}
-	for _, line := range []int{0, s.file.Position(span.Start).Line, s.file.Position(span.End).Line} {
+	for _, line := range []int{0, s.File.Position(span.Start).Line, s.File.Position(span.End).Line} {
 		for _, comment := range s.byLine[line] {
-			if i := slices.Index(comment.rules, rule); i >= 0 {
-				visit(&comment.used[i])
-			} else if slices.Equal(comment.rules, []string{everyRule}) && rule != "unused-suppression" {
-				visit(&comment.used[0])
+			if i := slices.Index(comment.Rules, rule); i >= 0 {
+				visit(&comment.Used[i])
+			} else if slices.Equal(comment.Rules, []string{EveryRule}) && rule != UnusedRule {
+				visit(&comment.Used[0])
 			}
 		}
 	}

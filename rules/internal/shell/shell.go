@@ -1,4 +1,5 @@
-package rules
+// Package shell reads the shell code in Nix strings, one line at a time.
+package shell
 
 import (
 	"slices"
@@ -8,20 +9,18 @@ import (
 	"tflint/rules/internal/origin"
 )
 
-// This file reads the shell code in strings, one line at a time.
-
-// shellWord is a whole word in a string, outside a shell comment.
-type shellWord struct {
-	span nixparse.Span
+// Word is a whole word in a string, outside a shell comment.
+type Word struct {
+	Span nixparse.Span
 	// before and after are the text on either side; before starts with the word's line.
 	before, after string
 	quoted        bool
 }
 
-// wordsIn returns where a word stands in shell text, other than in a longer name, a path or a comment.
-func wordsIn(file *origin.File, text *nixparse.Text, word string) []shellWord {
+// Words returns where a word stands in shell text, other than in a longer name, a path or a comment.
+func Words(file *origin.File, text *nixparse.Text, word string) []Word {
 	const inWord = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./$@"
-	var words []shellWord
+	var words []Word
 	for from := 0; ; {
 		at := strings.Index(text.Raw[from:], word)
 		if at < 0 {
@@ -33,8 +32,8 @@ func wordsIn(file *origin.File, text *nixparse.Text, word string) []shellWord {
 		if strings.TrimRight(before, inWord) != before || strings.TrimLeft(after, inWord) != after {
 			continue
 		}
-		if quoted, commented := shellStateAfter(before); !commented {
-			words = append(words, shellWord{nixparse.Span{Start: start, End: start + int32(len(word))}, before, after, quoted})
+		if quoted, commented := stateAfter(before); !commented {
+			words = append(words, Word{nixparse.Span{Start: start, End: start + int32(len(word))}, before, after, quoted})
 		}
 	}
 }
@@ -55,8 +54,8 @@ func lineBefore(file *origin.File, text *nixparse.Text, offset int32) string {
 	return line[strings.LastIndexByte(line, '\n')+1:]
 }
 
-// shellStateAfter reports whether the start of a line ends within quotes, or within a comment.
-func shellStateAfter(line string) (quoted, commented bool) {
+// stateAfter reports whether the start of a line ends within quotes, or within a comment.
+func stateAfter(line string) (quoted, commented bool) {
 	var quote rune
 	for i, r := range line {
 		switch {
@@ -72,20 +71,20 @@ func shellStateAfter(line string) (quoted, commented bool) {
 	return quote != 0, false
 }
 
-// commandsIn returns where shell text runs a function that takes arguments, or hands it on to be run.
-func commandsIn(file *origin.File, text *nixparse.Text, name string) []nixparse.Span {
+// Commands returns where shell text runs a function that takes arguments, or hands it on to be run.
+func Commands(file *origin.File, text *nixparse.Text, name string) []nixparse.Span {
 	var spans []nixparse.Span
-	for _, word := range wordsIn(file, text, name) {
+	for _, word := range Words(file, text, name) {
 		if word.isCommand() && !isProse(text) {
-			spans = append(spans, word.span)
+			spans = append(spans, word.Span)
 		}
 	}
 	return spans
 }
 
-// mayRun reports whether text holds a function's name where it is neither a command nor plainly mere text.
-func mayRun(file *origin.File, text *nixparse.Text, name string) bool {
-	return slices.ContainsFunc(wordsIn(file, text, name), func(w shellWord) bool { return !w.isCommand() && !w.isData() && !isProse(text) })
+// MayRun reports whether text holds a function's name where it is neither a command nor plainly mere text.
+func MayRun(file *origin.File, text *nixparse.Text, name string) bool {
+	return slices.ContainsFunc(Words(file, text, name), func(w Word) bool { return !w.isCommand() && !w.isData() && !isProse(text) })
 }
 
 func isProse(text *nixparse.Text) bool {
@@ -93,7 +92,7 @@ func isProse(text *nixparse.Text) bool {
 }
 
 // isData reports whether the word goes to a program that prints, finds or replaces text.
-func (w shellWord) isData() bool {
+func (w Word) isData() bool {
 	before := w.before
 	if !w.quoted {
 		before = before[strings.LastIndexAny(before, ";&|")+1:]
@@ -103,7 +102,7 @@ func (w shellWord) isData() bool {
 	})
 }
 
-func (w shellWord) isCommand() bool {
+func (w Word) isCommand() bool {
 	before := w.before
 	if w.quoted {
 		// Only the script of `bash -c '…'` is code.

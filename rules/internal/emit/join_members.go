@@ -1,4 +1,4 @@
-package rules
+package emit
 
 import (
 	"errors"
@@ -14,13 +14,13 @@ import (
 	"tflint/rules/internal/usage"
 )
 
-// This file is the part of cudatoolkit-joined that edits a join's members where they stand.
+// This file edits the members of a toolkit join where they stand.
 
 // rewriteInPlace swaps the toolkit for the components in a join that has more to it.
-func (j *toolkitJoin) rewriteInPlace(fix *rewrite.Fix, set, components string) error {
+func (j *joinRewrite) rewriteInPlace(fix *rewrite.Fix, set, components string) error {
 	edit := j.edit(fix)
-	name := usage.ValueOf(j.file, usage.Member(j.file, j.Sets, "name"))
-	if name != nil && j.Call.Span().Contains(name.Span()) && set != "" && !j.isConditional() && strings.Contains(j.file.Text(name), "cudatoolkit") {
+	name := usage.ValueOf(j.File, usage.Member(j.File, j.Sets, "name"))
+	if name != nil && j.Call.Span().Contains(name.Span()) && set != "" && !j.isConditional() && strings.Contains(j.File.Text(name), "cudatoolkit") {
 		edit.Replace(name, derivationName(set), rewrite.Simple)
 	}
 	if j.Builder == "buildEnv" {
@@ -29,7 +29,7 @@ func (j *toolkitJoin) rewriteInPlace(fix *rewrite.Fix, set, components string) e
 		}
 	}
 	gone := map[nixparse.Node]bool{}
-	for _, item := range j.workarounds {
+	for _, item := range j.Workarounds {
 		code := j.workaroundCode(item)
 		if _, isOptional := code.Parent().(*nixparse.Apply); isOptional {
 			return errors.New("the path into `targets` cannot be taken out of its condition")
@@ -40,7 +40,7 @@ func (j *toolkitJoin) rewriteInPlace(fix *rewrite.Fix, set, components string) e
 	for _, comment := range j.workaroundComments() {
 		edit.RemoveComment(comment)
 	}
-	for _, member := range j.members {
+	for _, member := range j.Outputs {
 		if member.Embedded {
 			return errors.New("the toolkit is no element of its own in the join's paths; list it there, then fix again")
 		}
@@ -48,11 +48,11 @@ func (j *toolkitJoin) rewriteInPlace(fix *rewrite.Fix, set, components string) e
 	}
 	// Earlier members win where files collide, so the components go where the first under each condition was.
 	done := map[nixparse.Expr]bool{}
-	for _, member := range j.members {
+	for _, member := range j.Outputs {
 		switch {
 		case gone[member.Expr.Parent()]:
-		case done[member.Guard] && isElement(member.Expr):
-			j.keepComments(fix, member.Expr, j.file.CommentsOn(member.Expr))
+		case done[member.Guard] && guard.IsElement(member.Expr):
+			j.keepComments(fix, member.Expr, j.File.CommentsOn(member.Expr))
 			edit.Remove(member.Expr)
 		default:
 			done[member.Guard] = true
@@ -65,32 +65,32 @@ func (j *toolkitJoin) rewriteInPlace(fix *rewrite.Fix, set, components string) e
 }
 
 // adaptBuildEnv sees to it that the other arguments of a buildEnv suit the components.
-func (j *toolkitJoin) adaptBuildEnv(fix *rewrite.Fix) error {
-	if folders, ok := j.file.Expand(usage.ValueOf(j.file, usage.Member(j.file, j.Sets, "pathsToLink"))).(*nixparse.List); ok {
+func (j *joinRewrite) adaptBuildEnv(fix *rewrite.Fix) error {
+	if folders, ok := j.File.Expand(usage.ValueOf(j.File, usage.Member(j.File, j.Sets, "pathsToLink"))).(*nixparse.List); ok {
 		for _, folder := range folders.Items {
-			path := j.file.Of(folder).Text
+			path := j.File.Of(folder).Text
 			if _, moved := catalog.MovedPath(strings.Trim(path, "/")); moved {
 				return fmt.Errorf("`pathsToLink` names `%s`, which no component has; mend that, then fix again", path)
 			}
 		}
 	}
 	// Components share file names, such as LICENSE, which symlinkJoin allows and buildEnv does not.
-	given := usage.Member(j.file, j.Sets, "ignoreCollisions")
+	given := usage.Member(j.File, j.Sets, "ignoreCollisions")
 	if given == nil {
 		j.edit(fix).BindIn(j.Sets[len(j.Sets)-1], "ignoreCollisions", "ignoreCollisions = true;")
-	} else if origin.LastName(j.file.Expand(usage.ValueOf(j.file, given))) != "true" {
+	} else if origin.LastName(j.File.Expand(usage.ValueOf(j.File, given))) != "true" {
 		return errors.New("the components share file names, which needs `ignoreCollisions = true`; set that, then fix again")
 	}
 	return nil
 }
 
 // swap puts the components in the place of a member.
-func (j *toolkitJoin) swap(fix *rewrite.Fix, member nixparse.Expr, components string, gone map[nixparse.Node]bool) error {
+func (j *joinRewrite) swap(fix *rewrite.Fix, member nixparse.Expr, components string, gone map[nixparse.Node]bool) error {
 	edit, old := j.edit(fix), member
 	list, isListed := member.Parent().(*nixparse.List)
 	if isListed && slices.ContainsFunc(list.Items, func(item nixparse.Expr) bool { return !gone[item] }) {
-		lib, err := j.lib(fix, list, j.toolkit)
-		j.keepComments(fix, member, j.file.CommentsOn(member))
+		lib, err := j.Need.Lib(fix, list, j.Toolkit)
+		j.keepComments(fix, member, j.File.CommentsOn(member))
 		replaceByList(edit, member, j.allOutputs(lib)+components, gone)
 		return err
 	}
@@ -103,15 +103,15 @@ func (j *toolkitJoin) swap(fix *rewrite.Fix, member nixparse.Expr, components st
 	} else {
 		makePlural(edit, member)
 	}
-	lib, err := j.lib(fix, old, j.toolkit)
-	j.keepComments(fix, old, j.file.CommentsIn(old.Span()))
+	lib, err := j.Need.Lib(fix, old, j.Toolkit)
+	j.keepComments(fix, old, j.File.CommentsIn(old.Span()))
 	edit.Wrap(old, "", "", rewrite.Call)
 	edit.ReplaceWithComments(old, j.allOutputs(lib)+components)
 	return err
 }
 
 // keepComments moves the comments on code that goes to the binding that holds it, but for the workaround's.
-func (j *toolkitJoin) keepComments(fix *rewrite.Fix, code nixparse.Node, comments []nixparse.Span) {
+func (j *joinRewrite) keepComments(fix *rewrite.Fix, code nixparse.Node, comments []nixparse.Span) {
 	for _, isBinding := code.(nixparse.Binding); !isBinding; _, isBinding = code.(nixparse.Binding) {
 		code = code.Parent()
 	}
@@ -124,7 +124,7 @@ func (j *toolkitJoin) keepComments(fix *rewrite.Fix, code nixparse.Node, comment
 }
 
 // workaroundCode returns what is there only for a workaround: itself, or the conditional around it.
-func (j *toolkitJoin) workaroundCode(item nixparse.Expr) nixparse.Expr {
+func (j *joinRewrite) workaroundCode(item nixparse.Expr) nixparse.Expr {
 	code := item
 	if list, ok := item.Parent().(*nixparse.List); ok && len(list.Items) == 1 {
 		code = list

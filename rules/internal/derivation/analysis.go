@@ -1,82 +1,87 @@
-package rules
+// Package derivation answers what the derivations of a file take: their inputs, the CUDA packages
+// and attributes that they use, their joins and pins, and the conditions on all of these.
+// It only reads; need and emit turn its answers into edits.
+package derivation
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"tflint/nixparse"
 	"tflint/rules/catalog"
+	"tflint/rules/internal/callers"
 	"tflint/rules/internal/origin"
 	"tflint/rules/internal/resolve"
 	"tflint/rules/internal/usage"
 )
 
-// survey is what the rules share while they check one file.
-type survey struct {
-	*Checker
-	file         *origin.File
-	target       Target
-	rules        []*Rule
-	suppressions *suppressions
-	resolver     *resolve.Resolver
-	// isSecondary is set for a run against the release of a further nixpkgs, which reports only what comes from that.
-	isSecondary bool
+// CUDAArguments are the packages that a function once took as arguments of their own, and now takes from cudaPackages.
+var CUDAArguments = []string{"cudatoolkit", "cudnn", "nccl", "cutensor"}
 
-	findings []Finding
-	skipped  []Skipped
-	// otherReleases holds the releases whose packages the run met and left alone.
-	otherReleases []catalog.Release
+// Analysis describes one file for one target. Each part is worked out when it is first asked
+// for, so a file that has nothing to do with CUDA costs one look at its names.
+type Analysis struct {
+	File     *origin.File
+	Facts    *catalog.Facts
+	Finder   *callers.Finder
+	Resolver *resolve.Resolver
 
-	// The rest is filled in on first use.
-	inventory *inventory
-	concern   *concern
-	mentioned []mention
-	noted     []string
-	byBuild   map[*build][]mention
-	buildPins map[*build][]catalog.Version
-	fetched   *catalog.Release
+	inventory     *inventory
+	derivations   *derivations
+	attributeUses []AttributeUse
+	usesIn        map[*Derivation][]AttributeUse
+	outputUses    []OutputUse
+	filesNamed    map[*Derivation][]string
+	notes         []string
+	layout        *catalog.Facts
+	fetched       *catalog.Release
 }
 
-// inventory is what a file holds of interest to the CUDA rules. For most files it is empty.
+// inventory lists the nodes of a file that have to do with CUDA, in source order.
 type inventory struct {
-	// packages are the outermost expressions that are CUDA packages, in source order.
-	packages []*packageUse
+	packages []*PackageUse
 	// sets are the variables and selections that are CUDA package sets.
-	sets    []nixparse.Expr
-	drivers []nixparse.Expr
-	formals []*nixparse.Formal
-	calls   []*nixparse.Apply
-	joins   []*usage.Join
-	// joinOf gives the join that an expression is a member of.
+	sets     []nixparse.Expr
+	drivers  []nixparse.Expr
+	formals  []*nixparse.Formal
+	calls    []*nixparse.Apply
+	joins    []*usage.Join
 	joinOf   map[nixparse.Expr]*usage.Join
 	relevant bool
 }
 
-// packageUse is an expression that is a CUDA package or an output of one.
-type packageUse struct {
+// PackageUse is an expression that is a CUDA package or an output of one.
+type PackageUse struct {
 	nixparse.Expr
-	value origin.Value
+	Value origin.Value
 	origin.Package
 }
 
-// isTentative reports whether a use is an attribute of something unknown, such as cfg.cudnn, with no
-// path after it to show that it is a package and not a version or a switch.
-func (s *survey) isTentative(e nixparse.Expr, value origin.Value) bool {
-	return value.Lookalike && value.Holder.Expr != nil && value.IsBare() && usage.Of(s.file, e).Kind != usage.Path
-}
+// IsRelevant reports whether the file names anything of CUDA or builds TensorFlow. If not, every list here is empty.
+func (a *Analysis) IsRelevant() bool { return a.list().relevant }
 
-func (s *survey) cuda() *inventory {
-	if s.inventory != nil {
-		return s.inventory
+// Packages returns the outermost expressions that are CUDA packages.
+func (a *Analysis) Packages() []*PackageUse { return a.list().packages }
+
+// Formals returns the named arguments of all functions.
+func (a *Analysis) Formals() []*nixparse.Formal { return a.list().formals }
+
+// Calls returns all function calls.
+func (a *Analysis) Calls() []*nixparse.Apply { return a.list().calls }
+
+// JoinOf returns the join that an expression is a member of, or nil.
+func (a *Analysis) JoinOf(e nixparse.Expr) *usage.Join { return a.list().joinOf[e] }
+
+func (a *Analysis) list() *inventory {
+	if a.inventory != nil {
+		return a.inventory
 	}
-	s.inventory = &inventory{relevant: isRelevant(s.file)}
-	if s.inventory.relevant {
-		s.inventory.joinOf = map[nixparse.Expr]*usage.Join{}
-		s.inventory.collect(s.file, s.file.Root)
+	a.inventory = &inventory{relevant: isRelevant(a.File)}
+	if a.inventory.relevant {
+		a.inventory.joinOf = map[nixparse.Expr]*usage.Join{}
+		a.inventory.collect(a.File, a.File.Root)
 	}
-	return s.inventory
+	return a.inventory
 }
 
 func (inv *inventory) collect(file *origin.File, root nixparse.Node) {
@@ -92,7 +97,7 @@ func (inv *inventory) collect(file *origin.File, root nixparse.Node) {
 			}
 			value := file.Of(e)
 			if pkg, ok := value.Package(); ok && !last.Contains(e.Span()) {
-				inv.packages, last = append(inv.packages, &packageUse{e, value, pkg}), e.Span()
+				inv.packages, last = append(inv.packages, &PackageUse{e, value, pkg}), e.Span()
 			} else if _, ok := value.IsCUDASet(); ok || len(value.Path) > 1 && strings.HasPrefix(value.Path[0], "cudaPackages") {
 				inv.sets = append(inv.sets, e)
 			} else if value.IsDriver() || isDriverOutput(file, e) {
@@ -148,19 +153,4 @@ func isRelevant(file *origin.File) bool {
 
 func startsBuild(name string) bool {
 	return strings.HasPrefix(name, "buildPy") || strings.HasPrefix(name, "buildBaz")
-}
-
-var releaseInURL = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)nixpkgs[\w/.-]*/(?:nixos-|nixpkgs-|release-)?(\d\d\.\d\d)\b[\w.-]*\.tar`)
-})
-
-// ownRelease returns the release of a nixpkgs that the file fetches by its address, or zero.
-func (s *survey) ownRelease() catalog.Release {
-	if s.fetched == nil {
-		s.fetched = new(catalog.Release)
-		if match := releaseInURL().FindStringSubmatch(s.file.Source); match != nil {
-			*s.fetched, _ = catalog.ParseRelease(match[1])
-		}
-	}
-	return *s.fetched
 }

@@ -1,7 +1,8 @@
-package rules
+package emit
 
 import (
 	"slices"
+	"strings"
 
 	"tflint/nixparse"
 	"tflint/rewrite"
@@ -9,21 +10,21 @@ import (
 	"tflint/rules/internal/origin"
 )
 
-// This file edits lists that are put together with lib.optional and its kin.
+// This file writes lists, and edits those that are put together with lib.optional and its kin.
 
-// isElement reports whether e is an element of a list, written out or made by `optional`.
-func isElement(e nixparse.Expr) bool {
-	e = origin.Around(e)
-	if call, ok := e.Parent().(*nixparse.Apply); ok {
-		return origin.FunctionName(call) == "optional" && len(call.Args) == 2 && call.Args[1] == e
+// List writes a list as nixfmt does.
+func List(items []string) string {
+	if len(items) == 1 && !strings.Contains(items[0], "#") {
+		return "[ " + items[0] + " ]"
 	}
-	_, isListed := e.Parent().(*nixparse.List)
-	return isListed
+	return "[\n" + indented(strings.Join(items, "\n")) + "\n]"
 }
 
-// removeElement takes an element out of its list, with the condition around it if that was for it alone.
-func removeElement(p *pass, fix *rewrite.Fix, e nixparse.Expr) {
-	edit, e := p.edit(fix), origin.Around(e)
+func indented(code string) string { return "  " + strings.ReplaceAll(code, "\n", "\n  ") }
+
+// RemoveElement takes an element out of its list, with the condition around it if that was for it alone.
+func (w *Writer) RemoveElement(fix *rewrite.Fix, e nixparse.Expr) {
+	edit, e := w.edit(fix), origin.Around(e)
 	whole, _ := e.Parent().(nixparse.Expr)
 	if list, ok := whole.(*nixparse.List); ok {
 		call, isCalled := list.Parent().(*nixparse.Apply)
@@ -52,8 +53,8 @@ func makePlural(edit rewrite.Editor, e nixparse.Expr) bool {
 	return ok
 }
 
-// replaceByList puts the elements that code gives in the place of one, and keeps the order. It takes
-// others that are gone to be removed by the caller.
+// replaceByList puts the elements that code gives in the place of one, and keeps the order. The
+// caller removes those in gone.
 func replaceByList(edit rewrite.Editor, element nixparse.Expr, code string, gone map[nixparse.Node]bool) {
 	list, _ := element.Parent().(*nixparse.List)
 	stays := func(item nixparse.Expr) bool { return !gone[item] }

@@ -1,4 +1,4 @@
-package rules
+package derivation
 
 import (
 	"slices"
@@ -10,38 +10,40 @@ import (
 	"tflint/rules/internal/usage"
 )
 
-// route is one way by which some code gets into a derivation, through any variables.
-type route struct {
-	// call makes the derivation. It is nil if the way leads into none, or is too long to follow.
-	call *nixparse.Apply
+// This file follows code into the derivations that it ends up in, through any variables.
+
+// Way is one path by which some code gets into a derivation.
+type Way struct {
+	// Call makes the derivation. It is nil if the way leads into none, or is too long to follow.
+	Call *nixparse.Apply
 	// conditions are those on the way, as they are spelled.
 	conditions []string
 }
 
-// routesOf returns every route of a node.
-func routesOf(file *origin.File, n nixparse.Node) []route {
-	r := router{file: file, steps: 2000}
+// WaysOf returns every way of a node into a derivation.
+func WaysOf(file *origin.File, n nixparse.Node) []Way {
+	r := wayFinder{file: file, steps: 2000}
 	r.climb(n, nil)
-	return r.routes
+	return r.ways
 }
 
-type router struct {
-	file   *origin.File
-	steps  int
-	routes []route
+type wayFinder struct {
+	file  *origin.File
+	steps int
+	ways  []Way
 }
 
-func (r *router) climb(n nixparse.Node, conditions []string) {
+func (r *wayFinder) climb(n nixparse.Node, conditions []string) {
 	for ; n != nil && r.steps > 0; n = n.Parent() {
 		r.steps--
 		if call, ok := n.(*nixparse.Apply); ok && makesDerivation(r.file, call) {
-			r.routes = append(r.routes, route{call, conditions})
+			r.ways = append(r.ways, Way{call, conditions})
 			return
 		}
 		for _, condition := range guard.On(n) {
 			conditions = slices.Concat(conditions, r.spell(condition))
 		}
-		name := definedBy(n)
+		name := origin.NameGivenBy(n)
 		if name == nil {
 			continue
 		}
@@ -56,33 +58,20 @@ func (r *router) climb(n nixparse.Node, conditions []string) {
 			break
 		}
 	}
-	r.routes = append(r.routes, route{})
+	r.ways = append(r.ways, Way{})
 }
 
-func (r *router) follow(uses []nixparse.Node, conditions []string) {
+func (r *wayFinder) follow(uses []nixparse.Node, conditions []string) {
 	for _, use := range uses {
 		if r.climb(use, conditions); r.steps == 0 {
-			r.routes = append(r.routes, route{})
+			r.ways = append(r.ways, Way{})
 			return
 		}
 	}
 }
 
-// definedBy returns the name that a binding with `=`, or a name in an inherit, gives to its value.
-func definedBy(n nixparse.Node) *nixparse.Attr {
-	switch n := n.(type) {
-	case *nixparse.Assign:
-		return n.Path[0]
-	case *nixparse.Attr:
-		if _, inherits := n.Parent().(*nixparse.Inherit); inherits {
-			return n
-		}
-	}
-	return nil
-}
-
 // spell lists what a condition demands.
-func (r *router) spell(condition guard.Condition) []string {
+func (r *wayFinder) spell(condition guard.Condition) []string {
 	e := nixparse.Unparen(condition.Expr)
 	if condition.Negated {
 		return []string{"!" + r.file.Simple(e)}
@@ -98,34 +87,31 @@ func (r *router) spell(condition guard.Condition) []string {
 	return demands
 }
 
-// makesDerivation is generous: a script or a join within a package is not touched by the package's hooks.
+// makesDerivation counts scripts and joins too, since the hooks of the package around them do not touch them.
 func makesDerivation(file *origin.File, call *nixparse.Apply) bool {
-	name, _ := builderOf(file, call)
-	if isBuilder(name) || slices.ContainsFunc([]string{"build", "runCommand", "write", "symlinkJoin"}, func(start string) bool {
-		return strings.HasPrefix(name, start)
-	}) {
+	if name, _ := BuilderOf(file, call); origin.BuilderNamed(name) != origin.NoBuilder {
 		return true
 	}
 	set, ok := nixparse.Unparen(call.Args[0]).(*nixparse.Set)
 	return ok && (file.Member(set, "pname") != nil || file.Member(set, "name") != nil)
 }
 
-// routesByCall holds, for each derivation, the conditions under which something gets into it.
-type routesByCall map[*nixparse.Apply][][]string
+// Presence holds, for each derivation, the conditions under which some input or command is in it.
+type Presence map[*nixparse.Apply][][]string
 
-func (known routesByCall) add(routes []route) {
-	for _, r := range routes {
-		if r.call != nil && !known.covers([]route{r}) {
-			known[r.call] = append(known[r.call], r.conditions)
+func (known Presence) add(ways []Way) {
+	for _, r := range ways {
+		if r.Call != nil && !known.covers([]Way{r}) {
+			known[r.Call] = append(known[r.Call], r.conditions)
 		}
 	}
 }
 
-// covers reports whether the thing is there whenever one of the routes is taken. All that is asked
+// covers reports whether the thing is there whenever one of some ways is taken. All that is asked
 // about here is for Linux alone, so a test for that is no restriction.
-func (known routesByCall) covers(routes []route) bool {
-	return len(routes) > 0 && !slices.ContainsFunc(routes, func(r route) bool {
-		return !slices.ContainsFunc(known[r.call], func(conditions []string) bool {
+func (known Presence) covers(ways []Way) bool {
+	return len(ways) > 0 && !slices.ContainsFunc(ways, func(r Way) bool {
+		return !slices.ContainsFunc(known[r.Call], func(conditions []string) bool {
 			return !slices.ContainsFunc(conditions, func(condition string) bool {
 				return !slices.Contains(r.conditions, condition) && !strings.HasSuffix(condition, "isLinux")
 			})
@@ -133,24 +119,29 @@ func (known routesByCall) covers(routes []route) bool {
 	})
 }
 
-// inputsNamed returns the routes of the inputs that have one of some names.
-func inputsNamed(file *origin.File, names ...string) routesByCall {
-	known := routesByCall{}
+// Meets reports whether a node gets into a derivation that has the thing, under whatever conditions.
+func (known Presence) Meets(file *origin.File, n nixparse.Node) bool {
+	return slices.ContainsFunc(WaysOf(file, n), func(way Way) bool { return known[way.Call] != nil })
+}
+
+// InputsNamed returns where the file's derivations have an input of one of some names.
+func InputsNamed(file *origin.File, names ...string) Presence {
+	known := Presence{}
 	nixparse.Walk(file.Root, func(n nixparse.Node) bool {
 		if e, ok := n.(nixparse.Expr); ok && slices.Contains(names, origin.LastName(e)) && isInput(file, e) {
-			known.add(routesOf(file, e))
+			known.add(WaysOf(file, e))
 		}
 		return true
 	})
 	return known
 }
 
-// isInput also sees a list that a let names and a derivation inherits.
+// isInput reports whether e is in an input list, even one that a let names and a derivation inherits.
 func isInput(file *origin.File, e nixparse.Expr) bool {
 	if usage.Of(file, e).Kind == usage.Input {
 		return true
 	}
-	if !isElement(e) {
+	if !guard.IsElement(e) {
 		return false
 	}
 	call, isPassed := origin.Around(e).Parent().Parent().(*nixparse.Apply)

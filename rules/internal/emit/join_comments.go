@@ -1,4 +1,4 @@
-package rules
+package emit
 
 import (
 	"regexp"
@@ -10,24 +10,24 @@ import (
 	"tflint/nixparse"
 )
 
-// This file is the part of cudatoolkit-joined that tells which comments go with the old join.
+// This file tells which comments go with the old toolkit join.
 
 // workaroundComments returns the comments within and beside each workaround, and of those above it
 // the part that speaks of it.
-func (j *toolkitJoin) workaroundComments() []nixparse.Span {
+func (j *joinRewrite) workaroundComments() []nixparse.Span {
 	var comments []nixparse.Span
-	for _, item := range j.workarounds {
+	for _, item := range j.Workarounds {
 		code := j.workaroundCode(item)
-		comments = append(comments, j.file.CommentsIn(code.Span())...)
-		lead := j.file.CommentsOn(item)
+		comments = append(comments, j.File.CommentsIn(code.Span())...)
+		lead := j.File.CommentsOn(item)
 		if sum, ok := code.Parent().(*nixparse.Operation); ok && sum.Operands[0] != code {
 			previous := sum.Operands[slices.Index(sum.Operands, code)-1]
-			gap := j.file.CommentsIn(nixparse.Span{Start: previous.Span().End, End: code.Span().Start})
-			own := j.file.CommentsOn(previous)
-			lead = slices.DeleteFunc(slices.Clone(gap), func(comment nixparse.Span) bool { return slices.Contains(own, comment) })
+			between := j.File.CommentsIn(nixparse.Span{Start: previous.Span().End, End: code.Span().Start})
+			own := j.File.CommentsOn(previous)
+			lead = slices.DeleteFunc(slices.Clone(between), func(comment nixparse.Span) bool { return slices.Contains(own, comment) })
 		}
 		if first := slices.IndexFunc(lead, func(comment nixparse.Span) bool {
-			return comment.Start > item.Span().Start || aboutWorkaround().MatchString(j.file.Comment(comment))
+			return comment.Start > item.Span().Start || aboutWorkaround().MatchString(j.File.Comment(comment))
 		}); first >= 0 {
 			comments = append(comments, lead[first:]...)
 		}
@@ -44,11 +44,11 @@ var (
 )
 
 // reminders returns the comments above the join's binding that ask for this very migration.
-func (j *toolkitJoin) reminders() []nixparse.Span {
+func (j *joinRewrite) reminders() []nixparse.Span {
 	var found []nixparse.Span
 	goesOn := false
-	for _, comment := range j.file.CommentsAbove(j.binding.Decl.Parent()) {
-		text := strings.Trim(j.file.Comment(comment), "#/* \t")
+	for _, comment := range j.File.CommentsAbove(j.Binding.Decl.Parent()) {
+		text := strings.Trim(j.File.Comment(comment), "#/* \t")
 		if match := migrationReminder().FindStringSubmatch(text); match != nil {
 			found, goesOn = append(found, comment), match[1] != ""
 		} else if goesOn = goesOn && strings.IndexFunc(text, unicode.IsLower) == 0; goesOn {

@@ -1,0 +1,132 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+)
+
+// Facts is what one nixpkgs holds: its names, its versions and the outputs of its CUDA components.
+// Whatever differs from one nixpkgs to the next is asked here, so that it has a single source.
+type Facts struct {
+	Release Release
+	// The versions on offer. Python's are those of Python 3.
+	CUDA, CuDNN, Bazel, Python Offer
+}
+
+// BuiltIn returns the facts of a release as the catalog's rows have them.
+func BuiltIn(release Release) *Facts {
+	// This is small enough to be inlined, so that a caller who keeps no pointer allocates nothing.
+	facts := fromRows(release)
+	return &facts
+}
+
+func fromRows(release Release) Facts {
+	return Facts{
+		Release: release,
+		CUDA:    offerOn(cudaOffers, release),
+		CuDNN:   offerOn(cudnnOffers, release),
+		Bazel:   offerOn(bazelOffers, release),
+		Python:  offerOn(pythonOffers, release),
+	}
+}
+
+// AtLeast returns f, or the built-in facts of a release if f is older than that.
+func (f *Facts) AtLeast(release Release) *Facts {
+	if f.Release < release {
+		return BuiltIn(release)
+	}
+	return f
+}
+
+// Status says what selecting name from scope does. It knows the names of [Lookup],
+// [ParseVersioned] and [ComponentNamed].
+func (f *Facts) Status(scope Scope, name string) Status {
+	if row, ok := Lookup(scope, name); ok {
+		return row.On(f.Release)
+	}
+	if versioned, ok := ParseVersioned(name); ok && (scope == TopLevel || scope == CUDAPackages) {
+		return f.versionedStatus(versioned, scope, name)
+	}
+	if component, ok := ComponentNamed(name); ok && scope == CUDAPackages {
+		if f.hasComponent(component) {
+			return Present
+		}
+		return Missing
+	}
+	return Unknown
+}
+
+// Has reports whether name evaluates in scope. A name that the catalog does not know is taken to exist.
+func (f *Facts) Has(scope Scope, name string) bool { return f.Status(scope, name).Evaluates() }
+
+// hasComponent reports whether some package set has the attribute. From the include
+// layout on all do, if only as a placeholder that refuses to build.
+func (f *Facts) hasComponent(c *Component) bool {
+	return f.Release >= IncludeLayoutBegins || f.Release >= CUDAPackagesBegin && slices.ContainsFunc(f.CUDA.Versions, c.CUDA.Contains)
+}
+
+// Successor returns what a name is called now. It reports false unless the name has been renamed.
+func (f *Facts) Successor(scope Scope, name string) (Replacement, bool) {
+	if versioned, ok := ParseVersioned(name); ok {
+		return f.versionedSuccessor(versioned, scope, name)
+	}
+	if row, ok := Lookup(scope, name); ok {
+		return f.followRenames(row)
+	}
+	return Replacement{}, false
+}
+
+// versionedSuccessor gives the same versions under the package set of their CUDA:
+// cudnn_8_6_cudatoolkit_11_8 is cudaPackages_11_8.cudnn_8_6.
+func (f *Facts) versionedSuccessor(versioned Versioned, scope Scope, name string) (Replacement, bool) {
+	if scope != TopLevel || versioned.CUDA.IsZero() || versioned.Family == "cudaPackages" || f.Has(scope, name) {
+		return Replacement{}, false
+	}
+	set, member := versioned.CUDA.Attribute(), f.MemberName(versioned.Family)
+	if !versioned.Own.IsZero() {
+		member = versioned.Family + "_" + strings.ReplaceAll(versioned.Own.String(), ".", "_")
+	}
+	isVerified := isSurelyOffered(versioned.CUDA, f.CUDA, cudaOffers) &&
+		(versioned.Family != "cudnn" || versioned.Own.IsZero() || isSurelyOffered(versioned.Own, f.CuDNN, cudnnOffers))
+	return Replacement{Successor: Successor{Path: set + "." + member}, Verified: isVerified}, f.Has(TopLevel, set) && f.Has(CUDAPackages, member)
+}
+
+func (f *Facts) followRenames(row *Attribute) (Replacement, bool) {
+	if !row.Outdated(f.Release) {
+		return Replacement{}, false
+	}
+	end := Replacement{Verified: true}
+	for link := row; link.Successor.Path != ""; {
+		end.Successor, end.Since = link.Successor, 0
+		end.Verified = end.Verified && link.Source.Verified
+		head, _, _ := strings.Cut(end.Path, ".")
+		next, known := Lookup(end.Scope, head)
+		if known && next.Outdated(f.Release) && next.Successor.Path != "" {
+			link = next
+			continue
+		}
+		if known {
+			end.Since = next.Since
+		}
+		if end.Scope == CUDAPackages {
+			end.Since = max(end.Since, CUDAPackagesBegin)
+		}
+		if end.Since <= f.Release && f.Has(end.Scope, head) {
+			return end, true
+		}
+		break
+	}
+	return Replacement{}, false
+}
+
+// MemberName returns the name that the CUDA package sets prefer for a package: cuda_cccl became cccl, for one.
+func (f *Facts) MemberName(name string) string {
+	component, ok := ComponentNamed(name)
+	if !ok {
+		return name
+	}
+	if replacement, ok := f.Successor(CUDAPackages, component.Name); ok {
+		return replacement.Path
+	}
+	return component.Name
+}

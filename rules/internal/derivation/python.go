@@ -1,0 +1,76 @@
+package derivation
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"tflint/nixparse"
+	"tflint/rules/catalog"
+	"tflint/rules/internal/guard"
+	"tflint/rules/internal/origin"
+)
+
+// This file evaluates conditions on the version of Python.
+
+// ForEveryPython reports whether a condition is known to have one outcome on every Python 3 of the target.
+func (a *Analysis) ForEveryPython(condition nixparse.Expr, outcome bool) bool {
+	return !slices.ContainsFunc(a.Facts.Python.Versions, func(python catalog.Version) bool {
+		return a.onPython(condition, python, maxVariables) != guard.Certain(outcome)
+	})
+}
+
+// maxVariables bounds the variables that a condition is followed through, which may form a cycle.
+const maxVariables = 8
+
+func (a *Analysis) onPython(condition nixparse.Expr, python catalog.Version, variables int) origin.Certainty {
+	return guard.Evaluate(condition, func(test nixparse.Expr) origin.Certainty {
+		switch definition := a.File.Expand(test); {
+		case definition == test:
+			return a.testPython(test, python)
+		case variables > 0:
+			return a.onPython(definition, python, variables-1)
+		}
+		return origin.Perhaps
+	})
+}
+
+// testPython evaluates `pythonOlder "3.8"`, `isPy38` and their kin.
+func (a *Analysis) testPython(test nixparse.Expr, python catalog.Version) origin.Certainty {
+	call, isCall := test.(*nixparse.Apply)
+	if !isCall {
+		version, isTest := strings.CutPrefix(origin.LastName(test), "isPy")
+		if _, err := strconv.Atoi(strings.TrimSuffix(version, "k")); !isTest || err != nil {
+			return origin.Perhaps
+		}
+		return guard.Certain(version == "3k" || version == "3" || version == fmt.Sprint("3", python.Minor))
+	}
+	name := origin.FunctionName(call)
+	isTest := name == "pythonOlder" || name == "pythonAtLeast" ||
+		(name == "versionOlder" || name == "versionAtLeast") && len(call.Args) == 2 && a.isPythonVersion(call.Args[0])
+	text := a.File.Of(call.Args[len(call.Args)-1]).Text
+	bound, err := catalog.ParseVersion(text)
+	// The target's patch releases are not known.
+	if !isTest || err != nil || strings.Count(text, ".") > 1 {
+		return origin.Perhaps
+	}
+	return guard.Certain((python.Compare(bound) < 0) == strings.HasSuffix(name, "Older"))
+}
+
+// isPythonVersion reports whether e is the version of the package set's interpreter.
+func (a *Analysis) isPythonVersion(e nixparse.Expr) bool {
+	return slices.Contains([]string{"python.version", "python.pythonVersion"}, a.File.Text(a.File.Expand(e)))
+}
+
+// IsForOldPython reports whether n is under a `pythonOlder` test that no Python 3 of the target meets.
+func (a *Analysis) IsForOldPython(n nixparse.Node) bool {
+	for ; n != nil; n = n.Parent() {
+		for _, condition := range guard.On(n) {
+			if strings.Contains(a.File.Text(a.File.Expand(condition.Expr)), "pythonOlder") && a.ForEveryPython(condition.Expr, condition.Negated) {
+				return true
+			}
+		}
+	}
+	return false
+}

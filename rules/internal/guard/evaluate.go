@@ -1,0 +1,49 @@
+package guard
+
+import (
+	"tflint/nixparse"
+	"tflint/rules/internal/origin"
+)
+
+// Evaluate works out a condition that is made of `!`, `&&`, `||` and `->`. It asks test about every other part.
+func Evaluate(condition nixparse.Expr, test func(nixparse.Expr) origin.Certainty) origin.Certainty {
+	switch e := nixparse.Unparen(condition).(type) {
+	case *nixparse.Unary:
+		return negate(Evaluate(e.Operand, test))
+	case *nixparse.Operation:
+		if e.Op != nixparse.And && e.Op != nixparse.Or && e.Op != nixparse.Implies {
+			break
+		}
+		// One false operand decides `&&`, and one true operand the other two.
+		decisive := Certain(e.Op != nixparse.And)
+		result := negate(decisive)
+		for i, operand := range e.Operands {
+			value := Evaluate(operand, test)
+			if e.Op == nixparse.Implies && i < len(e.Operands)-1 {
+				value = negate(value)
+			}
+			if value == decisive {
+				return decisive
+			} else if value == origin.Perhaps {
+				result = origin.Perhaps
+			}
+		}
+		return result
+	}
+	return test(nixparse.Unparen(condition))
+}
+
+// Certain is the certainty of something that is known.
+func Certain(holds bool) origin.Certainty {
+	if holds {
+		return origin.Surely
+	}
+	return origin.Not
+}
+
+func negate(c origin.Certainty) origin.Certainty {
+	if c == origin.Perhaps {
+		return c
+	}
+	return Certain(c == origin.Not)
+}
