@@ -71,6 +71,51 @@ linters:
           list-mode: strict
           files: ["${base-path}/rules/**", "!$test"]
           allow: [$gostd, tflint/nixparse, tflint/rewrite, tflint/rules]
+        # Below rules, each package imports only those before it here.
+        rules-catalog:
+          list-mode: strict
+          files: ["${base-path}/rules/catalog/**", "!$test"]
+          allow: [$gostd]
+        rules-suppress:
+          list-mode: strict
+          files: ["${base-path}/rules/internal/suppress/**", "!$test"]
+          allow: [$gostd, tflint/nixparse, tflint/rewrite, tflint/rules/catalog]
+        rules-origin:
+          list-mode: strict
+          files: ["${base-path}/rules/internal/origin/**", "!$test"]
+          allow: [$gostd, tflint/nixparse, tflint/rewrite, tflint/rules/catalog, tflint/rules/internal/suppress]
+        rules-shell:
+          list-mode: strict
+          files: ["${base-path}/rules/internal/shell/**", "!$test"]
+          allow: [$gostd, tflint/nixparse, tflint/rewrite, tflint/rules/catalog, tflint/rules/internal/suppress, tflint/rules/internal/origin]
+        rules-guard:
+          list-mode: strict
+          files: ["${base-path}/rules/internal/guard/**", "!$test"]
+          allow: [$gostd, tflint/nixparse, tflint/rewrite, tflint/rules/catalog, tflint/rules/internal/suppress, tflint/rules/internal/origin, tflint/rules/internal/shell]
+        rules-usage:
+          list-mode: strict
+          files: ["${base-path}/rules/internal/usage/**", "!$test"]
+          allow: [$gostd, tflint/nixparse, tflint/rewrite, tflint/rules/catalog, tflint/rules/internal/suppress, tflint/rules/internal/origin, tflint/rules/internal/shell, tflint/rules/internal/guard]
+        rules-callers:
+          list-mode: strict
+          files: ["${base-path}/rules/internal/callers/**", "!$test"]
+          allow: [$gostd, tflint/nixparse, tflint/rewrite, tflint/rules/catalog, tflint/rules/internal/suppress, tflint/rules/internal/origin, tflint/rules/internal/shell, tflint/rules/internal/guard, tflint/rules/internal/usage]
+        rules-resolve:
+          list-mode: strict
+          files: ["${base-path}/rules/internal/resolve/**", "!$test"]
+          allow: [$gostd, tflint/nixparse, tflint/rewrite, tflint/rules/catalog, tflint/rules/internal/suppress, tflint/rules/internal/origin, tflint/rules/internal/shell, tflint/rules/internal/guard, tflint/rules/internal/usage, tflint/rules/internal/callers]
+        rules-derivation:
+          list-mode: strict
+          files: ["${base-path}/rules/internal/derivation/**", "!$test"]
+          allow: [$gostd, tflint/nixparse, tflint/rewrite, tflint/rules/catalog, tflint/rules/internal/suppress, tflint/rules/internal/origin, tflint/rules/internal/shell, tflint/rules/internal/guard, tflint/rules/internal/usage, tflint/rules/internal/callers, tflint/rules/internal/resolve]
+        rules-need:
+          list-mode: strict
+          files: ["${base-path}/rules/internal/need/**", "!$test"]
+          allow: [$gostd, tflint/nixparse, tflint/rewrite, tflint/rules/catalog, tflint/rules/internal/suppress, tflint/rules/internal/origin, tflint/rules/internal/shell, tflint/rules/internal/guard, tflint/rules/internal/usage, tflint/rules/internal/callers, tflint/rules/internal/resolve, tflint/rules/internal/derivation]
+        rules-emit:
+          list-mode: strict
+          files: ["${base-path}/rules/internal/emit/**", "!$test"]
+          allow: [$gostd, tflint/nixparse, tflint/rewrite, tflint/rules/catalog, tflint/rules/internal/suppress, tflint/rules/internal/origin, tflint/rules/internal/shell, tflint/rules/internal/guard, tflint/rules/internal/usage, tflint/rules/internal/callers, tflint/rules/internal/resolve, tflint/rules/internal/derivation, tflint/rules/internal/need]
         rules-touch-no-file:
           list-mode: lax
           files: ["${base-path}/rules/**", "!$test"]

@@ -121,6 +121,9 @@ func (p *Planner) move(fix *rewrite.Fix, pin derivation.AttributeUse) ([]nixpars
 	if err != nil {
 		return nil, err
 	}
+	if err := u.mayAllMove(); err != nil {
+		return nil, err
+	}
 	return u.nodes(), u.rename(fix, Rename{Path: path})
 }
 

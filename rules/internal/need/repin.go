@@ -97,7 +97,7 @@ func (c *conversion) replaceArguments(fix *rewrite.Fix, args callers.Arguments, 
 					argument.Name.Name, c.Where(argument.Set.File, argument.Name), c.describe(pins[0])))
 			}
 		}
-		if err := c.mayMoveAll(all); err != nil {
+		if err := c.mayPinsMove(all); err != nil {
 			return err
 		}
 	}
@@ -128,16 +128,23 @@ func (c *conversion) replaceArguments(fix *rewrite.Fix, args callers.Arguments, 
 	return nil
 }
 
-// mayMoveAll returns the reason, if there is one, why some pins must stay: in the calls, or in the functions that get them.
-func (c *conversion) mayMoveAll(pins []pin) error {
+// mayPinsMove returns the reason, if there is one, why some pins must stay: in the calls, or in the functions that get them.
+func (c *conversion) mayPinsMove(pins []pin) error {
 	for _, choice := range pins {
 		if err := c.mayMove(choice.file, choice.at); err != nil {
 			return err
 		}
 	}
-	for _, fn := range c.functions {
-		for _, formal := range c.formals(fn) {
-			if err := c.mayMove(fn.File, fn.File.UsesOf(formal)...); err != nil {
+	return c.mayAllMove()
+}
+
+// mayAllMove returns the reason, if there is one, why one of the unit's functions depends on the very version that it gets.
+func (u *unit) mayAllMove() error {
+	// One walk serves all, since they hand the pin on to each other.
+	walk := pinWalk{Planner: u.Planner, seen: map[nixparse.Node]bool{}}
+	for _, fn := range u.functions {
+		for _, formal := range u.formals(fn) {
+			if err := walk.followAll(fn.File, fn.File.UsesOf(formal), false); err != nil {
 				return err
 			}
 		}
@@ -159,7 +166,7 @@ func (c *conversion) setFor(fix *rewrite.Fix, pins []pin, at nixparse.Node) (str
 		return "", fmt.Errorf("the package set of %s is not in scope where it is passed", c.describe(chosen))
 	}
 	if moved {
-		if err := c.mayMoveAll(pins); err != nil {
+		if err := c.mayPinsMove(pins); err != nil {
 			return "", err
 		}
 		chosen.cuda, chosen.followsSet = c.CUDA, false
