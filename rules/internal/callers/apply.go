@@ -26,12 +26,16 @@ func (s *flow) throughApply(file *origin.File, call *nixparse.Apply, n nixparse.
 	}
 	imported, isPath := r.after(stepImport)
 	element, isList := r.after(stepElement)
+	key, member, isSet := r.afterAttribute()
 	switch {
 	case name == "import" && index == 0 && isPath:
 		s.applied(file, call, 1, imported, Direct)
 	case name == "makeOverridable" && index == 0:
 		s.applied(file, call, 1, r, Direct)
-	case name == "map" && index == 1 && isList && s.intoParameter(file, call.Args[0], 0, element):
+	case s.intoLoop(file, call, n, r):
+	case name == "attrValues" && isSet:
+		s.keys = append(s.keys, key)
+		s.follow(file, call, member.merged().before(stepElement))
 	case passesOn(name) && index == len(call.Args)-1:
 		s.follow(file, call, r)
 	case name == "composeManyExtensions" && isList:

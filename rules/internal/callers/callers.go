@@ -55,8 +55,20 @@ type Call struct {
 	// IsGuess is set if the path that it calls could be any: `dir + "/${name}"`, for a dir that is not in view.
 	// A fix must not break such a call, but it is no evidence of what the function gets.
 	IsGuess bool
-	// called is the file of the function.
-	called *origin.File
+	// called is set for the calls that Calls returns.
+	called *calledFunction
+	// stepsLeft is the route from Node to a call, if the function is lost from view there.
+	stepsLeft string
+	// hasUnknownPath is set if the call is Opaque because it is not known which file it loads.
+	hasUnknownPath bool
+}
+
+// calledFunction is a function, with what the search for its calls has learnt on the way.
+type calledFunction struct {
+	Function
+	exits []exit
+	// keys are the names that it, or its path, has in the sets that loops go over.
+	keys []string
 }
 
 // Finder answers questions about one project, and remembers what it read of each file.
@@ -83,6 +95,10 @@ type traced struct {
 	overrides map[string]*overrideList
 	// indirect holds in the same way those whose set is not a plain literal. It is nil until it is needed.
 	indirect map[string][]*override
+	// loads is nil until it is needed. The two maps are made from it.
+	loads       []load
+	loadedCalls map[string]map[string][]loadedCall
+	loadLists   map[loadQuery]*loadList
 }
 
 // tracedNode keeps apart the rougher answers that are given while tracingBase is set.
@@ -102,6 +118,7 @@ func (f *Finder) forgetOldEdition() {
 		f.traced = traced{
 			calls: map[tracedNode][]Call{}, bases: map[tracedNode][]pathText{},
 			names: map[string]*nameUses{}, overrides: map[string]*overrideList{},
+			loadedCalls: map[string]map[string][]loadedCall{}, loadLists: map[loadQuery]*loadList{},
 		}
 	}
 }
@@ -116,6 +133,8 @@ func (f *Finder) NotUnderstood(call Call) error {
 	switch {
 	case call.Broken != "":
 		return fmt.Errorf("%s may call it, but cannot be parsed", f.Display(call.Broken))
+	case call.hasUnknownPath:
+		return fmt.Errorf("the call at %s passes this argument to a file whose path cannot be worked out, and which may be this one", f.Where(call.File, call.Node))
 	case call.Shared && call.Kind != Opaque:
 		return fmt.Errorf("the call at %s may serve other functions too, so its arguments cannot be changed", f.Where(call.File, call.Node))
 	}
@@ -127,8 +146,9 @@ func (f *Finder) NotUnderstood(call Call) error {
 func (f *Finder) Calls(file *origin.File, function *nixparse.Lambda) []Call {
 	search := flow{finder: f}
 	search.follow(file, function, route{steps: stepApply})
+	called := &calledFunction{Function{file, function}, search.exits, search.keys}
 	for i := range search.calls {
-		search.calls[i].called = file
+		search.calls[i].called = called
 	}
 	return search.calls
 }

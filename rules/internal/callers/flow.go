@@ -52,12 +52,24 @@ func (r route) merged() route {
 	return r
 }
 
-func (r route) startsWithAttribute() bool { return strings.HasPrefix(r.steps, ".") }
+// afterAttribute takes the first step if that selects an attribute, whatever its name.
+func (r route) afterAttribute() (name string, rest route, ok bool) {
+	step, steps, _ := strings.Cut(r.steps, "/")
+	if name, ok = strings.CutPrefix(step, "."); ok {
+		r.steps = steps
+	}
+	return name, r, ok
+}
+
+// exit is a file whose value holds the function, with the steps from that value to a call.
+type exit struct{ path, steps string }
 
 type flow struct {
 	finder *Finder
 	calls  []Call
 	ends   []routeEnd
+	exits  []exit
+	keys   []string
 	seen   map[nixparse.Node][]route
 	local  bool
 	depth  int
@@ -65,7 +77,7 @@ type flow struct {
 
 func (s *flow) lose(file *origin.File, n nixparse.Node, r route) {
 	if !r.weak {
-		s.calls = append(s.calls, Call{Kind: Opaque, File: file, Node: n})
+		s.calls = append(s.calls, Call{Kind: Opaque, File: file, Node: n, stepsLeft: r.steps})
 	}
 	if !r.weak || r.shared {
 		s.ends = append(s.ends, routeEnd{file, n, r.steps})
@@ -132,6 +144,7 @@ func (s *flow) leave(file *origin.File, r route) {
 		s.lose(file, file.Root, r)
 		return
 	}
+	s.exits = append(s.exits, exit{file.Path, r.steps})
 	referrers, broken := s.finder.Referrers(file.Path)
 	for _, path := range broken {
 		s.calls = append(s.calls, Call{Kind: Opaque, Broken: path})
@@ -189,12 +202,10 @@ func (s *flow) throughWith(file *origin.File, with *nixparse.With, n nixparse.No
 		s.follow(file, with, r)
 		return
 	}
-	step, _, _ := strings.Cut(r.steps, "/")
-	name, isAttribute := strings.CutPrefix(step, ".")
+	name, r, isAttribute := r.afterAttribute()
 	if !isAttribute {
 		return
 	}
-	r, _ = r.after(stepAttribute(name))
 	for _, ref := range file.Scopes.Named(name) {
 		if with.Body.Span().Contains(ref.Span()) && file.Scopes.Resolve(ref).With != nil {
 			s.follow(file, ref, r)
@@ -249,9 +260,8 @@ func (s *flow) throughSelect(file *origin.File, selection *nixparse.Select, n ni
 	}
 	for _, attr := range selection.Path {
 		name, known := file.NameOf(attr)
-		if !known && r.startsWithAttribute() {
-			_, r.steps, _ = strings.Cut(r.steps, "/")
-			r = r.merged()
+		if _, rest, isSet := r.afterAttribute(); isSet && !known {
+			r = rest.merged()
 			continue
 		}
 		rest, ok := r.after(stepAttribute(name))

@@ -11,35 +11,43 @@ import (
 
 // WithOverrides returns the calls, and each .override of a package that one of them makes.
 // Packages are followed by the names of their attributes and aliases. An override that passes one
-// of the given names is also traced back to its package, and is Opaque if that fails.
+// of the given names is also traced back to its package, and is Opaque if that fails. So is a
+// call that passes one of them to a file whose path cannot be worked out.
 func (f *Finder) WithOverrides(calls []Call, names ...string) []Call {
-	search := overrideSearch{
-		finder: f, calls: slices.Clip(calls),
-		definitions: map[*nixparse.Attr]bool{}, found: map[nixparse.Node]bool{}, reached: map[nixparse.Node]bool{}, exported: map[export]bool{},
-	}
-	for _, call := range calls {
-		search.found[call.Node] = true
-	}
+	search := f.newOverrideSearch(calls)
 	for _, call := range calls {
 		if made, ok := call.Node.(*nixparse.Apply); ok && (call.Kind == Filled || origin.FunctionName(made) == "makeOverridable") {
 			search.follow(call.File, made, call.Shared)
 		} else if call.Kind == Assumed {
 			search.export(export{name: packageName(call.File.Path), inNixpkgs: f.Nixpkgs() != ""})
 		}
-		// A loop over a folder names each package for its file, in a set that may or may not join nixpkgs.
+		// A loop over a folder names each package for its file, and one over a set for its key, in a set that may or may not join nixpkgs.
 		if call.Kind == Filled && call.Shared && call.called != nil {
-			search.export(export{name: packageName(call.called.Path), inNixpkgs: true, shared: true})
+			for _, name := range append([]string{packageName(call.called.File.Path)}, call.called.keys...) {
+				search.export(export{name: name, inNixpkgs: true, shared: true})
+			}
 		}
 	}
 	// A name is followed only now, when all the definitions of this package are known.
-	for done := 0; done < len(search.exports); {
-		search.followExport(search.exports[done])
-		done++
-	}
+	search.followExports()
 	for _, name := range names {
 		search.traceBack(name)
+		if len(calls) > 0 && calls[0].called != nil {
+			search.addUnknownLoad(calls[0].called, name)
+		}
 	}
 	return search.calls
+}
+
+func (f *Finder) newOverrideSearch(calls []Call) *overrideSearch {
+	search := &overrideSearch{
+		finder: f, calls: slices.Clip(calls), found: map[nixparse.Node]bool{}, reached: map[nixparse.Node]bool{},
+		definitions: map[*nixparse.Attr]bool{}, isMember: map[*nixparse.Attr]bool{}, exported: map[export]bool{},
+	}
+	for _, call := range calls {
+		search.found[call.Node] = true
+	}
+	return search
 }
 
 // packageName is the attribute that a by-name layout gives to a file.
@@ -57,6 +65,9 @@ type overrideSearch struct {
 	definitions map[*nixparse.Attr]bool
 	exports     []export
 	exported    map[export]bool
+	// members are the names that sets give to the package, and isMember holds the places that do.
+	members  []string
+	isMember map[*nixparse.Attr]bool
 	// reached holds the nodes whose value is the package, and whether it may be another too.
 	reached        map[nixparse.Node]bool
 	reachedInOrder []nixparse.Node
@@ -87,6 +98,8 @@ type export struct {
 	name string
 	// inNixpkgs says that it joins the package set, as an overlay's attributes do.
 	inNixpkgs, shared bool
+	// isMember says that it is an attribute of something other than a package set.
+	isMember bool
 }
 
 // follow goes on from a node whose value is the package.
@@ -149,6 +162,7 @@ func (s *overrideSearch) bound(file *origin.File, name *nixparse.Attr, shared bo
 		return
 	}
 	s.definitions[name] = true
+	s.noteMember(file, name)
 	owner := name.Parent().Parent()
 	if binding := file.Scopes.Declared(owner, name.Name); binding != nil {
 		for _, use := range file.Scopes.Uses(binding) {
@@ -160,12 +174,20 @@ func (s *overrideSearch) bound(file *origin.File, name *nixparse.Attr, shared bo
 	}
 }
 
+// followExports goes on from each use of an exported name, which may export further ones.
+func (s *overrideSearch) followExports() {
+	for done := 0; done < len(s.exports); {
+		s.followExport(s.exports[done])
+		done++
+	}
+}
+
 func (s *overrideSearch) followExport(exported export) {
 	uses := s.finder.usesOf(exported.name)
 	// If something else goes by the same name, an override may be meant for either.
 	shared := exported.shared || slices.ContainsFunc(uses.definitions, func(attr *nixparse.Attr) bool { return !s.definitions[attr] })
 	for _, use := range uses.taken {
-		if use.fromNixpkgs && !exported.inNixpkgs {
+		if !exported.mayBeTakenBy(use) {
 			continue
 		}
 		if use.argument != nil {
@@ -181,6 +203,13 @@ func (s *overrideSearch) followExport(exported export) {
 	}
 }
 
+func (e export) mayBeTakenBy(use nameUse) bool {
+	if e.isMember {
+		return !use.fromPackageSet
+	}
+	return e.inNixpkgs || !use.fromNixpkgs
+}
+
 // nameUses are the places in the project where a package may go by one name.
 type nameUses struct {
 	// definitions export something of the project's making.
@@ -193,8 +222,9 @@ type nameUse struct {
 	file *origin.File
 	node nixparse.Node
 	// argument declares the variable, if it is an argument.
-	argument    nixparse.Node
-	fromNixpkgs bool
+	argument nixparse.Node
+	// fromNixpkgs is set if it is taken from any part of nixpkgs, and fromPackageSet if from a set of packages, as an argument is.
+	fromNixpkgs, fromPackageSet bool
 }
 
 func (f *Finder) usesOf(name string) *nameUses {
@@ -206,7 +236,7 @@ func (f *Finder) usesOf(name string) *nameUses {
 	for _, file := range f.Mentioning(name) {
 		for _, attr := range file.AttrsNamed(name) {
 			if subject, _, isTaken := file.Subject(attr); isTaken {
-				uses.taken = append(uses.taken, nameUse{file: file, node: attr, fromNixpkgs: subject.Kind == origin.Nixpkgs})
+				uses.taken = append(uses.taken, nameUse{file: file, node: attr, fromNixpkgs: subject.Kind == origin.Nixpkgs, fromPackageSet: subject.IsPackageSet()})
 			} else if isExport(attr) && file.OfDefinition(attr).Kind == origin.Made {
 				uses.definitions = append(uses.definitions, attr)
 			}
@@ -214,9 +244,10 @@ func (f *Finder) usesOf(name string) *nameUses {
 		for _, ref := range file.Scopes.Named(name) {
 			switch binding, value := file.Scopes.Resolve(ref).Binding, file.Lookup(ref, name); {
 			case binding == nil:
-				uses.taken = append(uses.taken, nameUse{file: file, node: ref, fromNixpkgs: value.Kind == origin.Nixpkgs && !value.IsArgument})
+				fromNixpkgs := value.Kind == origin.Nixpkgs && !value.IsArgument
+				uses.taken = append(uses.taken, nameUse{file: file, node: ref, fromNixpkgs: fromNixpkgs, fromPackageSet: value.Is(name)})
 			case value.IsArgument:
-				uses.taken = append(uses.taken, nameUse{file: file, node: ref, argument: binding.Decl})
+				uses.taken = append(uses.taken, nameUse{file: file, node: ref, argument: binding.Decl, fromPackageSet: true})
 			}
 		}
 	}

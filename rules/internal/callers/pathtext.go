@@ -99,6 +99,15 @@ func (t pathText) from(dir string) pathText {
 	return t.cleaned()
 }
 
+// mayBe reports whether the path can be a name, if its computed parts can be any text, slashes included.
+func (t pathText) mayBe(name string) bool {
+	if !t.computed {
+		return name == t.prefix || t.floating && strings.HasSuffix(name, t.prefix)
+	}
+	starts := strings.HasPrefix(name, t.prefix) || t.floating && strings.Contains(name, t.prefix)
+	return starts && strings.HasSuffix(name, t.suffix)
+}
+
 // isVague reports whether a floating path would fit nearly any file.
 func (t pathText) isVague() bool {
 	if !t.computed {

@@ -321,7 +321,7 @@ func (t *backTrace) parameter(file *origin.File, lambda *nixparse.Lambda, w *wan
 	for _, call := range t.callsOf(file, lambda) {
 		if !t.argument(call, w) {
 			found = false
-			if call.Args == nil && loopedList(call) == nil {
+			if call.Args == nil && !call.isLoop() {
 				t.giveUp(file, lambda.Param, w)
 			}
 		}
@@ -341,7 +341,7 @@ func (t *backTrace) formal(file *origin.File, lambda *nixparse.Lambda, formal *n
 			found = false
 		}
 		switch {
-		case call.Kind == Direct, loopedList(call) != nil, call.Kind == Assumed && hasDefault:
+		case call.Kind == Direct, call.isLoop(), call.Kind == Assumed && hasDefault:
 		case call.Kind == Opaque && w == nil && !isFileFunction(lambda):
 			// Only callPackage would choose the value by its name.
 			t.add(untraced, file, formal)
@@ -354,26 +354,15 @@ func (t *backTrace) formal(file *origin.File, lambda *nixparse.Lambda, formal *n
 
 // argument traces what a call passes.
 func (t *backTrace) argument(call Call, w *want) bool {
-	if list := loopedList(call); list != nil {
-		t.value(call.File, list, t.want(want{action: takeElement, file: call.File, node: call.Node, next: w}))
+	if l, ok := call.loop(); ok {
+		element := want{action: takeElement, file: call.File, node: call.Node, next: w}
+		if l.overSet {
+			element.action = selectAttribute
+		}
+		t.value(call.File, l.collection, t.want(element))
 		return false
 	}
 	return call.Args != nil && t.value(call.File, call.Args, w)
-}
-
-// loopedList returns the list whose elements the function gets in `map function list` or its like, or nil.
-func loopedList(call Call) nixparse.Expr {
-	apply, ok := call.Node.(*nixparse.Apply)
-	if !ok || call.Kind != Opaque || len(apply.Args) != 2 {
-		return nil
-	}
-	switch origin.FunctionName(apply) {
-	case "map", "concatMap":
-		return apply.Args[1]
-	case "forEach":
-		return apply.Args[0]
-	}
-	return nil
 }
 
 // isFileFunction reports whether a function is the value of its file, or the result of one that is.
@@ -401,6 +390,10 @@ func (t *backTrace) callsOf(file *origin.File, lambda *nixparse.Lambda) []Call {
 	calls, known := f.traced.calls[key]
 	if !known {
 		calls = f.Calls(file, lambda)
+		if f.tracingBase {
+			// A loader's own `dir + "/${name}"` fits its own file for as long as dir is unknown, and would keep it unknown.
+			calls = slices.DeleteFunc(calls, func(call Call) bool { return call.IsGuess })
+		}
 		f.traced.calls[key] = calls
 	}
 	return calls
@@ -438,8 +431,13 @@ func (t *backTrace) call(file *origin.File, call *nixparse.Apply, w *want) bool 
 	case name == "import":
 		return t.value(file, call.Args[0], imported(1))
 	case isOverriding(call):
+		if name != "override" {
+			t.attributeOfPackage(file, call, w)
+		}
 		selection, _ := call.Func.(*nixparse.Select)
 		return t.selection(file, selection.Subject, selection.Path[:len(selection.Path)-1], w)
+	case origin.IsMaker(name) && t.attributeOfPackage(file, call, w):
+		return true
 	case passesOn(name), isPathConversion(name):
 		return t.value(file, call.Args[len(call.Args)-1], w) && name != "optionalAttrs"
 	}

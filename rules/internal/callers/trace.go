@@ -3,7 +3,6 @@ package callers
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"tflint/nixparse"
 	"tflint/rules/internal/origin"
@@ -26,6 +25,8 @@ type override struct {
 type overrideList struct {
 	// bySource holds them by the sources of their packages.
 	bySource map[nixparse.Node][]*override
+	// byMember remembers the answers of overridesOfMember.
+	byMember map[string][]*override
 	// untraced are those that may be of any package.
 	untraced []*override
 }
@@ -33,12 +34,7 @@ type overrideList struct {
 // traceBack adds the overrides that pass an attribute, and that are or may be of this package.
 func (s *overrideSearch) traceBack(name string) {
 	list := s.finder.overridesPassing(name)
-	// One is enough to show that not all calls are in view.
-	if at := slices.IndexFunc(list.untraced, func(o *override) bool { return !s.found[o.Node] }); at >= 0 {
-		call := list.untraced[at].Call
-		call.Kind = Opaque
-		s.add(call)
-	}
+	s.addUntraced(list.untraced)
 	for _, n := range s.reachedInOrder {
 		for _, o := range list.bySource[n] {
 			call := o.Call
@@ -48,6 +44,18 @@ func (s *overrideSearch) traceBack(name string) {
 			})
 			s.add(call)
 		}
+	}
+	for _, member := range s.members {
+		s.addUntraced(s.finder.overridesOfMember(list, member))
+	}
+}
+
+// addUntraced adds one of some overrides that may be of this package. That is enough to show that not all calls are in view.
+func (s *overrideSearch) addUntraced(overrides []*override) {
+	if at := slices.IndexFunc(overrides, func(o *override) bool { return !s.found[o.Node] }); at >= 0 {
+		call := overrides[at].Call
+		call.Kind = Opaque
+		s.add(call)
 	}
 }
 
@@ -60,7 +68,7 @@ func (f *Finder) overridesPassing(name string) *overrideList {
 	if f.traced.indirect == nil {
 		f.traced.indirect = f.indirectOverrides()
 	}
-	list := &overrideList{bySource: map[nixparse.Node][]*override{}}
+	list := &overrideList{bySource: map[nixparse.Node][]*override{}, byMember: map[string][]*override{}}
 	f.traced.overrides[name] = list
 	for _, o := range slices.Concat(f.literalOverrides(name), f.traced.indirect[name]) {
 		f.tracePackage(o)
@@ -132,24 +140,6 @@ func (f *Finder) indirectOverrides() map[string][]*override {
 func isLiteral(call Call) bool {
 	_, isSet := call.Args.(*nixparse.Set)
 	return isSet
-}
-
-// mayOverrideIndirectly reports whether a text selects or inherits override, and no set follows.
-// Nine in ten overrides are literal, and their files need not be parsed.
-func mayOverrideIndirectly(text string) bool {
-	for {
-		before, after, found := strings.Cut(text, "override")
-		if !found {
-			return false
-		}
-		next := strings.TrimLeft(after, " \t\r\n")
-		goesOn := next == after && strings.IndexFunc(next, unicode.IsLetter) == 0
-		isTaken := strings.HasSuffix(before, ".") || strings.HasSuffix(before, ") ") || strings.HasPrefix(next, ";")
-		if isTaken && !goesOn && !strings.HasPrefix(next, "{") {
-			return true
-		}
-		text = after
-	}
 }
 
 // overrideCalls returns the calls of the function that an attribute named override selects.
