@@ -9,11 +9,27 @@ import (
 	"tflint/rules/internal/origin"
 )
 
-// WithOverrides returns the calls, and each .override of a package that one of them makes.
-// Packages are followed by the names of their attributes and aliases. An override that passes one
-// of the given names is also traced back to its package, and is Opaque if that fails. So is a
-// call that passes one of them to a file whose path cannot be worked out.
+// WithOverrides returns every call that could break if the function stopped taking some names:
+// those of AddOverrides, and an Opaque one if a call passes such a name to a file whose path cannot
+// be worked out.
 func (f *Finder) WithOverrides(calls []Call, names ...string) []Call {
+	search := f.findOverrides(calls, names)
+	if len(calls) > 0 && calls[0].called != nil {
+		for _, name := range names {
+			search.addUnknownLoad(calls[0].called, name)
+		}
+	}
+	return search.calls
+}
+
+// AddOverrides returns the calls, and each .override of a package that one of them makes.
+// Packages are followed by the names of their attributes and aliases. An override that passes one
+// of the given names is also traced back to its package, and is Opaque if that fails.
+func (f *Finder) AddOverrides(calls []Call, names ...string) []Call {
+	return f.findOverrides(calls, names).calls
+}
+
+func (f *Finder) findOverrides(calls []Call, names []string) *overrideSearch {
 	search := f.newOverrideSearch(calls)
 	for _, call := range calls {
 		if made, ok := call.Node.(*nixparse.Apply); ok && (call.Kind == Filled || origin.FunctionName(made) == "makeOverridable") {
@@ -32,11 +48,8 @@ func (f *Finder) WithOverrides(calls []Call, names ...string) []Call {
 	search.followExports()
 	for _, name := range names {
 		search.traceBack(name)
-		if len(calls) > 0 && calls[0].called != nil {
-			search.addUnknownLoad(calls[0].called, name)
-		}
 	}
-	return search.calls
+	return search
 }
 
 func (f *Finder) newOverrideSearch(calls []Call) *overrideSearch {

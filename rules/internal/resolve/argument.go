@@ -42,7 +42,7 @@ func (s *search) argument(file *origin.File, formal *nixparse.Formal) []term {
 func (s *search) callsPassing(fn callers.Function, name string) []callers.Call {
 	calls := s.callsOf(fn.File, fn.Lambda)
 	if s.reach == withOverrides && isOfInterest(name) {
-		return s.finder.WithOverrides(calls, name)
+		return s.finder.AddOverrides(calls, name)
 	}
 	return calls
 }
