@@ -60,7 +60,7 @@ func checkRenamed(p *pass) {
 		row, _ := catalog.Lookup(u.Scope, u.Name)
 		switch {
 		case !to.Verified:
-			finding.Help = "its successor is not certain: " + row.Advice
+			finding.Help = "its successor is not certain: " + adviceOnSuccessor(row, describeSuccessor(u, to))
 		case row != nil && row.Command:
 			finding.Help += ", in shell code too"
 			finding.plan = func(fix *rewrite.Fix) error { return p.need().ReplaceWithCommand(fix, u, to) }
@@ -81,6 +81,14 @@ func describeSuccessor(u derivation.AttributeUse, to catalog.Replacement) string
 		return "cudaPackages." + to.Path
 	}
 	return "pkgs." + to.Path
+}
+
+// adviceOnSuccessor gives the advice of a name's row. A name with a version in it has no row.
+func adviceOnSuccessor(row *catalog.Attribute, successor string) string {
+	if row == nil {
+		return "see whether the target has `" + successor + "`"
+	}
+	return row.Advice
 }
 
 // checkOldCommand reports the old command where its file does not name the old hook. Where it

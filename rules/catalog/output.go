@@ -75,10 +75,11 @@ func (f *Facts) OutputHolding(c *Component, file string) (Location, bool) {
 		file = moved.Path
 	}
 	kind := kindOf(path.Clean(file))
-	if _, known := f.Outputs(c); !known || !c.hasKind(kind) {
+	output := f.firstOutput(c, homes[kind])
+	// An output that is named for the kind bears out a row that is only recalled.
+	if _, known := f.Outputs(c); !known || !c.hasKind(kind, output != "out") {
 		return Location{}, false
 	}
-	output := f.firstOutput(c, homes[kind])
 	// Before it had a static output, nccl moved its archive to dev by hand.
 	if kind == archive && output == "out" && c.fromSource {
 		output = f.firstOutput(c, homes[buildConfig])
@@ -101,12 +102,14 @@ func (f *Facts) Holds(c *Component, output, file string) bool {
 	return output == home.Output || output == "out" && f.isFat(c) || output == "lib" && linksStubs
 }
 
-func (c *Component) hasKind(kind fileKind) bool {
+// hasKind reports whether a row lists such a file of the component.
+func (c *Component) hasKind(kind fileKind, trustsRecalled bool) bool {
 	// No row lists build files; whatever has headers may have them.
 	if kind == buildConfig {
 		kind = header
 	}
 	return kind != otherFile && slices.ContainsFunc(ownerRows, func(row ownerRow) bool {
-		return row.component == c.Name && slices.ContainsFunc(row.files(), func(file string) bool { return kindOf(file) == kind })
+		return row.component == c.Name && (row.source.Verified || trustsRecalled) &&
+			slices.ContainsFunc(row.files(), func(file string) bool { return kindOf(file) == kind })
 	})
 }

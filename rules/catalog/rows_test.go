@@ -211,3 +211,25 @@ func TestTheManualAgreesWithTheRows(t *testing.T) {
 		}
 	}
 }
+
+// The rules ask whether a successor, an owner or a moved path is verified. These rows they take on trust.
+func TestRowsThatFixesTakeOnTrustAreVerified(t *testing.T) {
+	sources := map[string]Source{"toolkit members": toolkitMembers.source, "TensorFlow members": tensorFlowMembers.source}
+	for _, component := range components {
+		sources[component.Name] = component.Source
+		for _, row := range component.outputs {
+			sources[fmt.Sprint("outputs of ", component.Name, row.releases)] = row.source
+		}
+	}
+	for _, row := range versionedRows {
+		sources[fmt.Sprint(row)] = row.source
+	}
+	for _, row := range libRows {
+		sources["lib."+row.Name] = row.Source
+	}
+	for what, source := range sources {
+		if !source.Verified {
+			t.Errorf("%s is only recalled, from %s", what, source.Place)
+		}
+	}
+}
