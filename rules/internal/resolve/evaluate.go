@@ -21,10 +21,14 @@ const (
 // search evaluates expressions to terms. It is lazy, as Nix is: a set is not looked into until an attribute is asked for.
 type search struct {
 	*Resolver
-	reach   depth
-	values  map[nixparse.Node][]term
-	lookups map[lookup][]term
-	nesting int
+	reach       depth
+	own, shared *results
+	// stored is the project's copy of the file that is being checked, once it is needed.
+	stored *origin.File
+	// nesting counts the results that are being worked out, and sharing those of them that may be shared.
+	nesting, sharing int
+	// privateSteps counts the steps that make a result private.
+	privateSteps int
 }
 
 // maxNesting bounds a chain of aliases or callers. Past it the way counts as lost.
@@ -32,18 +36,14 @@ const maxNesting = 1000
 
 // remember works out the terms of a node once. A cycle finds none, which adds no route.
 func (s *search) remember(file *origin.File, n nixparse.Node, workOut func() []term) []term {
-	if terms, known := s.values[n]; known {
+	var shared map[Place]result
+	if all := s.sharedResults(file); all != nil {
+		shared = all.values
+	}
+	if terms, ok := recall(s, s.own.values, shared, Place{file, n}, workOut); ok {
 		return terms
 	}
-	if s.nesting >= maxNesting {
-		return s.asWritten(file, n)
-	}
-	s.nesting++
-	s.values[n] = nil
-	terms := workOut()
-	s.values[n] = terms
-	s.nesting--
-	return terms
+	return s.asWritten(file, n)
 }
 
 // asWritten takes the file's word for a node that lies too far to follow.

@@ -97,7 +97,7 @@ func seenBy(own layer, set term, isFinal bool) term {
 	}
 	at := -1
 	if set.kind == stacked {
-		at = slices.IndexFunc(set.stack.layers, own.isSame)
+		at = set.stack.position(own)
 	}
 	if at < 0 {
 		// Its own definitions are on the way now, and no longer a matter of doubt.
@@ -108,8 +108,10 @@ func seenBy(own layer, set term, isFinal bool) term {
 	}
 	whole := *set.stack
 	// Where its code runs, it has been applied.
-	whole.layers = slices.Clone(whole.layers)
-	whole.layers[at] = own
+	if whole.layers[at] != own {
+		whole.layers = slices.Clone(whole.layers)
+		whole.layers[at] = own
+	}
 	whole.seenFrom, set.stack = &own, &whole
 	if !isFinal {
 		below := whole

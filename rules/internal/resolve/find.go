@@ -97,24 +97,22 @@ func (s *search) anyAttribute(set term, at Place) []term {
 
 // find looks for a name in one set.
 func (s *search) find(set term, name string, how manner) []term {
-	key := lookup{set, name, how}
-	if terms, known := s.lookups[key]; known {
-		return terms
+	var shared map[lookup]result
+	if set.kind == stacked && !set.isNear(s.file) {
+		if all := s.sharedResults(set.at.File); all != nil {
+			shared = all.lookups
+		}
 	}
-	if s.nesting >= maxNesting {
+	terms, ok := recall(s, s.own.lookups, shared, lookup{set, name, how}, func() []term {
+		terms := s.look(set, name, how)
+		if inherited := set.flags & perhaps; inherited != 0 || set.passed.Node != nil {
+			terms = changed(terms, func(t *term) { t.flags, t.passed = t.flags|inherited, cmp.Or(t.passed, set.passed) })
+		}
+		return terms
+	})
+	if !ok {
 		return []term{{kind: unlisted, at: set.at}}
 	}
-	if s.lookups == nil {
-		s.lookups = map[lookup][]term{}
-	}
-	s.nesting++
-	s.lookups[key] = nil
-	terms := s.look(set, name, how)
-	if inherited := set.flags & perhaps; inherited != 0 || set.passed.Node != nil {
-		terms = changed(terms, func(t *term) { t.flags, t.passed = t.flags|inherited, cmp.Or(t.passed, set.passed) })
-	}
-	s.lookups[key] = terms
-	s.nesting--
 	return terms
 }
 

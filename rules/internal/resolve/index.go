@@ -19,6 +19,7 @@ type Index struct {
 	calls        map[*nixparse.Lambda][]callers.Call
 	applications map[*nixparse.Lambda][]callers.Application
 	overlays     map[string][]looseOverlay
+	byKind       map[searchKind]*results
 	// listed is nil until listedOverlays is asked.
 	listed []layer
 }
@@ -32,6 +33,7 @@ func (ix *Index) forgetOldEdition() {
 	if edition := ix.finder.Edition(); edition != ix.edition || ix.calls == nil {
 		ix.edition, ix.listed = edition, nil
 		ix.calls, ix.applications, ix.overlays = map[*nixparse.Lambda][]callers.Call{}, map[*nixparse.Lambda][]callers.Application{}, map[string][]looseOverlay{}
+		ix.byKind = map[searchKind]*results{}
 	}
 }
 
@@ -72,7 +74,7 @@ func (s *search) applicationsOf(file *origin.File, function *nixparse.Lambda) []
 func (s *search) open(path string) *origin.File {
 	switch {
 	case path == s.file.Path:
-		return s.file
+		return s.checkedFile()
 	case s.reach == withinFile:
 		return nil
 	}
@@ -82,7 +84,7 @@ func (s *search) open(path string) *origin.File {
 // current returns the file that is being checked in the place of the project's copy of it.
 func (s *search) current(file *origin.File) *origin.File {
 	if file != nil && file.Path == s.file.Path {
-		return s.file
+		return s.checkedFile()
 	}
 	return file
 }

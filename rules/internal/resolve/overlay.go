@@ -57,7 +57,7 @@ func (s *search) overlaid(base []term, at Place, overlays []term) []term {
 	if !isWhole {
 		base = changed(base, func(t *term) { t.flags |= open })
 	}
-	return []term{{kind: stacked, at: at, stack: &stack{base: base, layers: layers, isFixedPoint: true}}}
+	return []term{{kind: stacked, at: at, stack: &stack{base: base, layers: layers, index: indexLayers(layers), isFixedPoint: true}}}
 }
 
 // extension evaluates `pkgs.extend overlay` and its kin.
@@ -111,6 +111,7 @@ func makesOverlays(name string) bool {
 // terms are alternatives.
 func (s *search) layersOf(overlays []term, isOptional bool) (layers []layer, isWhole bool) {
 	if s.nesting >= maxNesting {
+		s.privateSteps++
 		return nil, false
 	}
 	// A list can hold itself.

@@ -221,7 +221,7 @@ func (r *Resolver) answer(use Use, reach depth) Answer {
 
 func (r *Resolver) search(reach depth) *search {
 	if r.searches[reach] == nil {
-		r.searches[reach] = &search{Resolver: r, reach: reach, values: map[nixparse.Node][]term{}}
+		r.searches[reach] = &search{Resolver: r, reach: reach, own: newResults()}
 	}
 	return r.searches[reach]
 }

@@ -16,6 +16,7 @@ type stack struct {
 	base []term
 	// layers run from the bottom up.
 	layers []layer
+	index  *layerIndex
 	// isFixedPoint is set if the base sees the layers, so that its callPackage supplies what they define.
 	isFixedPoint bool
 	// outer holds the sets that a scope's callPackage goes on to. They are no part of the scope.
@@ -67,8 +68,9 @@ func (s *search) inStack(set term, name string, how manner) []term {
 		return s.inPicked(set, name, how)
 	}
 	var probe probe
-	for i := len(st.layers) - 1; i >= 0 && !probe.isDone; i-- {
-		probe.add(st.layers[i].body, s.inLayer(st, st.layers[i], name, how))
+	layers := st.layersFor(name)
+	for i := len(layers) - 1; i >= 0 && !probe.isDone; i-- {
+		probe.add(layers[i].body, s.inLayer(st, layers[i], name, how))
 	}
 	if st.isFixedPoint && isFiller(name) && !probe.isDone {
 		// prev.callPackage, too, takes its arguments from the final set.
@@ -236,7 +238,7 @@ func (s *search) inBase(set term, name string, how manner) []term {
 
 // defines reports whether some layer of a stack is written to have a name.
 func (s *search) defines(st *stack, name string) bool {
-	return slices.ContainsFunc(st.layers, func(l layer) bool {
+	return slices.ContainsFunc(st.layersFor(name), func(l layer) bool {
 		body, _ := l.body.Node.(nixparse.Expr)
 		return body != nil && slices.ContainsFunc(origin.Parts(body), func(set *nixparse.Set) bool { return l.body.File.Member(set, name) != nil })
 	})

@@ -126,6 +126,26 @@ var shapes = map[string]shape{
 		"gpu<i>.nix": "{ pkgs }:\nlet\n  gpu = { inherit (pkgs.cudaPackages_12_8) cudnn; };\n  pin = p: p.override gpu;\nin\n" +
 			"pin (pkgs.callPackage ./p<i> { })\n",
 	},
+	"files-overridden-by-import": {
+		"pkgs/p<i>.nix":  cudaPackage,
+		"default.nix":    "{ pkgs }: {\n«  p<i> = pkgs.callPackage ./pkgs/p<i>.nix { };\n»}",
+		"gpu/gpu<i>.nix": "{ pkgs }: (import ../. { inherit pkgs; }).p<i>.override { inherit (pkgs.cudaPackages_12_8) cudnn; }\n",
+	},
+	"files-overridden-by-overlays": {
+		"pkgs/p<i>.nix": cudaPackage,
+		"default.nix": "import <nixpkgs> { overlays = [\n  (final: prev: {\n«    p<i> = final.callPackage ./pkgs/p<i>.nix { };\n»  })\n" +
+			"«  (import ./gpu/gpu<i>.nix)\n»]; }",
+		"gpu/gpu<i>.nix": "final: prev: { p<i> = prev.p<i>.override { inherit (final.cudaPackages_12_8) cudnn; }; }\n",
+	},
+	"files-cuda-handed-on": {
+		"p<i>/default.nix": cudaPackage,
+		"all.nix":          "{ stdenv, cudnn }: {\n«  p<i> = import ./p<i> { inherit stdenv cudnn; };\n»}",
+	},
+	"files-own-cudnn": {
+		"p<i>/default.nix": "{ stdenv, cudnn }: [ stdenv.lib \"${cudnn}/include\" ]\n",
+		"all.nix": "{ pkgs }:\nlet cudnn = pkgs.stdenv.mkDerivation { name = \"cudnn\"; }; in {\n" +
+			"«  p<i> = pkgs.callPackage ./p<i> { inherit cudnn; };\n»}",
+	},
 	"files-from-a-root": {
 		"p<i>/default.nix": libPackage,
 		"all.nix":          "{ stdenv, zlib, root ? ./. }: {\n«  p<i> = import (root + \"/p<i>\") { inherit stdenv zlib; };\n»}",
