@@ -57,19 +57,20 @@ func (w *worker) fixAlone(path string) (d *draft) {
 	var file *rewrite.File
 	file, d.outcome = w.load(path)
 	d.change.Before = d.Source
+	w.fixesAlone, w.wantedOtherFile = true, false
 	for round := 0; file != nil; round++ {
 		found := w.examine(file, &d.outcome)
 		var fixes []*rewrite.Fix
 		var rule *rules.Rule
 		for _, rule = range fixingRules(found) {
-			if fixes = w.planAll(d, file, found, rule); len(fixes) > 0 {
+			if fixes = w.planAll(d, file, found, rule); len(fixes) > 0 || w.wantedOtherFile {
 				break
 			}
 		}
 		reachesOut := func(fix *rewrite.Fix) bool { return !slices.Equal(fix.Files(), []*rewrite.File{file}) }
-		if len(fixes) == 0 || slices.ContainsFunc(fixes, reachesOut) || round == maxRounds {
+		if len(fixes) == 0 || w.wantedOtherFile || slices.ContainsFunc(fixes, reachesOut) || round == maxRounds {
 			// The second phase holds all its trees at once, so a vast file joins only for a fix in hand.
-			d.joint = len(fixes) > 0 || len(file.Source) <= vastSource && len(found) > 0
+			d.joint = len(fixes) > 0 || w.wantedOtherFile || len(file.Source) <= vastSource && len(found) > 0
 			return d
 		}
 		var batch rewrite.Batch

@@ -100,6 +100,8 @@ type worker struct {
 	refused map[string]bool
 	// isolated is set while the rules get no other file, and lackedProject once they have asked for one.
 	isolated, lackedProject bool
+	// fixesAlone is set in the first phase of Fix, and wantedOtherFile once a fix there has asked to change another file.
+	fixesAlone, wantedOtherFile bool
 	turn
 }
 
@@ -245,6 +247,10 @@ func (v projectView) MentioningIf(word string, test func(text string) bool) []st
 
 func (v projectView) Locked(path string, rule *rules.Rule) string {
 	switch {
+	case v.fixesAlone && path != v.current:
+		// The second phase plans the fix anew, so the rest of this plan would be wasted.
+		v.wantedOtherFile = true
+		return "that file waits for the second phase"
 	case v.refused[path]:
 		return "a fix failed in that file"
 	case v.named()[path]:
