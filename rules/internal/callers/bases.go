@@ -49,7 +49,7 @@ func split(file *origin.File, e nixparse.Expr) (base nixparse.Expr, tail pathTex
 // isRootFolder reports whether an expression is /., which turns the string that is added to it into a path.
 func isRootFolder(file *origin.File, e nixparse.Expr) bool { return file.Text(e) == "/." }
 
-// basesOf returns the paths that an expression may be. Where it cannot tell, the path is floating;
+// basesOf returns the paths that an expression may be. Where it cannot tell, the path has an unknown start;
 // what is known to lie outside the project is left out.
 func (f *Finder) basesOf(file *origin.File, e nixparse.Expr) []pathText {
 	return f.traceBase(e, func(t *backTrace) { t.value(file, e, nil) })
@@ -66,8 +66,9 @@ func (f *Finder) foldersOf(file *origin.File, use folderUse) []pathText {
 	})
 }
 
-// traceBase remembers the paths that a trace leads to. Tracing asks for callers, whose paths may
-// have bases in turn. Those are traced without their callers, which keeps the search from going in circles.
+// traceBase returns the paths that a trace leads to, and remembers them. To know root in `root + "/a.nix"`
+// it asks who calls the file, and such a caller may build its path from a root too. That second root is
+// traced without asking for callers, or the search could go in circles.
 func (f *Finder) traceBase(n nixparse.Node, start func(*backTrace)) []pathText {
 	f.forgetOldEdition()
 	key := tracedNode{n, f.tracingBase}
@@ -89,10 +90,11 @@ type baseSearch struct {
 	finder    *Finder
 	local     bool
 	stepsLeft int
-	// functions is handed from one trace to the next, so that all share its bound.
+	// functions are those whose callers have been asked for. All the traces for one base share maxFunctions.
 	functions []*nixparse.Lambda
 }
 
+// anywhere is a path of which nothing is known.
 var anywhere = pathText{floating: true}
 
 func (s *baseSearch) trace(start func(*backTrace)) []pathText {
@@ -114,6 +116,7 @@ func (s *baseSearch) trace(start func(*backTrace)) []pathText {
 	return texts
 }
 
+// textsOf returns the paths that one source may be, which is none for what is no path or lies outside the project.
 func (s *baseSearch) textsOf(found source) []pathText {
 	file := found.file
 	if e, ok := found.node.(nixparse.Expr); ok {

@@ -75,12 +75,12 @@ type calledFunction struct {
 type Finder struct {
 	Project
 	paths map[string]*pathIndex
-	// traced holds for one edition of the project.
+	// traced is thrown away when the project's Edition is no longer the one noted here.
 	traced  traced
 	edition int
 	// tracingBase is set while the callers are asked for the start of a path.
 	tracingBase bool
-	// variablesLeft is what Arguments may still follow.
+	// variablesLeft counts down from maxVariables during one call of Arguments.
 	variablesLeft int
 }
 
@@ -89,7 +89,7 @@ type traced struct {
 	calls map[tracedNode][]Call
 	bases map[tracedNode][]pathText
 	names map[string]*nameUses
-	// latestNames is the latest answer of namesOf.
+	// latestNames is the latest answer of namesOf: a file's path, and those through links.
 	latestNames []string
 	// overrides holds the overrides by an attribute that they pass.
 	overrides map[string]*overrideList
@@ -101,7 +101,8 @@ type traced struct {
 	loadLists   map[loadQuery]*loadList
 }
 
-// tracedNode keeps apart the rougher answers that are given while tracingBase is set.
+// tracedNode is the key of an answer about a node. While the start of a path is being traced, further
+// such starts count as unknown, so those answers are less exact and are stored apart.
 type tracedNode struct {
 	node        nixparse.Node
 	tracingBase bool

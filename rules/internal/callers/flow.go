@@ -12,12 +12,14 @@ import (
 // A function is followed forwards, from where it is written to wherever its value goes. On the
 // way it gets wrapped, in a file, another function, a set or a list, and unwrapped again. A route
 // is the steps that lead from the value in hand back to a call of the function, and the call is
-// found when the last one, always stepApply, is taken.
+// found when the last one, always stepApply, is taken. For a file `{ f = x: …; }`, the route from
+// its path is import, select f, apply.
 type route struct {
 	steps string
 	// shared is set once the value has merged with others, as in an if or a function's argument.
 	shared bool
-	// weak is set for a path that is more likely data than code, such as ./. in its own folder.
+	// weak is set for a path that is more likely data than code, such as ./. in its own folder. Until
+	// something imports it, it is no obstacle to a fix if it goes out of view.
 	weak bool
 }
 
@@ -35,6 +37,7 @@ const (
 
 func stepAttribute(name string) string { return "." + name + "/" }
 
+// after takes a step, if the route starts with it.
 func (r route) after(step string) (route, bool) {
 	rest, ok := strings.CutPrefix(r.steps, step)
 	r.steps = rest
@@ -42,6 +45,7 @@ func (r route) after(step string) (route, bool) {
 	return r, ok
 }
 
+// before adds the step that undoes one more wrapping.
 func (r route) before(step string) route {
 	r.steps = step + r.steps
 	return r
@@ -64,17 +68,20 @@ func (r route) afterAttribute() (name string, rest route, ok bool) {
 // exit is a file whose value holds the function, with the steps from that value to a call.
 type exit struct{ path, steps string }
 
+// flow is one forward search. With local set it stays within its file.
 type flow struct {
 	finder *Finder
 	calls  []Call
 	ends   []routeEnd
 	exits  []exit
-	keys   []string
-	seen   map[nixparse.Node][]route
-	local  bool
-	depth  int
+	// keys are the names of the attributes that loops have taken the value from.
+	keys  []string
+	seen  map[nixparse.Node][]route
+	local bool
+	depth int
 }
 
+// lose records that the function goes out of view at a node.
 func (s *flow) lose(file *origin.File, n nixparse.Node, r route) {
 	if !r.weak {
 		s.calls = append(s.calls, Call{Kind: Opaque, File: file, Node: n, stepsLeft: r.steps})
@@ -84,7 +91,7 @@ func (s *flow) lose(file *origin.File, n nixparse.Node, r route) {
 	}
 }
 
-// follow goes on from a node whose value is at the start of the route.
+// follow looks at what the code around a node does with its value, from which the route leads to a call.
 func (s *flow) follow(file *origin.File, n nixparse.Node, r route) {
 	earlier := s.seen[n]
 	if slices.Contains(earlier, r) {
@@ -174,7 +181,7 @@ func (s *flow) leave(file *origin.File, r route) {
 	}
 }
 
-// enter goes on from a path to the file that the route leads out of.
+// enter goes on in a file that names the one in hand, from the expression that holds the path.
 func (s *flow) enter(file *origin.File, ref pathRef, r route) {
 	next := route{steps: stepImport + r.steps, shared: r.shared || ref.shared, weak: ref.weak}
 	switch {
@@ -234,6 +241,7 @@ func (s *flow) bind(file *origin.File, binding nixparse.Binding, path []*nixpars
 	set, isSet := binding.Parent().(*nixparse.Set)
 	switch {
 	case !isSet, last == "src" && strings.HasPrefix(r.steps, stepImport):
+		// A let hands nothing on but by its variables, and a path that is a src is copied, not imported.
 	case !set.OldLet:
 		s.follow(file, set, r.before(stepAttribute(path[0].Name)))
 	case path[0].Name == "body":

@@ -104,7 +104,7 @@ func (f *Finder) loadsPassing(query loadQuery) *loadList {
 		return list
 	}
 	list := &loadList{byPath: map[string][]Call{}}
-	for _, call := range f.loadedCalls(query.steps)[query.name] {
+	for _, call := range f.loadedCalls(query) {
 		for _, text := range f.basesOf(call.File, call.path) {
 			if text.computed || text.floating {
 				list.byPattern = append(list.byPattern, patternCall{call.Call, text})
@@ -120,38 +120,51 @@ func (f *Finder) loadsPassing(query loadQuery) *loadList {
 	return list
 }
 
-// loadedCalls returns the calls that some steps lead to from the project's loads, by the attributes that they pass.
-func (f *Finder) loadedCalls(steps string) map[string][]loadedCall {
-	if calls := f.traced.loadedCalls[steps]; calls != nil {
-		return calls
+// loadedCalls returns the calls of loads that a query asks for.
+func (f *Finder) loadedCalls(query loadQuery) []loadedCall {
+	loads := f.loads()
+	if f.traced.loadedCalls[query.steps] == nil {
+		f.traced.loadedCalls[query.steps] = f.callsOfLoads(loads, query.steps)
 	}
+	// A callPackage under a name of the project's own is found only in the files that hold the argument's name.
+	var further []load
+	for _, file := range f.MentioningIf(query.name, mayHaveOwnLoader) {
+		further = appendLoads(further, file)
+	}
+	return slices.Concat(f.traced.loadedCalls[query.steps][query.name], f.callsOfLoads(further, query.steps)[query.name])
+}
+
+// callsOfLoads returns the calls that some steps lead to from what is loaded, by the attributes that they pass.
+func (f *Finder) callsOfLoads(loads []load, steps string) map[string][]loadedCall {
 	calls := map[string][]loadedCall{}
-	for _, l := range f.loads() {
-		search := flow{finder: f, local: true}
-		search.follow(l.file, l.path, route{steps: stepImport + steps})
-		for done := 0; done < len(search.calls); done++ {
-			switch call := search.calls[done]; {
-			case call.Args != nil:
-				for name := range f.namesPassed(call) {
-					calls[name] = append(calls[name], loadedCall{call, l.path})
-				}
-			case call.Kind == Filled:
-				// `callPackage path` is put aside, and gets its set later.
-				known := len(search.calls)
-				search.follow(l.file, call.Node, route{steps: stepApply})
-				for i := known; i < len(search.calls); i++ {
-					if search.calls[i].Kind == Direct {
-						search.calls[i].Kind = Filled
-					}
-				}
+	for _, l := range loads {
+		for _, call := range f.callsOfLoad(l, steps) {
+			for name := range f.namesPassed(call) {
+				calls[name] = append(calls[name], loadedCall{call, l.path})
 			}
 		}
 	}
-	f.traced.loadedCalls[steps] = calls
 	return calls
 }
 
-// loads returns every load of the project.
+// callsOfLoad returns those calls within the load's file that have an argument.
+func (f *Finder) callsOfLoad(l load, steps string) []Call {
+	search := flow{finder: f, local: true}
+	search.follow(l.file, l.path, route{steps: stepImport + steps})
+	first := len(search.calls)
+	for _, call := range search.calls[:first] {
+		if call.Kind == Filled && call.Args == nil {
+			// `callPackage path` is put aside, and gets its set later.
+			search.follow(l.file, call.Node, route{steps: stepApply})
+		}
+	}
+	for i := first; i < len(search.calls); i++ {
+		search.calls[i].Kind = Filled
+	}
+	return slices.DeleteFunc(search.calls, func(call Call) bool { return call.Args == nil })
+}
+
+// loads returns the loads of every file that holds one of the loaders.
 func (f *Finder) loads() []load {
 	if f.traced.loads != nil {
 		return f.traced.loads

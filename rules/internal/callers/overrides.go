@@ -71,6 +71,7 @@ func packageName(file string) string {
 	return path.Base(path.Dir(file))
 }
 
+// overrideSearch follows a package forwards, from the calls that make it to the places that override it.
 type overrideSearch struct {
 	finder      *Finder
 	calls       []Call
@@ -151,7 +152,8 @@ func (s *overrideSearch) overridesArgument(file *origin.File, call *nixparse.App
 	return ok && isOverriding(body) && slices.ContainsFunc(function.WholeUses(), func(use nixparse.Node) bool { return use.Parent() == body.Func })
 }
 
-// selected goes on where the rest of a selection's path is taken from the package.
+// selected looks at the attributes that are selected from the package: `.override` is a call, and what that
+// or `.overrideAttrs` returns can be overridden again.
 func (s *overrideSearch) selected(file *origin.File, selection *nixparse.Select, rest []*nixparse.Attr, shared bool) {
 	if len(rest) == 0 {
 		s.follow(file, selection, shared)
@@ -170,6 +172,7 @@ func (s *overrideSearch) selected(file *origin.File, selection *nixparse.Select,
 	}
 }
 
+// bound goes on from a name that a let or a set gives to the package: to its uses as a variable, and to other files.
 func (s *overrideSearch) bound(file *origin.File, name *nixparse.Attr, shared bool) {
 	if s.definitions[name] || name.Dynamic {
 		return
@@ -225,7 +228,7 @@ func (e export) mayBeTakenBy(use nameUse) bool {
 
 // nameUses are the places in the project where a package may go by one name.
 type nameUses struct {
-	// definitions export something of the project's making.
+	// definitions are the attributes of that name whose value the project builds.
 	definitions []*nixparse.Attr
 	taken       []nameUse
 }
@@ -278,6 +281,7 @@ func isExport(name *nixparse.Attr) bool {
 	return ok && !isPassed(set)
 }
 
+// isPassed reports whether a set is the argument of a function that may do anything with it.
 func isPassed(set *nixparse.Set) bool {
 	call, ok := origin.Around(set).Parent().(*nixparse.Apply)
 	return ok && !passesOn(origin.FunctionName(call))

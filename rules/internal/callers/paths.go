@@ -11,7 +11,8 @@ import (
 
 // pathRef is an expression whose value is, or may be, the path of a file.
 type pathRef struct {
-	node         nixparse.Expr
+	node nixparse.Expr
+	// shared is set if it may be the path of other files too, and weak if it is more likely data than code.
 	shared, weak bool
 	// listed is set if the value is a list that holds the path.
 	listed bool
@@ -39,7 +40,8 @@ func (f *Finder) pathsTo(file *origin.File, target string) []pathRef {
 	return refs
 }
 
-// namesOf returns a path, and those that lead to it through links. It is asked of one path for each referrer in turn.
+// namesOf returns a path, and those that lead to it through links. The same path is asked about for
+// each of its referrers in turn, so the latest answer is kept.
 func (f *Finder) namesOf(target string) []string {
 	f.forgetOldEdition()
 	if len(f.traced.latestNames) == 0 || f.traced.latestNames[0] != target {
@@ -48,7 +50,7 @@ func (f *Finder) namesOf(target string) []string {
 	return f.traced.latestNames
 }
 
-// appendRefs adds the expressions that may be one very path.
+// appendRefs adds the expressions of a file that may evaluate to the absolute path name.
 func (f *Finder) appendRefs(refs []pathRef, index *pathIndex, name string) []pathRef {
 	isOwnFolder := len(index.file.Path) > len(name) && index.file.Path[len(name)] == '/' && strings.HasPrefix(index.file.Path, name)
 	for _, ref := range index.exact[name] {
@@ -117,12 +119,13 @@ func (index *pathIndex) fits(text pathText, name string) bool {
 	return starts && ends && (strings.Count(strings.TrimPrefix(middle, "/"), "/") <= text.slashes || index.spells(middle))
 }
 
-// knowsFolder reports whether the file lies in a folder or names it. Only those are tried as the base of a vague path.
+// knowsFolder reports whether the file lies in a folder or names it. `dir + "/${name}"` with an unknown dir
+// would fit every file of the project, so only such folders are tried as dir.
 func (index *pathIndex) knowsFolder(dir string) bool {
 	return strings.HasPrefix(index.file.Path, dir+"/") || len(index.exact[dir]) > 0
 }
 
-// takesIn reports whether the use of a folder takes in a file.
+// takesIn reports whether listFilesRecursive or packagesFromDirectoryRecursive, given a folder, comes to a file.
 func (f *Finder) takesIn(index *pathIndex, use folderUse, folder pathText, file string) bool {
 	if folder.floating && (folder.prefix == "" || folder.isVague()) || !folder.floating && !strings.HasPrefix(file, folder.prefix) {
 		return false

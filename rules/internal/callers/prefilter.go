@@ -1,8 +1,11 @@
 package callers
 
 import (
+	"slices"
 	"strings"
 	"unicode"
+
+	"tflint/rules/internal/origin"
 )
 
 // These tests of a file's text spare most files from being parsed. Each may pass a file that it need not.
@@ -29,6 +32,16 @@ func mayOverrideIndirectly(text string) bool {
 
 // loaders are the words of which a file with a load holds one.
 var loaders = []string{"import", "callPackage", "callPackages", "callPackageWith", "callPackagesWith", "newScope"}
+
+// mayHaveOwnLoader reports whether a text has a name like callCudaPackage.
+func mayHaveOwnLoader(text string) bool {
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		if origin.IsCallPackage(word) && !slices.Contains(loaders, word) {
+			return true
+		}
+	}
+	return false
+}
 
 // mayLoadUnknownPath reports whether a text has a loader where code could stand, before anything but
 // a plain path or a function.

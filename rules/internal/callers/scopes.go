@@ -52,7 +52,7 @@ type routeEnd struct {
 	steps string
 }
 
-// settingWays gives the ways that show in the last names under which a function is wrapped.
+// settingWays tells the way from the end of a route: `.nixpkgs/.overlays/e/a/` is an element of nixpkgs.overlays.
 var settingWays = []struct {
 	steps string
 	way   Way

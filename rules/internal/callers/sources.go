@@ -29,7 +29,8 @@ const (
 	holder                     // a call of callPackage, from whose result the value is selected
 )
 
-// want is what remains to be done with the value in hand to get the one that is traced.
+// want is what remains to be done with the expression in hand to get the value that is traced.
+// Tracing `(import ./a.nix x).b` comes to ./a.nix with three wants: import it, apply that, select b.
 type want struct {
 	action action
 	// name is that of the attribute; it is empty if that is computed.
@@ -65,7 +66,7 @@ type backTrace struct {
 	// functions are those whose callers have been asked for.
 	functions []*nixparse.Lambda
 	sources   []source
-	// wants makes equal wants one pointer, so that a visit can be known again.
+	// wants interns the wants, so that visited can compare two chains of them by pointer.
 	wants   map[want]*want
 	visited map[visit]bool
 }
@@ -96,7 +97,8 @@ func (t *backTrace) add(kind sourceKind, file *origin.File, n nixparse.Node) {
 	t.sources = append(t.sources, source{kind, file, n})
 }
 
-// giveUp ends the trace at a node. The last thing that is wanted of it says what the value goes by.
+// giveUp ends the trace at a node whose value is out of view. If the last want selects an attribute,
+// as in `unknown.magma`, the value at least has that name. It returns false, for "not sure to be there".
 func (t *backTrace) giveUp(file *origin.File, n nixparse.Node, w *want) bool {
 	for w != nil && w.next != nil {
 		w = w.next
@@ -172,7 +174,8 @@ func isPartOfNixpkgs(file *origin.File, e nixparse.Expr) bool {
 	return value.Is() || value.Is("lib") || value.IsPythonSet() || isCUDASet
 }
 
-// within takes the first of the wants from a literal or an operation.
+// within meets the first want from a literal or an operation: it selects from a set, enters a function's
+// body, takes a list's elements or opens a path's file.
 func (t *backTrace) within(file *origin.File, e nixparse.Expr, w *want) bool {
 	switch e := e.(type) {
 	case *nixparse.Set:
@@ -221,6 +224,7 @@ func (t *backTrace) builtImport(file *origin.File, e nixparse.Expr, w *want) boo
 	return false
 }
 
+// members traces the attribute of a set that a want selects, or all of them if its name is computed.
 func (t *backTrace) members(file *origin.File, set *nixparse.Set, w *want) bool {
 	if w.name != "" {
 		member := file.Member(set, w.name)
@@ -310,93 +314,6 @@ func (t *backTrace) variable(file *origin.File, ref nixparse.Node, w *want) bool
 	}
 	t.visited[visit{decl, w}] = found
 	return found
-}
-
-// parameter traces the whole argument of a function.
-func (t *backTrace) parameter(file *origin.File, lambda *nixparse.Lambda, w *want) bool {
-	if w == nil && lambda.Formals != nil {
-		t.add(written, file, lambda.Formals)
-	}
-	found := true
-	for _, call := range t.callsOf(file, lambda) {
-		if !t.argument(call, w) {
-			found = false
-			if call.Args == nil && !call.isLoop() {
-				t.giveUp(file, lambda.Param, w)
-			}
-		}
-	}
-	return found
-}
-
-func (t *backTrace) formal(file *origin.File, lambda *nixparse.Lambda, formal *nixparse.Formal, w *want) bool {
-	fromArgument := t.want(want{action: selectAttribute, name: formal.Name, file: file, node: formal, next: w})
-	found := true
-	for _, call := range t.callsOf(file, lambda) {
-		if t.argument(call, fromArgument) {
-			continue
-		}
-		hasDefault := formal.Default != nil
-		if !hasDefault || !t.value(file, formal.Default, w) {
-			found = false
-		}
-		switch {
-		case call.Kind == Direct, call.isLoop(), call.Kind == Assumed && hasDefault:
-		case call.Kind == Opaque && w == nil && !isFileFunction(lambda):
-			// Only callPackage would choose the value by its name.
-			t.add(untraced, file, formal)
-		default:
-			t.giveUp(file, formal, fromArgument)
-		}
-	}
-	return found
-}
-
-// argument traces what a call passes.
-func (t *backTrace) argument(call Call, w *want) bool {
-	if l, ok := call.loop(); ok {
-		element := want{action: takeElement, file: call.File, node: call.Node, next: w}
-		if l.overSet {
-			element.action = selectAttribute
-		}
-		t.value(call.File, l.collection, t.want(element))
-		return false
-	}
-	return call.Args != nil && t.value(call.File, call.Args, w)
-}
-
-// isFileFunction reports whether a function is the value of its file, or the result of one that is.
-func isFileFunction(lambda *nixparse.Lambda) bool {
-	for n := lambda.Parent(); n != nil; n = n.Parent() {
-		switch n.(type) {
-		case *nixparse.Paren, *nixparse.Let, *nixparse.With, *nixparse.Assert, *nixparse.Lambda:
-		default:
-			return false
-		}
-	}
-	return true
-}
-
-func (t *backTrace) callsOf(file *origin.File, lambda *nixparse.Lambda) []Call {
-	f := t.finder
-	if !slices.Contains(t.functions, lambda) {
-		if t.local || len(t.functions) == maxFunctions {
-			return []Call{{Kind: Opaque, File: file, Node: lambda}}
-		}
-		t.functions = append(t.functions, lambda)
-	}
-	f.forgetOldEdition()
-	key := tracedNode{lambda, f.tracingBase}
-	calls, known := f.traced.calls[key]
-	if !known {
-		calls = f.Calls(file, lambda)
-		if f.tracingBase {
-			// A loader's own `dir + "/${name}"` fits its own file for as long as dir is unknown, and would keep it unknown.
-			calls = slices.DeleteFunc(calls, func(call Call) bool { return call.IsGuess })
-		}
-		f.traced.calls[key] = calls
-	}
-	return calls
 }
 
 // call traces the result of a call.
