@@ -127,12 +127,10 @@ func (a *Analysis) DerivationOf(n nixparse.Node) *Derivation {
 			}
 		}
 	}
-	for ; n != nil; n = n.Parent() {
-		if d := c.byPart[n]; d != nil {
-			return d
-		}
+	if len(c.byPart) == 0 {
+		return nil
 	}
-	return nil
+	return c.byPart[a.File.Nearest(n, "derivation", func(n nixparse.Node) bool { return c.byPart[n] != nil })]
 }
 
 // ExtentOf returns the code that belongs with a node: the parts of its derivation, or else the whole file.

@@ -17,7 +17,7 @@ func (a *Analysis) hasFallback(u AttributeUse) bool {
 	if selection, ok := u.Parent().(*nixparse.Select); ok && selection.Default != nil && selection.Subject != u.Node && a.Status(u) == catalog.Missing {
 		return true
 	}
-	for n := u.Node; n.Parent() != nil; n = n.Parent() {
+	for n := a.nearestBranch(u.Node); n != nil; n = a.nearestBranch(n.Parent()) {
 		if selection, ok := n.Parent().(*nixparse.Select); ok && selection.Default == n && a.finds(selection.Subject, selection.Path, u) == origin.Surely {
 			return true
 		}
@@ -28,6 +28,14 @@ func (a *Analysis) hasFallback(u AttributeUse) bool {
 		}
 	}
 	return false
+}
+
+// nearestBranch returns the nearest node, from n up, that is evaluated only under a condition or as a default.
+func (a *Analysis) nearestBranch(n nixparse.Node) nixparse.Node {
+	return a.File.Nearest(n, "branch", func(n nixparse.Node) bool {
+		selection, ok := n.Parent().(*nixparse.Select)
+		return ok && selection.Default == n || len(guard.On(n)) > 0
+	})
 }
 
 // fails reports whether a condition is a test for an attribute, and is known not to hold on the target.

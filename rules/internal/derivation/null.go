@@ -51,7 +51,7 @@ func (a *Analysis) isSwitch(ref nixparse.Node) bool {
 		return false
 	}
 	test, _ := guard.NullTest(a.File, variable)
-	return test != nil && guard.AssertionOf(test) == nil
+	return test != nil && guard.AssertionOf(a.File, test) == nil
 }
 
 // MayPassNull reports whether a use of a package of that nullness may hand on a null.

@@ -179,7 +179,7 @@ func (a *Analysis) SharedLists() []SharedList {
 	elements := map[*nixparse.Assign][]OutputUse{}
 	for _, use := range a.OutputUses() {
 		// Where all the uses of a list agree on a path, that is the use of each element.
-		if list := usage.NamedListOf(use.Expr); list != nil && use.Kind != usage.Path && use.Kind != usage.Root {
+		if list := usage.NamedListOf(a.File, use.Expr); list != nil && use.Kind != usage.Path && use.Kind != usage.Root {
 			if elements[list] == nil {
 				lists = append(lists, list)
 			}

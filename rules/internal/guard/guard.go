@@ -51,17 +51,17 @@ func IsConditional(call *nixparse.Apply) bool {
 
 // UnderCUDA reports whether n is evaluated only when a flag such as cudaSupport is on.
 func UnderCUDA(file *origin.File, n nixparse.Node) bool {
-	return under(file, n, func(n nixparse.Node) bool { return needsCUDA(file, n) }, map[*scope.Binding]bool{})
+	return under(file, n, "under CUDA", func(n nixparse.Node) bool { return needsCUDA(file, n) }, map[*scope.Binding]bool{})
 }
 
 // IsAlwaysBuilt reports whether n goes into the derivation whatever its flags say.
 func IsAlwaysBuilt(file *origin.File, n nixparse.Node) bool {
-	return !under(file, n, func(n nixparse.Node) bool { return isAside(n) || len(On(n)) > 0 }, map[*scope.Binding]bool{})
+	return !under(file, n, "not always built", func(n nixparse.Node) bool { return isAside(n) || len(On(n)) > 0 }, map[*scope.Binding]bool{})
 }
 
 // IsBuiltWithoutCUDA reports whether n may go into the derivation while every flag for CUDA is off.
 func IsBuiltWithoutCUDA(file *origin.File, n nixparse.Node) bool {
-	return !under(file, n, func(n nixparse.Node) bool { return isAside(n) || needsCUDA(file, n) }, map[*scope.Binding]bool{})
+	return !under(file, n, "built only with CUDA", func(n nixparse.Node) bool { return isAside(n) || needsCUDA(file, n) }, map[*scope.Binding]bool{})
 }
 
 func needsCUDA(file *origin.File, n nixparse.Node) bool {
@@ -80,27 +80,23 @@ func isAside(n nixparse.Node) bool {
 	return false
 }
 
-// under reports whether every way to n leads through a node that shields it.
-func under(file *origin.File, n nixparse.Node, shields func(nixparse.Node) bool, seen map[*scope.Binding]bool) bool {
-	for ; n != nil; n = n.Parent() {
-		if shields(n) {
-			return true
-		}
-		assign, ok := n.(*nixparse.Assign)
-		if !ok {
-			continue
-		}
-		// A let binding is evaluated only by its uses.
-		if let, ok := assign.Parent().(*nixparse.Let); ok {
-			binding := file.Scopes.Declared(let, assign.Path[0].Name)
-			if binding == nil || seen[binding] {
-				return true
-			}
-			seen[binding] = true
-			return !slices.ContainsFunc(file.Scopes.Uses(binding), func(use nixparse.Node) bool { return !under(file, use, shields, seen) })
-		}
+// under reports whether every way to n leads through a node that shields it. The question names that test.
+func under(file *origin.File, n nixparse.Node, question string, shields func(nixparse.Node) bool, seen map[*scope.Binding]bool) bool {
+	n = file.Nearest(n, question, func(n nixparse.Node) bool {
+		_, isAssign := n.(*nixparse.Assign)
+		_, inLet := n.Parent().(*nixparse.Let)
+		return isAssign && inLet || shields(n)
+	})
+	if n == nil || shields(n) {
+		return n != nil
 	}
-	return false
+	// A let binding is evaluated only by its uses.
+	binding := file.Scopes.Declared(n.Parent(), origin.NameGivenBy(n).Name)
+	if binding == nil || seen[binding] {
+		return true
+	}
+	seen[binding] = true
+	return !slices.ContainsFunc(file.Scopes.Uses(binding), func(use nixparse.Node) bool { return !under(file, use, question, shields, seen) })
 }
 
 func impliesCUDA(file *origin.File, c Condition, depth int) bool {

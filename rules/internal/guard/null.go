@@ -62,13 +62,16 @@ func selectsByNull(file *origin.File, use nixparse.Node, aliases int) nixparse.E
 }
 
 // AssertionOf returns the assertion whose condition holds n, or nil.
-func AssertionOf(n nixparse.Node) *nixparse.Assert {
-	for ; n.Parent() != nil; n = n.Parent() {
-		if assert, ok := n.Parent().(*nixparse.Assert); ok && assert.Cond == n {
-			return assert
-		}
+func AssertionOf(file *origin.File, n nixparse.Node) *nixparse.Assert {
+	condition := file.Nearest(n, "asserted", func(n nixparse.Node) bool {
+		assert, ok := n.Parent().(*nixparse.Assert)
+		return ok && assert.Cond == n
+	})
+	if condition == nil {
+		return nil
 	}
-	return nil
+	assert, _ := condition.Parent().(*nixparse.Assert)
+	return assert
 }
 
 // assertions takes tests whose outcome is settled out of the assertions that hold them.
@@ -107,7 +110,7 @@ func (a *assertions) note(test nixparse.Expr, holds bool) {
 		return
 	}
 	a.settled[test] = holds
-	if assert := AssertionOf(test); assert != nil && !slices.Contains(a.asserts, assert) {
+	if assert := AssertionOf(a.file, test); assert != nil && !slices.Contains(a.asserts, assert) {
 		a.asserts = append(a.asserts, assert)
 	}
 }

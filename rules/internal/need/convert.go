@@ -142,7 +142,7 @@ func (c *conversion) convertFunction(fix *rewrite.Fix, fn callers.Function, isFi
 func (c *conversion) dropAgreements(edit rewrite.Editor, fn callers.Function, uses []nixparse.Node) []nixparse.Node {
 	dropped := map[*nixparse.Assert]bool{}
 	for _, use := range uses {
-		assert := guard.AssertionOf(use)
+		assert := guard.AssertionOf(fn.File, use)
 		if assert == nil || guard.SelectsByNull(fn.File, use) == nil || !strings.Contains(fn.File.Text(assert.Cond), ".cudatoolkit") {
 			continue
 		}
@@ -153,7 +153,7 @@ func (c *conversion) dropAgreements(edit rewrite.Editor, fn callers.Function, us
 			dropped[assert] = true
 		}
 	}
-	return slices.DeleteFunc(uses, func(use nixparse.Node) bool { return dropped[guard.AssertionOf(use)] })
+	return slices.DeleteFunc(uses, func(use nixparse.Node) bool { return dropped[guard.AssertionOf(fn.File, use)] })
 }
 
 // checkUse refuses a use whose meaning rests on the argument being null.
@@ -164,7 +164,7 @@ func (c *conversion) checkUse(fn callers.Function, use nixparse.Node) error {
 	isNull := byDefault != nil && name != "cudatoolkit" && file.IsNone(byDefault)
 	isNullWithoutCUDA := isNull && c.hasCUDAFlag(fn)
 	// In an assertion a test selects nothing, and can stay unless a build without CUDA passed by it.
-	if test := guard.SelectsByNull(file, use); test != nil && (guard.AssertionOf(test) == nil || isNullWithoutCUDA) {
+	if test := guard.SelectsByNull(file, use); test != nil && (guard.AssertionOf(file, test) == nil || isNullWithoutCUDA) {
 		c.tested[fn] = true
 		if !guard.UnderCUDA(file, test) {
 			return fmt.Errorf("the null test at %s makes `%s` a switch; give the package a flag for that, then fix again", c.Where(file, test), name)

@@ -56,7 +56,7 @@ func (w *pinWalk) follow(file *origin.File, use nixparse.Node, isVersion bool) e
 		switch {
 		case isDownloadInput(file, n), isVersion && picksSource(n):
 			return fmt.Errorf("the version goes into a package or download of the project's own at %s, whose hash would not follow; move it by hand", where)
-		case isVersion && isDemand(n):
+		case isVersion && isDemand(file, n):
 			return fmt.Errorf("the assertion at %s tests this version; mend the two together by hand", where)
 		case !isVersion && isEntry(n) && w.listsVersions(file, n.Parent()):
 			return fmt.Errorf("it is one of several versions in the list at %s, which would become copies of one; choose them by hand", w.Where(file, n.Parent()))
@@ -156,7 +156,7 @@ func asksVersion(use nixparse.Node) bool {
 
 // isDemand reports whether n is a condition that can stop the evaluation: that of an assert, a throw,
 // meta.broken or one of a NixOS module's assertions.
-func isDemand(n nixparse.Node) bool {
+func isDemand(file *origin.File, n nixparse.Node) bool {
 	throws := func(e nixparse.Expr) bool {
 		call, ok := origin.Result(e).(*nixparse.Apply)
 		return ok && (origin.FunctionName(call) == "throw" || origin.FunctionName(call) == "abort")
@@ -171,7 +171,7 @@ func isDemand(n nixparse.Node) bool {
 	case *nixparse.Apply:
 		return strings.HasPrefix(origin.FunctionName(parent), "throwIf") && parent.Args[0] == n
 	}
-	return guard.AssertionOf(n) != nil
+	return guard.AssertionOf(file, n) != nil
 }
 
 // picksSource reports whether n is a derivation's source, or the computed name of an attribute, as in `hashes.${version}`.

@@ -232,10 +232,11 @@ func (r *request) byArgument(fix *rewrite.Fix, place Place, name string) error {
 		shadow = binding.Owner
 	}
 	var lambdas []*nixparse.Lambda
-	for n := at.Parent(); n != nil && n != shadow; n = n.Parent() {
-		if lambda, ok := n.(*nixparse.Lambda); ok && lambda.Formals != nil {
-			lambdas = append(lambdas, lambda)
+	for lambda := functionAround(file, at); lambda != nil; lambda = functionAround(file, lambda) {
+		if shadow != nil && lambda.Span().Contains(shadow.Span()) {
+			break
 		}
+		lambdas = append(lambdas, lambda)
 	}
 	slices.Reverse(lambdas)
 	if near := place.Near.Argument; near != nil {
@@ -262,6 +263,15 @@ func (r *request) byArgument(fix *rewrite.Fix, place Place, name string) error {
 	}
 	return cmp.Or(first, fmt.Errorf("no `%s` of nixpkgs is in scope at %s, and there is no argument list to add it to",
 		name, r.Where(file, place.At)))
+}
+
+// functionAround returns the nearest function with named arguments that holds n, or nil.
+func functionAround(file *origin.File, n nixparse.Node) *nixparse.Lambda {
+	lambda, _ := file.Nearest(n.Parent(), "function", func(n nixparse.Node) bool {
+		lambda, ok := n.(*nixparse.Lambda)
+		return ok && lambda.Formals != nil
+	}).(*nixparse.Lambda)
+	return lambda
 }
 
 func aliasOf(name string) string { return "nixpkgs" + strings.ToUpper(name[:1]) + name[1:] }

@@ -20,6 +20,7 @@ type File struct {
 	reaches  map[*scope.Binding]map[nixparse.Node]bool
 	// firstMet numbers definitions so that none uses one with a higher number, directly or not.
 	firstMet map[nixparse.Node]int
+	nearest  map[climb]nixparse.Node
 	depth    int
 }
 

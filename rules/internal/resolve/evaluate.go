@@ -32,7 +32,7 @@ type search struct {
 }
 
 // maxNesting bounds a chain of aliases or callers. Past it the way counts as lost.
-const maxNesting = 1000
+const maxNesting = 30_000
 
 // remember works out the terms of a node once. A cycle finds none, which adds no route.
 func (s *search) remember(file *origin.File, n nixparse.Node, workOut func() []term) []term {

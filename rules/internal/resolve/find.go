@@ -110,10 +110,14 @@ func (s *search) find(set term, name string, how manner) []term {
 		}
 		return terms
 	})
-	if !ok {
-		return []term{{kind: unlisted, at: set.at}}
+	switch {
+	case ok:
+		return terms
+	case set.at.Node == nil:
+		// A part of nixpkgs leads no deeper, and has no place at which the way could be said to be lost.
+		return s.look(set, name, how)
 	}
-	return terms
+	return []term{{kind: unlisted, at: set.at}}
 }
 
 func (s *search) look(set term, name string, how manner) []term {

@@ -16,10 +16,8 @@ type agreements map[*nixparse.Assign]Use
 
 // listed says what becomes of a list.
 func listed(file *origin.File, list nixparse.Expr, aliases int, known agreements) Use {
+	list = wholeList(file, list)
 	switch parent := list.Parent().(type) {
-	case *nixparse.Paren, *nixparse.With, *nixparse.Let, *nixparse.If, *nixparse.Operation, *nixparse.List:
-		e, _ := parent.(nixparse.Expr)
-		return listed(file, e, aliases, known)
 	case *nixparse.Apply:
 		switch name := origin.FunctionName(parent); {
 		case name == "makeLibraryPath":
@@ -30,8 +28,6 @@ func listed(file *origin.File, list nixparse.Expr, aliases int, known agreements
 			return Use{Kind: Path, Path: file.Of(parent.Args[0]).Text}
 		case name == "makeSearchPathOutput" && len(parent.Args) == 3:
 			return Use{Kind: Path, Path: file.Of(parent.Args[1]).Text, Getter: []string{file.Of(parent.Args[0]).Text}}
-		case keepsElements(parent):
-			return listed(file, parent, aliases, known)
 		case name == "concatStringsSep" && len(parent.Args) == 2 && isSeparator(file.Of(parent.Args[0])):
 			return Use{Kind: Root}
 		case mapperOf(parent, list) != nil:

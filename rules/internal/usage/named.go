@@ -16,34 +16,37 @@ type Consumer struct {
 }
 
 // NamedListOf returns the binding whose value is the list that an element is in, or nil.
-func NamedListOf(element nixparse.Expr) *nixparse.Assign {
+func NamedListOf(file *origin.File, element nixparse.Expr) *nixparse.Assign {
 	e := origin.Around(element)
 	switch parent := e.Parent().(type) {
 	case *nixparse.List:
-		return bindingOf(parent)
+		return bindingOf(file, parent)
 	case *nixparse.Apply:
 		if origin.FunctionName(parent) == "optional" && guard.IsConditional(parent) && parent.Args[1] == e {
-			return bindingOf(parent)
+			return bindingOf(file, parent)
 		}
 	}
 	return nil
 }
 
 // bindingOf returns the binding whose value holds all the elements of a list, or nil.
-func bindingOf(list nixparse.Expr) *nixparse.Assign {
-	for n := list.Parent(); ; n = n.Parent() {
-		switch n := n.(type) {
+func bindingOf(file *origin.File, list nixparse.Expr) *nixparse.Assign {
+	binding, _ := wholeList(file, list).Parent().(*nixparse.Assign)
+	return binding
+}
+
+// wholeList returns the outermost expression that holds all the elements of a list.
+func wholeList(file *origin.File, list nixparse.Expr) nixparse.Expr {
+	whole, _ := file.Nearest(list, "whole list", func(n nixparse.Node) bool {
+		switch parent := n.Parent().(type) {
 		case *nixparse.Paren, *nixparse.With, *nixparse.Let, *nixparse.If, *nixparse.Operation, *nixparse.List:
+			return false
 		case *nixparse.Apply:
-			if !keepsElements(n) {
-				return nil
-			}
-		case *nixparse.Assign:
-			return n
-		default:
-			return nil
+			return !keepsElements(parent)
 		}
-	}
+		return true
+	}).(nixparse.Expr)
+	return whole
 }
 
 // keepsElements reports whether a call gives the elements of its last argument, or some of them.
@@ -58,7 +61,7 @@ func Consumers(file *origin.File, list *nixparse.Assign) []Consumer {
 	seen := map[*nixparse.Assign]bool{list: true}
 	for queue := []*nixparse.Assign{list}; len(queue) > 0; queue = queue[1:] {
 		for _, name := range namesOf(file, queue[0]) {
-			if outer := bindingOf(name); outer == nil {
+			if outer := bindingOf(file, name); outer == nil {
 				consumers = append(consumers, Consumer{listed(file, name, 0, agreements{}), name})
 			} else if !seen[outer] {
 				seen[outer], queue = true, append(queue, outer)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -15,8 +16,13 @@ var smaller = flag.Int("smaller", 5_000, "the smaller of the two sizes in Benchm
 // BenchmarkScaling runs each shape at two sizes. The second should take about ten times as long.
 func BenchmarkScaling(b *testing.B) {
 	for _, name := range slices.Sorted(maps.Keys(shapes)) {
+		size := *smaller
+		// The parser takes 10,000 levels.
+		if strings.HasPrefix(name, "nested") {
+			size = min(size, 400)
+		}
 		for _, command := range []string{"check", "fix"} {
-			for _, n := range []int{*smaller, 10 * *smaller} {
+			for _, n := range []int{size, 10 * size} {
 				b.Run(fmt.Sprintf("%s/%s/%d", name, command, n), func(b *testing.B) {
 					job := shapes[name].tree(n).job()
 					for b.Loop() {

@@ -42,7 +42,8 @@ type draft struct {
 	// refused, once set, is why no fix may touch the file.
 	refused string
 	// unit links the files that must be written together; it is nil for the first of them.
-	unit *draft
+	unit   *draft
+	waited waited
 }
 
 func (w *worker) fixAlone(path string) (d *draft) {

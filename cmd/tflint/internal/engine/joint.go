@@ -54,6 +54,8 @@ type checked struct {
 	*draft
 	file  *rewrite.File
 	found []rules.Finding
+	// isDeep is set if the file lies at the end of a long chain of callers.
+	isDeep bool
 }
 
 // round makes the fixes of the first rule that has any, and reports whether there were some.
@@ -63,13 +65,20 @@ func (j *jointRounds) round() bool {
 		if d.joint && d.err == nil {
 			c := checked{draft: d, file: j.open(d.Path)}
 			j.safely(d, func() { c.found = j.examine(c.file, &d.outcome) })
+			c.countWaited()
 			files = append(files, c)
 		}
 	}
+	j.deepestFirst(files)
 	for _, rule := range rules.All() {
 		var batch rewrite.Batch
+		waiting := map[string]bool{}
 		for _, c := range files {
-			j.safely(c.draft, func() { j.gather(&batch, c, rule) })
+			if waiting[c.Path] {
+				c.waited = waited{rule, c.findingsOf(rule)}
+			} else {
+				j.safely(c.draft, func() { j.gather(&batch, c, rule, waiting) })
+			}
 		}
 		j.apply(&batch)
 		if j.takeBackFailed() || len(batch.Files()) > 0 {
@@ -80,13 +89,15 @@ func (j *jointRounds) round() bool {
 }
 
 // gather puts one file's fixes of a rule in the batch, and joins the files they touch into a unit.
-func (j *jointRounds) gather(batch *rewrite.Batch, c checked, rule *rules.Rule) {
+// Those that a fix at the end of a long chain touches wait for the next round.
+func (j *jointRounds) gather(batch *rewrite.Batch, c checked, rule *rules.Rule, waiting map[string]bool) {
 	for _, fix := range j.planAll(c.draft, c.file, c.found, rule) {
 		if !batch.Add(fix) {
 			continue
 		}
 		c.count(rule, 1)
 		for _, file := range fix.Files() {
+			waiting[file.Path] = waiting[file.Path] || c.isDeep
 			if other := j.byPath[file.Path]; other.first() != c.first() {
 				other.first().unit = c.first()
 			}

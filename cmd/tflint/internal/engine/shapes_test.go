@@ -96,6 +96,21 @@ var shapes = map[string]shape{
 	"derivations": oneFile("{ stdenv, cudatoolkit, cudnn }: {\n" +
 		"«  a<i> = stdenv.mkDerivation { name = \"p\"; buildInputs = [ cudatoolkit cudnn ]; };\n»}"),
 
+	"nested-lib":      oneFile("{ stdenv }:\n«{ a = stdenv.lib.id; b =\n»1«; }»"),
+	"nested-lets":     oneFile("{ stdenv }:\n«let a<i> = stdenv.lib.id; in\n»1"),
+	"nested-paths":    oneFile("{ cudaPackages }:\n«{ a = \"${cudaPackages.cudnn}/include\"; b =\n»1«; }»"),
+	"nested-renamed":  oneFile("{ cudaPackages }:\n«[ cudaPackages.cudaVersion\n»«]»"),
+	"nested-argument": oneFile("{ cudnn ? null }:\n«[ cudnn\n»«]»"),
+
+	"chain-lib": {
+		"p<i>.nix":    "{ stdenv }: [ stdenv.lib.id (import ./p<j>.nix { inherit stdenv; }) ]\n",
+		"default.nix": "{ stdenv }: import ./p0.nix { inherit stdenv; }\n",
+	},
+	"chain-cuda": {
+		"p<i>.nix":    "{ cudnn }: [ cudnn (import ./p<j>.nix { inherit cudnn; }) ]\n",
+		"default.nix": "{ cudnn }: import ./p0.nix { inherit cudnn; }\n",
+	},
+
 	"suppressions":        oneFile("{ stdenv }: [ stdenv.lib\n«  stdenv.lib # tflint-nix: ignore stdenv-lib\n»]"),
 	"suppressions-unused": oneFile("[\n«  # tflint-nix: ignore stdenv-lib\n  <i>\n»]"),
 	"suppressions-piled":  oneFile("{ stdenv }: [ stdenv.lib\n«  # tflint-nix: ignore stdenv-lib\n»  stdenv.lib\n]"),
