@@ -39,6 +39,8 @@ type want struct {
 	file *origin.File
 	node nixparse.Node
 	next *want
+	// behind counts the wants from next on.
+	behind int
 }
 
 type action uint8
@@ -57,6 +59,8 @@ func (w *want) is(action action) bool { return w != nil && w.action == action }
 const (
 	maxVisits    = 50_000
 	maxFunctions = 8
+	// Only a recursion piles up this many wants, and it would go on until the visits run out.
+	maxWants = 200
 )
 
 type backTrace struct {
@@ -84,6 +88,9 @@ func (f *Finder) sourcesOf(file *origin.File, e nixparse.Expr) []source {
 }
 
 func (t *backTrace) want(w want) *want {
+	if w.next != nil {
+		w.behind = w.next.behind + 1
+	}
 	if t.wants == nil {
 		t.wants = map[want]*want{}
 	}
@@ -131,7 +138,7 @@ func (t *backTrace) value(file *origin.File, e nixparse.Expr, w *want) bool {
 	if found, known := t.visited[visit{e, w}]; known {
 		return found
 	}
-	if len(t.visited) >= maxVisits {
+	if len(t.visited) >= maxVisits || w != nil && w.behind >= maxWants {
 		t.add(untraced, file, e)
 		return true
 	}
