@@ -7,11 +7,15 @@ import "slices"
 type slab[T any] struct {
 	chunk []T
 	used  int
+	// isReused is set from the second file on.
+	isReused bool
 }
 
 const (
-	firstChunk   = 8
+	firstChunk   = 4
 	largestChunk = 1 << 14
+	// A parser's first tree is often its only one, and is kept. Small chunks leave little of its memory unused.
+	largestChunkOfFirstTree = 1 << 6
 )
 
 func (s *slab[T]) one() *T {
@@ -23,10 +27,17 @@ func (s *slab[T]) one() *T {
 }
 
 func (s *slab[T]) grow(need int) {
-	s.chunk, s.used = make([]T, max(need, firstChunk, min(2*len(s.chunk), largestChunk))), 0
+	largest := largestChunkOfFirstTree
+	if s.isReused {
+		largest = largestChunk
+	}
+	// Unlike make, Grow tells how far the allocator has rounded the size up.
+	chunk := slices.Grow([]T(nil), max(need, firstChunk, min(2*len(s.chunk), largest)))
+	s.chunk, s.used = chunk[:cap(chunk)], 0
 }
 
 func (s *slab[T]) reset() {
+	s.isReused = s.chunk != nil
 	clear(s.chunk[:s.used])
 	s.used = 0
 }

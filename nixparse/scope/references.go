@@ -45,18 +45,31 @@ func (t *Table) References() []nixparse.Node {
 
 // Uses returns the references that resolve to b, in source order.
 func (t *Table) Uses(b *Binding) []nixparse.Node {
-	if t.uses == nil {
+	if refs, ok := t.uses[b]; ok || t.allUses || b == nil {
+		return refs
+	}
+	if t.allUses = len(t.uses) == fewNames; t.allUses || t.uses == nil {
 		t.uses = map[*Binding][]nixparse.Node{}
+	}
+	if t.allUses {
 		for _, ref := range t.References() {
 			if binding := t.Resolve(ref).Binding; binding != nil {
 				t.uses[binding] = append(t.uses[binding], ref)
 			}
 		}
+		return t.uses[b]
 	}
-	return t.uses[b]
+	var refs []nixparse.Node
+	for _, ref := range t.Named(b.Name) {
+		if t.Resolve(ref).Binding == b {
+			refs = append(refs, ref)
+		}
+	}
+	t.uses[b] = refs
+	return refs
 }
 
-// fewNames is how many names Named searches for one by one before it indexes them all.
+// fewNames is how many names Named and Uses search for one by one before they index them all.
 const fewNames = 12
 
 // Named returns the references with that name, whatever they resolve to, in source order.

@@ -16,6 +16,7 @@ type Table struct {
 	references []nixparse.Node
 	uses       map[*Binding][]nixparse.Node
 	named      map[string][]nixparse.Node
+	allUses    bool
 	allNamed   bool
 }
 
