@@ -2,12 +2,12 @@ package cli
 
 import (
 	"cmp"
-	"path/filepath"
 	"sync"
 
 	"tflint/cmd/tflint/internal/config"
 	"tflint/cmd/tflint/internal/engine"
 	"tflint/cmd/tflint/internal/target"
+	"tflint/cmd/tflint/internal/walk"
 	"tflint/rules"
 	"tflint/rules/catalog"
 )
@@ -45,7 +45,7 @@ func (r *resolver) settings(path string) engine.Settings {
 }
 
 func (r *resolver) folderOf(path string) *folder {
-	dir := filepath.Dir(path)
+	dir := r.targets.Walker.NearestMarked(walk.Parent(path))
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.byDir[dir] == nil {

@@ -83,6 +83,7 @@ func (f *Finder) Find(dir string) *File {
 	if f.named != nil {
 		return f.named
 	}
+	dir = f.walker.NearestMarked(dir)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.search(dir)
@@ -106,7 +107,7 @@ func (f *Finder) search(dir string) *File {
 // Excluded reports whether the configuration leaves out a file or folder.
 func (f *Finder) Excluded(path string, isDir bool) bool {
 	for {
-		file := f.Find(filepath.Dir(path))
+		file := f.Find(walk.Parent(path))
 		if slices.ContainsFunc(file.exclude, func(g glob) bool { return g.matches(file.bases, path, isDir) }) {
 			return true
 		}

@@ -52,21 +52,31 @@ func (w *Walker) Marks(dir string) Marks {
 	})
 }
 
+// NearestMarked returns dir, or a folder above it such that those in between have no marks. All
+// that is found by searching upward is the same for both, so a cache needs only the latter.
+func (w *Walker) NearestMarked(dir string) string {
+	if list, ok := w.listings.lookup(dir); ok && list.err == nil {
+		return list.nearestMarked
+	}
+	return dir
+}
+
 // listing is what matters in one folder. Its paths are absolute.
 type listing struct {
 	files, folders []string
 	hidden, links  []string
 	marks          Marks
+	nearestMarked  string
 	err            error
 }
 
 // list reads a folder. It sets links apart, which may lead out of the tree or into the Nix
 // store (one that stays inside leads to a file with a name of its own). It passes over FIFOs and
 // devices, which would block a reader.
-func (w *Walker) list(dir string) listing {
-	return w.listings.get(dir, func() (list listing) {
+func (w *Walker) list(dir string) *listing {
+	return w.listings.get(dir, func() *listing {
 		entries, err := os.ReadDir(dir)
-		list.err = err
+		list := &listing{nearestMarked: dir, err: err}
 		for _, entry := range entries {
 			name := entry.Name()
 			list.marks |= markNames[name]
@@ -80,6 +90,9 @@ func (w *Walker) list(dir string) listing {
 			case kind.IsRegular() && strings.HasSuffix(name, ".nix"):
 				list.files = append(list.files, join(dir, name))
 			}
+		}
+		if list.marks == 0 {
+			list.nearestMarked = w.NearestMarked(Parent(dir))
 		}
 		return list
 	})

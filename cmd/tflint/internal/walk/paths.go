@@ -11,6 +11,11 @@ func join(dir, name string) string {
 	return strings.TrimSuffix(dir, "/") + "/" + name
 }
 
+// Parent is filepath.Dir for a path that is absolute and clean, at a fraction of the cost.
+func Parent(path string) string {
+	return path[:max(1, strings.LastIndexByte(path, '/'))]
+}
+
 // Below gives the part of path after dir, which must hold it.
 func Below(dir, path string) string {
 	return strings.TrimPrefix(path[len(dir):], "/")

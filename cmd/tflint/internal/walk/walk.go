@@ -10,7 +10,10 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"tflint/cmd/tflint/internal/engine"
 )
@@ -18,7 +21,7 @@ import (
 // Walker remembers the folders it has read, so it serves one run and sees no later change.
 // It is safe for concurrent use.
 type Walker struct {
-	listings     memo[listing]
+	listings     memo[*listing]
 	marks        memo[Marks]
 	places       memo[place]
 	repositories memo[*repository]
@@ -116,6 +119,9 @@ func respell(dir, name string) func(string) string {
 			return name
 		case name == ".":
 			return Below(dir, path)
+		case strings.HasSuffix(dir, name):
+			// The two spellings share their memory.
+			return path[len(dir)-len(name):]
 		}
 		return join(name, Below(dir, path))
 	}
@@ -145,10 +151,8 @@ type search struct {
 	skip   func(abs string, isDir bool) bool
 	// wide is set in a search for callers, where a file that is missed gets broken. In git it takes in
 	// hidden folders, and ignored files too, though no ignored folder.
-	wide bool
-	// helpers holds a token for each goroutine beside the caller's.
-	helpers chan struct{}
-	wg      sync.WaitGroup
+	wide  bool
+	group errgroup.Group
 
 	mu         sync.Mutex
 	found      []string
@@ -162,10 +166,11 @@ type failure struct {
 }
 
 func (w *Walker) search(dir string, skip func(abs string, isDir bool) bool, wide bool) *search {
+	s := &search{walker: w, skip: skip, wide: wide}
 	// More goroutines than processors, so that one is always ready when another runs dry.
-	s := &search{walker: w, skip: skip, wide: wide, helpers: make(chan struct{}, 4*runtime.GOMAXPROCS(0))}
+	s.group.SetLimit(4 * runtime.GOMAXPROCS(0))
 	s.visit(dir, w.ignoresAbove(dir))
-	s.wg.Wait()
+	_ = s.group.Wait() // A folder that cannot be read ends nothing; it goes to unreadable.
 	return s
 }
 
@@ -199,13 +204,7 @@ func (s *search) visit(dir string, outer ignores) {
 		if ignored || s.leavesOut(folder, true) {
 			continue
 		}
-		select {
-		case s.helpers <- struct{}{}:
-			s.wg.Go(func() {
-				s.visit(folder, inner)
-				<-s.helpers
-			})
-		default:
+		if !s.group.TryGo(func() error { s.visit(folder, inner); return nil }) {
 			s.visit(folder, inner)
 		}
 	}

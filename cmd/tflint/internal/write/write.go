@@ -9,9 +9,9 @@ import (
 	"os"
 	"runtime"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"syscall"
+
+	"golang.org/x/sync/errgroup"
 
 	"tflint/cmd/tflint/internal/engine"
 )
@@ -37,28 +37,25 @@ type Failure struct {
 // Units writes the units, in parallel. No two may share a file. A failure costs its own unit
 // only, but a full disk ends the work, as does the end of ctx. No temporary file remains.
 func Units(ctx context.Context, units []engine.Unit) Outcome {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
 	type result struct {
 		written bool
 		failure *Failure
 	}
 	results := make([]result, len(units))
-	var next atomic.Int64
-	var wg sync.WaitGroup
+	group, ctx := errgroup.WithContext(ctx)
 	// The work is mostly waiting for the file system.
-	for range min(len(units), 4*runtime.GOMAXPROCS(0)) {
-		wg.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(units)) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				r := &results[i]
-				r.written, r.failure = writeUnit(ctx, units[i])
-				if f := r.failure; f != nil && (errors.Is(f.Err, syscall.ENOSPC) || errors.Is(f.Err, syscall.EDQUOT)) {
-					stop()
-				}
+	group.SetLimit(4 * runtime.GOMAXPROCS(0))
+	for i, unit := range units {
+		group.Go(func() error {
+			r := &results[i]
+			r.written, r.failure = writeUnit(ctx, unit)
+			if f := r.failure; f != nil && (errors.Is(f.Err, syscall.ENOSPC) || errors.Is(f.Err, syscall.EDQUOT)) {
+				return f.Err
 			}
+			return nil
 		})
 	}
-	wg.Wait()
+	_ = group.Wait() // The error is among the results.
 
 	var outcome Outcome
 	for i, r := range results {
