@@ -5,7 +5,6 @@ package main
 
 import (
 	"os"
-	"runtime"
 
 	"tflint/cmd/tflint/internal/cli"
 )
@@ -14,10 +13,5 @@ import (
 var version string
 
 func main() {
-	// The ballast counts towards the size of the heap but, never being touched, takes no memory. So a
-	// small heap grows by some tens of megabytes between collections, and a large one as usual.
-	ballast := make([]byte, 20<<20)
-	code := cli.Main(version, os.Args[1:])
-	runtime.KeepAlive(ballast)
-	os.Exit(code)
+	os.Exit(cli.Main(version, os.Args[1:]))
 }

@@ -24,6 +24,7 @@ type work struct {
 	dir     string // the working folder, resolved
 	walker  *walk.Walker
 	resolve *resolver
+	// shown holds the files that were named otherwise than from the working folder.
 	shown   map[string]string
 	targets []report.Target
 	// stdin is the path that the standard input stands for, if it was read.
@@ -34,6 +35,7 @@ type work struct {
 
 // prepare finds the files that the arguments name, or reads the standard input.
 func (a *app) prepare(s *selection, paths []string) (*work, error) {
+	paceCollector()
 	w, err := newWork(s)
 	if err != nil {
 		return nil, err
@@ -104,9 +106,12 @@ func (w *work) takeOne(path, shown string) error {
 func (w *work) take(files []walk.File, named []string) error {
 	w.job.Project = func(path string) engine.Project { return w.walker.Project(path, named) }
 	w.job.Files = make([]string, len(files))
-	w.shown = make(map[string]string, len(files))
+	w.shown = map[string]string{}
 	for i, file := range files {
-		w.job.Files[i], w.shown[file.Path] = file.Path, file.Shown
+		w.job.Files[i] = file.Path
+		if !walk.Holds(w.dir, file.Path) || walk.Below(w.dir, file.Path) != file.Shown {
+			w.shown[file.Path] = file.Shown
+		}
 	}
 	paths := w.job.Files
 	if len(paths) == 0 {

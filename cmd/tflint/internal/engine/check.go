@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"runtime/debug"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"tflint/nixparse"
 	"tflint/rewrite"
@@ -21,11 +18,12 @@ import (
 // a second turn, when the first has noted the paths that all files name.
 func Check(ctx context.Context, job *Job) (Result, error) {
 	ws := newWorkspace(job)
-	outcomes := make([]outcome, len(job.Files))
+	// Most files leave nothing to say, and have nil.
+	outcomes := make([]*outcome, len(job.Files))
 	waits := make([]bool, len(job.Files))
 	ws.each(ctx, len(job.Files), ws.workers, func(w *worker, i int) {
 		w.isolated, w.lackedProject = true, false
-		outcomes[i] = w.check(job.Files[i])
+		outcomes[i] = w.check(job.Files[i]).orNil()
 		waits[i] = w.lackedProject
 	})
 	var waiting []int
@@ -37,11 +35,13 @@ func Check(ctx context.Context, job *Job) (Result, error) {
 	// They mostly share their callers, which each worker would parse again.
 	const filesPerWorker = 256
 	ws.each(ctx, len(waiting), min(ws.workers, 1+len(waiting)/filesPerWorker), func(w *worker, i int) {
-		outcomes[waiting[i]] = w.check(job.Files[waiting[i]])
+		outcomes[waiting[i]] = w.check(job.Files[waiting[i]]).orNil()
 	})
 	var result Result
 	for _, o := range outcomes {
-		o.addTo(&result)
+		if o != nil {
+			o.addTo(&result)
+		}
 	}
 	return result, ctx.Err()
 }
@@ -53,6 +53,13 @@ type outcome struct {
 	err     error
 }
 
+func (o outcome) orNil() *outcome {
+	if o.err == nil && len(o.Findings) == 0 && len(o.skipped) == 0 {
+		return nil
+	}
+	return new(o)
+}
+
 func (o outcome) addTo(result *Result) {
 	if o.err != nil {
 		result.Failures = append(result.Failures, Failure{o.Path, o.err})
@@ -62,32 +69,6 @@ func (o outcome) addTo(result *Result) {
 		result.Reports = append(result.Reports, o.Report)
 	}
 	result.Skipped = append(result.Skipped, o.skipped...)
-}
-
-// maxWorkers bounds memory: each worker keeps its own trees of the files that call many others.
-const maxWorkers = 8
-
-// each shares out the numbers below count among some workers.
-func (ws *workspace) each(ctx context.Context, count, workers int, do func(w *worker, i int)) {
-	var next atomic.Int64
-	var group sync.WaitGroup
-	for range min(workers, count) {
-		group.Go(func() {
-			w := newWorker(ws)
-			for i := int(next.Add(1)) - 1; i < count && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				do(w, i)
-				w.endTurn()
-			}
-		})
-	}
-	group.Wait()
-}
-
-func workersFor(job *Job) int {
-	if job.Workers > 0 {
-		return job.Workers
-	}
-	return min(runtime.GOMAXPROCS(0), maxWorkers)
 }
 
 // contain turns a panic into the failure of one file.
@@ -104,7 +85,7 @@ func (w *worker) check(path string) (o outcome) {
 	defer contain(&o.err)
 	file, o := w.load(path)
 	if w.isolated {
-		w.notePaths(path, o.Source)
+		w.note(path, digest{paths: pathsIn(o.Source, folderOf(path)), words: filterOfFile(o.Source)})
 	}
 	if w.OmitSources {
 		o.Source = ""

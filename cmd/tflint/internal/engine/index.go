@@ -51,58 +51,60 @@ func (ws *workspace) indexOf(project Project) *index {
 	return ix
 }
 
-// notePaths records the paths that a file names.
-func (ws *workspace) notePaths(file, text string) []pathUse {
-	uses := pathsIn(text, path.Dir(file))
+// digest is what stays of a file's text once it has been read.
+type digest struct {
+	paths []pathUse
+	// words is nil unless the file was checked. Most runs that only look for callers never need it.
+	words wordFilter
+}
+
+func (ws *workspace) note(file string, d digest) {
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
-	ws.paths[file] = uses
-	return uses
+	ws.digests[file] = d
 }
 
-// pathsOf returns the paths that each of some files names.
-func (ws *workspace) pathsOf(files []string, links linkTable) [][]pathUse {
+func (ws *workspace) noted(file string) (digest, bool) {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	d, known := ws.digests[file]
+	return d, known
+}
+
+// pathsOf returns the paths that each of some files names. It notes them if they may be asked for again.
+func (ws *workspace) pathsOf(files []string, links linkTable, again bool) [][]pathUse {
 	found := make([][]pathUse, len(files))
-	ws.eachFile(files, func(i int) {
-		ws.mu.Lock()
-		uses, known := ws.paths[files[i]]
-		ws.mu.Unlock()
-		linked := links.pathsTo(path.Dir(files[i]))
-		if !known || len(linked) > 0 {
-			// A file that cannot be read names nothing.
-			text, _ := ws.source(files[i])
-			uses = slices.Clip(ws.notePaths(files[i], text))
-			// Nix takes ../ from the path by which it came to the file.
-			for _, dir := range linked {
-				if strings.Contains(text, "../") {
-					uses = append(uses, pathsIn(text, dir)...)
-				}
+	ws.eachFile(files, func(i int, read func() string) {
+		d, known := ws.noted(files[i])
+		dir := folderOf(files[i])
+		linked := links.pathsTo(dir)
+		if known && len(linked) == 0 {
+			found[i] = d.paths
+			return
+		}
+		text := read()
+		d.paths = pathsIn(text, dir)
+		if again {
+			ws.note(files[i], d)
+		}
+		found[i] = slices.Clip(d.paths)
+		// Nix takes ../ from the path by which it came to the file.
+		for _, dir := range linked {
+			if strings.Contains(text, "../") {
+				found[i] = append(found[i], pathsIn(text, dir)...)
 			}
 		}
-		found[i] = uses
 	})
 	return found
-}
-
-// eachFile does something for the numbers of some files, in parallel.
-func (ws *workspace) eachFile(files []string, do func(i int)) {
-	var group sync.WaitGroup
-	for first := range min(ws.workers, len(files)) {
-		group.Go(func() {
-			for i := first; i < len(files); i += ws.workers {
-				do(i)
-			}
-		})
-	}
-	group.Wait()
 }
 
 func (ix *index) fill(ws *workspace, project Project) {
 	var files []string
 	files, ix.links = ws.withNeighbours(project)
 	ix.words = sync.OnceValue(func() *wordIndex { return ws.wordsOf(files) })
-	ix.named, ix.extended, ix.floating, ix.floatingExtended = make(holders, len(files)), holders{}, holders{}, holders{}
-	for i, uses := range ws.pathsOf(files, ix.links) {
+	ix.named, ix.extended, ix.floating, ix.floatingExtended = holders{}, holders{}, holders{}, holders{}
+	// Only projects with neighbours share files.
+	for i, uses := range ws.pathsOf(files, ix.links, project.Neighbours != nil) {
 		// nixpkgs' lib builds paths for whoever calls it, and its functions are known by name where they are called.
 		isLibrary := project.Nixpkgs != "" && strings.HasPrefix(files[i], project.Nixpkgs+"/lib/")
 		for _, use := range uses {

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"path"
 	"path/filepath"
 	"slices"
 )
@@ -33,7 +32,7 @@ func (t linkTable) pathsTo(target string) []string {
 	for passed := 0; passed < maxLinksOnTheWay && len(latest) > 0; passed++ {
 		first := len(found)
 		for _, name := range latest {
-			for dir := name; len(dir) > 1 && (passed == 0 || len(found) < maxLinkedPaths); dir = path.Dir(dir) {
+			for dir := name; len(dir) > 1 && (passed == 0 || len(found) < maxLinkedPaths); dir = folderOf(dir) {
 				for _, link := range t[dir] {
 					found = append(found, link+name[len(dir):])
 				}

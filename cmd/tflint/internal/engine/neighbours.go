@@ -53,7 +53,7 @@ func (t linkTable) waysInto(root string) []string {
 // leadsInto reports whether a file of the neighbour holds a path that goes one of the ways.
 func (ws *workspace) leadsInto(neighbour Neighbour, ways []string, links linkTable) bool {
 	isInner := slices.ContainsFunc(ways, func(way string) bool { return way != neighbour.Root && isWithin(way, neighbour.Root) })
-	for i, uses := range ws.pathsOf(neighbour.Files, links) {
+	for i, uses := range ws.pathsOf(neighbour.Files, links, true) {
 		file := neighbour.Files[i]
 		for _, use := range uses {
 			// A repository within another does not lead into that one by naming its own files.
@@ -82,6 +82,9 @@ func (ws *workspace) goes(file string, use pathUse, way string) bool {
 	isListed := use.target == path.Dir(way) && strings.Contains(text, "readDir") || takesFolder(text)
 	return isListed || holdsWord(text, path.Base(way), 0)
 }
+
+// folderOf is path.Dir for a path that is absolute and clean, at a fraction of the cost.
+func folderOf(file string) string { return file[:max(1, strings.LastIndexByte(file, '/'))] }
 
 func isWithin(dir, name string) bool {
 	rest, ok := strings.CutPrefix(name, strings.TrimSuffix(dir, "/"))

@@ -14,9 +14,20 @@ import (
 
 var errIrregular = errors.New("not a regular file")
 
+// readBuffer holds the text of one file after another. The zero value is ready for use.
+type readBuffer struct{ bytes []byte }
+
+// read returns a file's text, which lasts only until the next call.
+func (b *readBuffer) read(path string) (string, error) {
+	if b.bytes == nil {
+		b.bytes = make([]byte, largeSource)
+	}
+	return readFile(path, b.bytes)
+}
+
 // readFile reads a regular file of a size that the parser takes. It goes straight to the system,
-// since package os would double the number of calls, which are a good part of a run.
-// The text takes the place of what the buffer held, if it fits.
+// and the text is not copied: it takes the place of what the buffer held, if it fits. In
+// BenchmarkRead that halves the time of os.ReadFile, and reading is a sixth of a check of nixpkgs.
 func readFile(path string, buffer []byte) (string, error) {
 	// Without O_NONBLOCK, opening a FIFO would wait for a writer.
 	fd, err := uninterrupted(func() (int, error) {

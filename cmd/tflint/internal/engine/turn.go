@@ -2,7 +2,6 @@ package engine
 
 import (
 	"runtime"
-	"runtime/debug"
 	"sync"
 
 	"tflint/nixparse"
@@ -13,9 +12,9 @@ type turn struct {
 	// A fix reads one tree while it makes the next, so two parsers alternate.
 	parsers [2]nixparse.Parser
 	latest  int
-	buffer  []byte
-	// end undoes what beginTurn did for a huge file.
-	end func()
+	buffer  readBuffer
+	// hugeSize is the size of the file, if it is huge and so holds hugeTurn.
+	hugeSize int
 }
 
 // sourceForTurn returns a file's text. If nothing will keep it, it lasts only until the next call.
@@ -23,10 +22,7 @@ func (w *worker) sourceForTurn(path string) (string, error) {
 	if !w.OmitSources || !w.isolated || w.QuickFixes != nil || w.Unsaved != nil {
 		return w.source(path)
 	}
-	if w.buffer == nil {
-		w.buffer = make([]byte, largeSource)
-	}
-	return readFile(path, w.buffer)
+	return w.buffer.read(path)
 }
 
 // largeSource is the size from which a tree's memory is given back, not kept for the next file.
@@ -47,26 +43,19 @@ const hugeSource = 1 << 20
 var hugeTurn sync.Mutex
 
 func (w *worker) beginTurn(source string) {
-	if len(source) <= hugeSource {
-		return
-	}
-	hugeTurn.Lock()
-	w.end = hugeTurn.Unlock
-	// A check makes little garbage but the tree, which a collection now would mark for nothing.
-	if w.isolated && len(source) < 8*hugeSource && w.QuickFixes == nil {
-		usual := debug.SetGCPercent(-1)
-		w.end = func() {
-			debug.SetGCPercent(usual)
-			hugeTurn.Unlock()
-		}
+	if len(source) > hugeSource {
+		hugeTurn.Lock()
+		w.hugeSize = len(source)
 	}
 }
 
-// endTurn frees the tree of a huge file before the next is made.
+// endTurn lets the next huge file begin. The tree of a vast one is freed first.
 func (w *worker) endTurn() {
-	if w.end != nil {
+	if w.hugeSize > vastSource {
 		runtime.GC()
-		w.end()
-		w.end = nil
+	}
+	if w.hugeSize > 0 {
+		w.hugeSize = 0
+		hugeTurn.Unlock()
 	}
 }

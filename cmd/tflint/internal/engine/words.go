@@ -1,13 +1,18 @@
 package engine
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 )
 
-// wordIndex says which files hold a word.
+// wordIndex says which files hold a word. It keeps no text, only a filter for each file, and reads
+// again the few files whose filter admits the word.
 type wordIndex struct {
-	files, texts []string
+	workspace *workspace
+	files     []string
+	filters   []wordFilter
 
 	mu       sync.Mutex
 	mentions map[string][]string
@@ -16,18 +21,29 @@ type wordIndex struct {
 }
 
 func (ws *workspace) wordsOf(files []string) *wordIndex {
-	ix := &wordIndex{files: files, texts: make([]string, len(files))}
-	ws.eachFile(files, func(i int) {
-		// A file that cannot be read holds no word.
-		if text, _ := ws.source(files[i]); len(text) <= vastSource {
-			ix.texts[i] = text
+	ix := &wordIndex{workspace: ws, files: files, filters: make([]wordFilter, len(files)), mentions: map[string][]string{}}
+	ws.eachFile(files, func(i int, read func() string) {
+		if d, _ := ws.noted(files[i]); d.words != nil {
+			ix.filters[i] = d.words
+		} else {
+			ix.filters[i] = filterOfFile(read())
 		}
 	})
 	return ix
 }
 
-// fewWords is how many words are searched for one by one. An index of all costs about as much as that.
-const fewWords = 64
+// wordsOfTexts returns the index of texts that are in memory, by path, however large they are.
+func wordsOfTexts(texts map[string]string) *wordIndex {
+	ws := newWorkspace(&Job{Unsaved: texts, Workers: 1})
+	for file, text := range texts {
+		ws.note(file, digest{words: filterOf(text)})
+	}
+	return ws.wordsOf(slices.Sorted(maps.Keys(texts)))
+}
+
+// fewWords is how many words are searched for one by one. Each search asks every filter, so past
+// that an index of all words keeps the work from growing with words times files.
+const fewWords = 256
 
 // mentioning returns the files that hold a word, in their order.
 func (ix *wordIndex) mentioning(word string) []string {
@@ -40,25 +56,39 @@ func (ix *wordIndex) mentioning(word string) []string {
 	if known || word == "" || ix.complete && !strings.ContainsFunc(word, endsWord) {
 		return found
 	}
-	anchor := rarestByte(word)
-	for i, text := range ix.texts {
-		if holdsWord(text, word, anchor) {
-			found = append(found, ix.files[i])
+	ix.mentions[word] = ix.search(word)
+	return ix.mentions[word]
+}
+
+func (ix *wordIndex) search(word string) []string {
+	// A name such as `x'` is several words to a filter, and a text that holds it holds the first.
+	hash, length := hashFirstWord(word)
+	var admitted []string
+	for i, filter := range ix.filters {
+		if filter.admits(hash) || length == 0 && len(filter) > 0 {
+			admitted = append(admitted, ix.files[i])
 		}
 	}
-	if ix.mentions == nil {
-		ix.mentions = map[string][]string{}
-	}
-	ix.mentions[word] = found
-	return found
+	anchor := rarestByte(word)
+	found := make([]string, len(admitted))
+	ix.workspace.eachFile(admitted, func(i int, read func() string) {
+		if holdsWord(read(), word, anchor) {
+			found[i] = admitted[i]
+		}
+	})
+	return slices.DeleteFunc(found, func(file string) bool { return file == "" })
 }
 
 func (ix *wordIndex) indexAll() {
 	ix.mentions, ix.complete = map[string][]string{}, true
-	for i, text := range ix.texts {
+	for i, file := range ix.files {
+		if len(ix.filters[i]) == 0 {
+			continue
+		}
+		text, _ := ix.workspace.source(file) // A file that cannot be read holds no word.
 		for word := range strings.FieldsFuncSeq(text, endsWord) {
-			if known := ix.mentions[word]; len(known) == 0 || known[len(known)-1] != ix.files[i] {
-				ix.mentions[word] = append(known, ix.files[i])
+			if known := ix.mentions[word]; len(known) == 0 || known[len(known)-1] != file {
+				ix.mentions[word] = append(known, file)
 			}
 		}
 	}

@@ -1,7 +1,7 @@
 package engine
 
 import (
-	"maps"
+	"iter"
 	"slices"
 	"sync"
 
@@ -23,15 +23,14 @@ type workspace struct {
 
 	mu      sync.Mutex
 	sources map[string]string
-	// paths holds what the files that have been read name.
-	paths   map[string][]pathUse
+	digests map[string]digest
 	indexes map[string]*index
 }
 
 func newWorkspace(job *Job) *workspace {
 	return &workspace{
 		Job: job, workers: workersFor(job),
-		sources: map[string]string{}, paths: make(map[string][]pathUse, len(job.Files)), indexes: map[string]*index{},
+		sources: map[string]string{}, digests: make(map[string]digest, len(job.Files)), indexes: map[string]*index{},
 		named: sync.OnceValue(func() map[string]bool {
 			named := make(map[string]bool, len(job.Files))
 			for _, path := range job.Files {
@@ -71,6 +70,14 @@ func (ws *workspace) source(path string) (string, error) {
 	}
 	ws.sources[path] = text
 	return text, nil
+}
+
+// borrowSource is source for a text that is needed only until the buffer is used again.
+func (ws *workspace) borrowSource(path string, buffer *readBuffer) (string, error) {
+	if _, unsaved := ws.Unsaved[path]; unsaved || ws.keepsSources {
+		return ws.source(path)
+	}
+	return buffer.read(path)
 }
 
 // worker is one goroutine's view of the workspace. It is the rules' Project.
@@ -133,14 +140,36 @@ func (w *worker) text(path string) string {
 
 func (w *worker) open(path string) *rewrite.File {
 	file, ok := w.opened[path]
-	if ok {
-		return file
+	if !ok {
+		file = w.parse(path)
+		w.opened[path] = file
 	}
-	if tree, err := nixparse.Parse(w.text(path)); err == nil {
-		file = rewrite.NewFile(path, tree)
-	}
-	w.opened[path] = file
 	return file
+}
+
+// openAll opens files in parallel, which the rules would otherwise open one by one.
+func (w *worker) openAll(paths []string) {
+	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		_, isOpen := w.opened[path]
+		return isOpen
+	})
+	files := make([]*rewrite.File, len(paths))
+	shareOut(len(paths), w.workers, func(share iter.Seq[int]) {
+		for i := range share {
+			files[i] = w.parse(paths[i])
+		}
+	})
+	for i, path := range paths {
+		w.opened[path] = files[i]
+	}
+}
+
+func (w *worker) parse(path string) *rewrite.File {
+	tree, err := nixparse.Parse(w.text(path))
+	if err != nil {
+		return nil
+	}
+	return rewrite.NewFile(path, tree)
 }
 
 // replace makes file the current state of a path; nil goes back to the first.
@@ -198,6 +227,7 @@ func (v projectView) Referrers(path string) []string {
 		return nil
 	}
 	found, building := v.indexOf(v.project()).referrers(path)
+	v.openAll(slices.Compact(slices.Sorted(slices.Values(building))))
 	// A file that does not parse holds up the fixes of those that it names, but not of all that it could reach.
 	for _, file := range building {
 		if v.open(file) != nil {
@@ -229,10 +259,7 @@ func (v projectView) Mentioning(word string) []string {
 		return nil
 	}
 	if v.changedWords == nil {
-		v.changedWords = &wordIndex{files: slices.Sorted(maps.Keys(v.changed))}
-		for _, path := range v.changedWords.files {
-			v.changedWords.texts = append(v.changedWords.texts, v.changed[path])
-		}
+		v.changedWords = wordsOfTexts(v.changed)
 	}
 	paths := slices.Concat(v.indexOf(v.project()).words().mentioning(word), v.changedWords.mentioning(word))
 	slices.Sort(paths)
@@ -242,7 +269,14 @@ func (v projectView) Mentioning(word string) []string {
 var _ rules.TextSearch = projectView{}
 
 func (v projectView) MentioningIf(word string, test func(text string) bool) []string {
-	return slices.DeleteFunc(v.Mentioning(word), func(path string) bool { return !test(v.text(path)) })
+	var buffer readBuffer
+	return slices.DeleteFunc(v.Mentioning(word), func(path string) bool {
+		text, isChanged := v.changed[path]
+		if !isChanged {
+			text, _ = v.borrowSource(path, &buffer)
+		}
+		return !test(text)
+	})
 }
 
 func (v projectView) Locked(path string, rule *rules.Rule) string {
