@@ -1,8 +1,6 @@
 package baseline
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +10,7 @@ import (
 	"strings"
 
 	"tflint/cmd/tflint/internal/engine"
+	"tflint/cmd/tflint/internal/git"
 	"tflint/cmd/tflint/internal/walk"
 )
 
@@ -78,7 +77,7 @@ func open(ctx context.Context, revision string, job *engine.Job) ([]*repository,
 }
 
 func (r *repository) find(ctx context.Context, revision string) (string, error) {
-	out, err := r.git(ctx, "", "rev-parse", "--quiet", "--verify", "--end-of-options", revision+"^{commit}")
+	out, err := r.git().Run(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", revision+"^{commit}")
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
 		return "", fmt.Errorf("git knows no revision %q in %s; a shallow clone may have to fetch it first", revision, r.root)
 	}
@@ -86,7 +85,7 @@ func (r *repository) find(ctx context.Context, revision string) (string, error) 
 }
 
 func (r *repository) list(ctx context.Context) error {
-	out, err := r.git(ctx, "", "ls-tree", "-r", "-z", "--full-tree", r.commit)
+	out, err := r.git().Run(ctx, "ls-tree", "-r", "-z", "--full-tree", r.commit)
 	for entry := range strings.SplitSeq(out, "\x00") {
 		head, name, _ := strings.Cut(entry, "\t") // MODE TYPE OBJECT <tab> NAME
 		const link, submodule = "120000", "160000"
@@ -105,7 +104,7 @@ func (r *repository) changedTexts(ctx context.Context, others []string) (map[str
 	if r.commit == "" {
 		return texts, nil
 	}
-	out, err := r.git(ctx, "", "diff", "--name-only", "-z", "--no-renames", "--no-relative", "--ignore-submodules", r.commit, "--")
+	out, err := r.git().Run(ctx, "diff", "--name-only", "-z", "--no-renames", "--no-relative", "--ignore-submodules", r.commit, "--")
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +120,7 @@ func (r *repository) changedTexts(ctx context.Context, others []string) (map[str
 			request.WriteString(blob + "\n")
 		}
 	}
-	if out, err = r.git(ctx, request.String(), "cat-file", "--batch=%(objectsize)"); err != nil {
+	if out, err = r.git().RunWithInput(ctx, request.String(), "cat-file", "--batch=%(objectsize)"); err != nil {
 		return nil, err
 	}
 	for _, path := range paths {
@@ -135,16 +134,4 @@ func (r *repository) changedTexts(ctx context.Context, others []string) (map[str
 	return texts, nil
 }
 
-func (r *repository) git(ctx context.Context, input string, args ...string) (string, error) {
-	command := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks"}, args...)...)
-	command.Dir, command.Stdin = r.root, strings.NewReader(input)
-	out, err := command.Output()
-	if errors.Is(err, exec.ErrNotFound) {
-		return "", errors.New("git is needed, and is not on PATH")
-	}
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		said, _, _ := bytes.Cut(exit.Stderr, []byte("\n"))
-		return "", fmt.Errorf("git %s: %s (%w)", args[0], cmp.Or(string(said), "failed"), err)
-	}
-	return string(out), err
-}
+func (r *repository) git() git.Client { return git.Client{Dir: r.root, KeepHookEnv: true} }

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"tflint/cmd/tflint/internal/engine"
+	"tflint/cmd/tflint/internal/git"
 	"tflint/cmd/tflint/internal/verify/nix"
 	"tflint/cmd/tflint/internal/verify/scratch"
-	"tflint/cmd/tflint/internal/walk"
 	"tflint/rules"
 )
 
@@ -94,7 +94,7 @@ func (v *verification) prepare(ctx context.Context, dir string) (err error) {
 		return err
 	}
 	config := nix.Config{
-		Scratch: filepath.Join(v.dir, "nix"), Store: v.store(), AllowIFD: v.opts.AllowIFD, Env: walk.EnvironOutsideHook(),
+		Scratch: filepath.Join(v.dir, "nix"), Store: v.store(), AllowIFD: v.opts.AllowIFD, Env: git.EnvironOutsideHook(),
 	}
 	if err := os.Mkdir(config.Scratch, 0o700); err != nil {
 		return err

@@ -2,12 +2,14 @@ package walk
 
 import (
 	"cmp"
+	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+
+	"tflint/cmd/tflint/internal/git"
 )
 
 // repository is a git work tree. Its configuration and its index are read by git itself;
@@ -65,23 +67,8 @@ func (r *repository) commonDir() string {
 
 // git returns the output of a git command, or nothing if it fails.
 func (r *repository) git(args ...string) string {
-	// A file system monitor is a program that the repository's configuration names.
-	cmd := exec.Command("git", append([]string{"-c", "core.fsmonitor=", "-C", r.root}, args...)...)
-	cmd.Env = EnvironOutsideHook()
-	out, err := cmd.Output()
-	if err != nil {
-		return ""
-	}
-	return string(out)
-}
-
-// EnvironOutsideHook returns the environment without the variables by which, in a git hook, every
-// git command would reach the hook's repository and index.
-func EnvironOutsideHook() []string {
-	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
-	})
+	out, _ := git.Client{Dir: r.root}.Run(context.Background(), args...)
+	return out
 }
 
 func relativeTo(dir, path string) string {

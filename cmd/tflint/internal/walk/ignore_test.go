@@ -10,7 +10,7 @@ import (
 	"tflint/corpus/testenv"
 )
 
-func git(t *testing.T, args ...string) string {
+func runGit(t *testing.T, args ...string) string {
 	t.Helper()
 	identity := []string{"-c", "user.name=test", "-c", "user.email=test@example.invalid"}
 	out, err := exec.Command(testenv.Program(t, "git"), append(identity, args...)...).CombinedOutput()
@@ -25,15 +25,15 @@ func TestIgnoreRulesFromAnyFolder(t *testing.T) {
 		"pkgs/a.nix", "pkgs/top.nix", "pkgs/a.gen.nix", "pkgs/keep.gen.nix", "pkgs/info.nix", "pkgs/global.nix",
 		"pkgs/build/b.nix", "pkgs/build/.gitignore=c.nix", "pkgs/build/c.nix", "pkgs/build/tracked.nix",
 		"pkgs/nested/n.gen.nix", ".home/.config/git/ignore=global.nix", ".home/mine=a.nix")
-	git(t, "init", "-q")
-	git(t, "init", "-q", "pkgs/nested")
-	git(t, "add", "-f", "pkgs/build/tracked.nix")
+	runGit(t, "init", "-q")
+	runGit(t, "init", "-q", "pkgs/nested")
+	runGit(t, "add", "-f", "pkgs/build/tracked.nix")
 	add(t, ".git/info/exclude=info.nix")
 	t.Chdir("pkgs")
 	wantFound(t, ".", "a.nix build/tracked.nix keep.gen.nix nested/n.gen.nix")
 	wantFound(t, "build top.nix", "build/b.nix build/tracked.nix top.nix")
 
-	git(t, "config", "core.excludesFile", "~/mine")
+	runGit(t, "config", "core.excludesFile", "~/mine")
 	wantFound(t, ".", "build/tracked.nix global.nix keep.gen.nix nested/n.gen.nix")
 
 	t.Setenv("PATH", "")
@@ -42,10 +42,10 @@ func TestIgnoreRulesFromAnyFolder(t *testing.T) {
 
 func TestLinkedWorkTree(t *testing.T) {
 	root := tree(t, "main/tracked.nix")
-	git(t, "init", "-q", "main")
-	git(t, "-C", "main", "add", ".")
-	git(t, "-C", "main", "commit", "-qm", "Start")
-	git(t, "-C", "main", "worktree", "add", "-q", "../linked")
+	runGit(t, "init", "-q", "main")
+	runGit(t, "-C", "main", "add", ".")
+	runGit(t, "-C", "main", "commit", "-qm", "Start")
+	runGit(t, "-C", "main", "worktree", "add", "-q", "../linked")
 	add(t, "main/.git/info/exclude=tracked.nix\nscratch.nix", "linked/scratch.nix", "linked/new.nix")
 	t.Setenv("GIT_INDEX_FILE", root+"/index-of-a-hook")
 	wantFound(t, "linked", "linked/new.nix linked/tracked.nix")
@@ -59,13 +59,13 @@ func TestIgnoreFilesOutsideGit(t *testing.T) {
 
 func TestAgreesWithGit(t *testing.T) {
 	tree(t)
-	git(t, "init", "-q")
+	runGit(t, "init", "-q")
 	for _, dir := range []string{"", "a/", "a/a/", "a/b/", "a/b/c/", "b/", "b/a/", "c /", "d.nix/"} {
 		for _, name := range []string{"a", "ab", "1", "é", "{a,b}", "]", "#", "!a", "a b"} {
 			add(t, dir+name+".nix")
 		}
 	}
-	git(t, "add", "a/b/ab.nix", "b/1.nix")
+	runGit(t, "add", "a/b/ab.nix", "b/1.nix")
 	// "a**" is left out: versions of git differ on it, and we follow gitignore(5).
 	parts := []string{
 		"a", "a", "b", "b", "c", "*", "*", "**", "**", "?", "*.nix", "a.nix", "a*", "**b.nix", "?.nix", "??.nix",
@@ -85,7 +85,7 @@ func TestAgreesWithGit(t *testing.T) {
 	for range 100 {
 		outer, inner := ignoreFile(), ignoreFile()
 		add(t, ".gitignore="+outer, "a/.gitignore="+inner)
-		want := strings.Split(git(t, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "*.nix"), "\x00")
+		want := strings.Split(runGit(t, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "*.nix"), "\x00")
 		slices.Sort(want)
 		files, _ := New().Find([]string{"."}, nil)
 		if got := shown(files); !slices.Equal(got, want[1:]) {

@@ -1,17 +1,15 @@
 package scratch
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"tflint/cmd/tflint/internal/walk"
+	"tflint/cmd/tflint/internal/git"
 )
 
 // OfFlake copies into dir what Nix would see of the flake in the folder flake, and returns a reference
@@ -34,15 +32,15 @@ func OfFlake(ctx context.Context, dir, flake string, untracked bool, skipped []s
 	}
 	if c.base != flake {
 		// Only a git reference can name a flake in a subfolder, and keep the files around it in reach.
-		_, err := git(ctx, dir, "init", "--template=")
+		_, err := git.Client{Dir: dir}.Run(ctx, "init", "--template=")
 		if err == nil {
-			_, err = git(ctx, dir, "add", "--force", "--intent-to-add", ".")
+			_, err = git.Client{Dir: dir}.Run(ctx, "add", "--force", "--intent-to-add", ".")
 		}
 		subfolder := (&url.URL{Path: strings.TrimPrefix(flake, c.base+"/")}).EscapedPath()
 		return c, "git+file://" + location + "?dir=" + subfolder, err
 	}
 	// Both sides get the same revision, so that a version made from it does not show as a change.
-	if rev, err := git(ctx, flake, "rev-parse", "--verify", "HEAD"); err == nil {
+	if rev, err := (git.Client{Dir: flake}).Run(ctx, "rev-parse", "--verify", "HEAD"); err == nil {
 		location += "?rev=" + strings.TrimSpace(rev)
 	}
 	return c, "path:" + location, nil
@@ -59,7 +57,7 @@ func repositoryOf(dir string) string {
 }
 
 func (c *Copy) copyTracked(ctx context.Context) error {
-	list, err := git(ctx, c.base, "ls-files", "-z")
+	list, err := git.Client{Dir: c.base}.Run(ctx, "ls-files", "-z")
 	if err != nil {
 		return err
 	}
@@ -81,17 +79,4 @@ func (c *Copy) copyTracked(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-func git(ctx context.Context, dir string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir = dir
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	cmd.Env = walk.EnvironOutsideHook()
-	out, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(stderr.Bytes()))
-	}
-	return string(out), nil
 }
