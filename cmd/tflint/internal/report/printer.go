@@ -59,6 +59,30 @@ func (p *Printer) Error(err error) {
 // Say prints a sentence or two.
 func (p *Printer) Say(format string, args ...any) { p.wrap(nil, "", "", fmt.Sprintf(format, args...)) }
 
+// Indented prints text some columns in, and goes on two columns further in.
+func (p *Printer) Indented(indent int, text string) {
+	p.wrap(nil, strings.Repeat(" ", indent), strings.Repeat(" ", indent+2), text)
+}
+
+// Tone picks the colour of a label.
+type Tone uint8
+
+// The tones.
+const (
+	Good Tone = iota
+	Notable
+	Bad
+	// Unrelated is for a fault that the run did not cause.
+	Unrelated
+)
+
+var toneStyles = [...]*color.Color{Good: green, Notable: yellow, Bad: red, Unrelated: magenta}
+
+// Labelled prints a label in colour and then text, on one line however long.
+func (p *Printer) Labelled(tone Tone, label, text string) {
+	p.line(p.paint(toneStyles[tone], label), " ", Safe(text))
+}
+
 // Progress redraws a line of progress on a terminal; an empty text clears it.
 func (p *Printer) Progress(text string) {
 	if p.screen.Terminal {
@@ -68,13 +92,15 @@ func (p *Printer) Progress(text string) {
 }
 
 var (
-	bold   = style(color.Bold)
-	red    = style(color.FgRed, color.Bold)
-	yellow = style(color.FgYellow, color.Bold)
-	blue   = style(color.FgBlue)
-	cyan   = style(color.FgCyan)
-	added  = style(color.FgGreen)
-	gone   = style(color.FgRed)
+	bold    = style(color.Bold)
+	red     = style(color.FgRed, color.Bold)
+	yellow  = style(color.FgYellow, color.Bold)
+	green   = style(color.FgGreen, color.Bold)
+	magenta = style(color.FgMagenta, color.Bold)
+	blue    = style(color.FgBlue)
+	cyan    = style(color.FgCyan)
+	added   = style(color.FgGreen)
+	gone    = style(color.FgRed)
 )
 
 // style turns colour on for good, since the library asks only about stdout and paint decides.

@@ -6,9 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
-
-	"github.com/fatih/color"
 
 	"tflint/cmd/tflint/internal/report"
 	"tflint/cmd/tflint/internal/verify/drvdiff"
@@ -16,7 +13,6 @@ import (
 
 // Limits that keep the text readable. The JSON has everything.
 const (
-	width = 80
 	// maxListed is the number of results up to which identical ones are named, and errors are whole.
 	maxListed     = 40
 	maxErrorLines = 8
@@ -28,42 +24,42 @@ const (
 // The worst come last, next to the summary.
 var textOrder = []Outcome{Identical, Failing, Repaired, Changed, Broken}
 
-var outcomeColor = map[Outcome]color.Attribute{
-	Identical: color.FgGreen, Failing: color.FgMagenta, Repaired: color.FgGreen, Changed: color.FgYellow, Broken: color.FgRed,
+var outcomeTone = map[Outcome]report.Tone{
+	Identical: report.Good, Failing: report.Unrelated, Repaired: report.Good, Changed: report.Notable, Broken: report.Bad,
 }
 
-// textWriter builds the text of a report.
+// textWriter prints the text of a report.
 type textWriter struct {
-	text    strings.Builder
-	colored bool
-	brief   bool
+	*report.Printer
+	brief bool
 	// shown holds the causes printed so far, for each is printed once.
 	shown map[*drvdiff.Cause]bool
 }
 
 // WriteText prints the results and a summary that ends with the verdict.
 func (r Report) WriteText(w io.Writer, colored bool) error {
-	t := textWriter{colored: colored, brief: len(r.Results) > maxListed, shown: map[*drvdiff.Cause]bool{}}
+	t := textWriter{Printer: report.New(w, report.Screen{Color: colored}), brief: len(r.Results) > maxListed, shown: map[*drvdiff.Cause]bool{}}
+	anyListed := false
 	for _, outcome := range textOrder {
 		for _, result := range r.Results {
 			if result.Outcome == outcome && (outcome != Identical || !t.brief) {
 				t.result(result)
+				anyListed = true
 			}
 		}
 	}
-	if t.text.Len() > 0 {
-		t.text.WriteByte('\n')
+	if anyListed {
+		t.Say("")
 	}
 	t.summary(r)
-	_, err := io.WriteString(w, t.text.String())
-	return err
+	return t.Flush()
 }
 
 func (t *textWriter) result(r Result) {
-	fmt.Fprintf(&t.text, "%s %s\n", t.paint(outcomeColor[r.Outcome], fmt.Sprintf("%-9s", r.Outcome)), report.Safe(r.Attr))
+	t.Labelled(outcomeTone[r.Outcome], fmt.Sprintf("%-9s", r.Outcome), r.Attr)
 	switch {
 	case r.SelfHash:
-		t.wrap(2, "only because it hashes its own expression, or an input does")
+		t.Indented(2, "only because it hashes its own expression, or an input does")
 	case r.Outcome == Changed:
 		t.causes(r.Causes)
 	case r.Error != "":
@@ -80,9 +76,9 @@ func (t *textWriter) nixError(r Result) {
 		limit = 1
 	}
 	lines := strings.Split(label+r.Error, "\n")
-	t.wrap(2, clip(lines[0]))
+	t.Indented(2, clip(lines[0]))
 	for _, line := range lines[1:min(len(lines), limit)] {
-		t.wrap(4, clip(line))
+		t.Indented(4, clip(line))
 	}
 }
 
@@ -97,9 +93,9 @@ func (t *textWriter) causes(causes []*drvdiff.Cause) {
 		}
 		t.shown[cause] = true
 		if cause.SameOutputHash {
-			t.wrap(2, cause.Name+" (fixed output; its hash is unchanged)")
+			t.Indented(2, cause.Name+" (fixed output; its hash is unchanged)")
 		} else {
-			t.wrap(2, cause.Name)
+			t.Indented(2, cause.Name)
 		}
 		var repeated []string
 		for _, part := range describe(cause) {
@@ -112,11 +108,11 @@ func (t *textWriter) causes(causes []*drvdiff.Cause) {
 			t.part(part)
 		}
 		if len(repeated) > 0 {
-			t.wrap(4, strings.Join(repeated, ", ")+": as above")
+			t.Indented(4, strings.Join(repeated, ", ")+": as above")
 		}
 	}
 	if len(earlier) > 0 {
-		t.wrap(2, "through "+someOf(earlier)+", shown above")
+		t.Indented(2, "through "+someOf(earlier)+", shown above")
 	}
 }
 
@@ -155,15 +151,15 @@ func describe(cause *drvdiff.Cause) []part {
 
 func (t *textWriter) part(p part) {
 	if len(p.changes) == 1 {
-		t.wrap(4, p.name+": "+clip(p.changes[0]))
+		t.Indented(4, p.name+": "+clip(p.changes[0]))
 		return
 	}
-	t.wrap(4, p.name+":")
+	t.Indented(4, p.name+":")
 	for _, change := range p.changes[:min(len(p.changes), maxChanges)] {
-		t.wrap(6, clip(change))
+		t.Indented(6, clip(change))
 	}
 	if more := len(p.changes) - maxChanges; more > 0 {
-		t.wrap(6, fmt.Sprintf("and %d more; --format json has the whole values", more))
+		t.Indented(6, fmt.Sprintf("and %d more; --format json has the whole values", more))
 	}
 }
 
@@ -176,19 +172,19 @@ func (t *textWriter) summary(r Report) {
 		}
 	}
 	if len(parts) > 0 {
-		t.wrap(0, report.Count(len(r.Results), "attribute")+": "+strings.Join(parts, ", ")+".")
+		t.Indented(0, report.Count(len(r.Results), "attribute")+": "+strings.Join(parts, ", ")+".")
 	}
 	if c.selfHash > 0 {
-		t.wrap(0, fmt.Sprintf("Of those changed, %d changed only by hashing a fixed file.", c.selfHash))
+		t.Indented(0, fmt.Sprintf("Of those changed, %d changed only by hashing a fixed file.", c.selfHash))
 	}
 	if len(r.Unread) > 0 {
-		t.wrap(0, fmt.Sprintf("No attribute evaluates %d of %s: %s.", len(r.Unread), report.Count(r.ChangedFiles, "fixed file"), someOf(r.Unread)))
+		t.Indented(0, fmt.Sprintf("No attribute evaluates %d of %s: %s.", len(r.Unread), report.Count(r.ChangedFiles, "fixed file"), someOf(r.Unread)))
 	}
-	verdict, attribute := "Passed:", color.FgGreen
+	verdict, tone := "Passed:", report.Good
 	if !r.Passed() {
-		verdict, attribute = "Failed:", color.FgRed
+		verdict, tone = "Failed:", report.Bad
 	}
-	fmt.Fprintf(&t.text, "%s %s.\n", t.paint(attribute, verdict), r.reason(c))
+	t.Labelled(tone, verdict, r.reason(c)+".")
 }
 
 func (r Report) reason(c counts) string {
@@ -203,31 +199,6 @@ func (r Report) reason(c counts) string {
 		return "but no fixed file was evaluated to a derivation, so this proves nothing"
 	}
 	return "the fixes break nothing that was evaluated"
-}
-
-// wrap prints text at an indent, and goes on two columns further in. It is the way out for all that
-// comes from Nix or a file.
-func (t *textWriter) wrap(indent int, text string) {
-	line := strings.Repeat(" ", indent)
-	for i, word := range strings.Split(report.Safe(text), " ") {
-		if i > 0 && utf8.RuneCountInString(line)+1+utf8.RuneCountInString(word) > width {
-			t.text.WriteString(line + "\n")
-			line = strings.Repeat(" ", indent+2)
-		} else if i > 0 {
-			line += " "
-		}
-		line += word
-	}
-	t.text.WriteString(line + "\n")
-}
-
-func (t *textWriter) paint(attribute color.Attribute, text string) string {
-	if !t.colored {
-		return text
-	}
-	style := color.New(attribute, color.Bold)
-	style.EnableColor() // the library would ask about stdout
-	return style.Sprint(text)
 }
 
 // clip keeps both ends of a long text.
