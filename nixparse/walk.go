@@ -90,3 +90,15 @@ func Unparen(e Expr) Expr {
 		e = paren.Expr
 	}
 }
+
+// Outermost climbs from e for as long as the parent is a T, and returns where it stops.
+// Outermost[*Paren] is the reverse of Unparen, and Outermost[*Lambda] gives the curried function of a body.
+func Outermost[T Expr](e Expr) Expr {
+	for {
+		parent, ok := e.Parent().(T)
+		if !ok {
+			return e
+		}
+		e = parent
+	}
+}

@@ -41,7 +41,7 @@ func (l *lowering) openLet(body nixparse.Expr, code string) {
 	}
 	code = "let\n  " + strings.ReplaceAll(code, "\n", "\n  ") + "\nin"
 	code = strings.ReplaceAll(code, "\n  \n", "\n\n")
-	switch function := outermostFunction(body); {
+	switch function := nixparse.Outermost[*nixparse.Lambda](body); {
 	case f.startsLine(start):
 	case function != body && (function.Parent() == nil || f.startsLine(function.Span().Start)):
 		l.edit(nixparse.Span{Start: f.skipBack(start, blanks), End: start}, f.newline()+indent)
@@ -52,17 +52,6 @@ func (l *lowering) openLet(body nixparse.Expr, code string) {
 		return
 	}
 	l.edit(at(start), f.layout(code, indent)+f.newline()+indent)
-}
-
-// outermostFunction returns the curried function whose body e is, or else e.
-func outermostFunction(e nixparse.Expr) nixparse.Expr {
-	for {
-		lambda, ok := e.Parent().(*nixparse.Lambda)
-		if !ok {
-			return e
-		}
-		e = lambda
-	}
 }
 
 // removeLet takes out a let that has no bindings left, given the code and comments that go from
