@@ -17,7 +17,7 @@ import (
 // ForEveryPython reports whether a condition is known to have one outcome on every Python 3 of the target.
 func (a *Analysis) ForEveryPython(condition nixparse.Expr, outcome bool) bool {
 	return !slices.ContainsFunc(a.Facts.Python.Versions, func(python catalog.Version) bool {
-		return a.onPython(condition, python, maxVariables) != guard.Certain(outcome)
+		return a.onPython(condition, python, maxVariables) != origin.Certain(outcome)
 	})
 }
 
@@ -44,7 +44,7 @@ func (a *Analysis) testPython(test nixparse.Expr, python catalog.Version) origin
 		if _, err := strconv.Atoi(strings.TrimSuffix(version, "k")); !isTest || err != nil {
 			return origin.Perhaps
 		}
-		return guard.Certain(version == "3k" || version == "3" || version == fmt.Sprint("3", python.Minor))
+		return origin.Certain(version == "3k" || version == "3" || version == fmt.Sprint("3", python.Minor))
 	}
 	name := origin.FunctionName(call)
 	isTest := name == "pythonOlder" || name == "pythonAtLeast" ||
@@ -55,7 +55,7 @@ func (a *Analysis) testPython(test nixparse.Expr, python catalog.Version) origin
 	if !isTest || err != nil || strings.Count(text, ".") > 1 {
 		return origin.Perhaps
 	}
-	return guard.Certain((python.Compare(bound) < 0) == strings.HasSuffix(name, "Older"))
+	return origin.Certain((python.Compare(bound) < 0) == strings.HasSuffix(name, "Older"))
 }
 
 // isPythonVersion reports whether e is the version of the package set's interpreter.

@@ -15,7 +15,7 @@ func Evaluate(condition nixparse.Expr, test func(nixparse.Expr) origin.Certainty
 			break
 		}
 		// One false operand decides `&&`, and one true operand the other two.
-		decisive := Certain(e.Op != nixparse.And)
+		decisive := origin.Certain(e.Op != nixparse.And)
 		result := negate(decisive)
 		for i, operand := range e.Operands {
 			value := Evaluate(operand, test)
@@ -24,7 +24,8 @@ func Evaluate(condition nixparse.Expr, test func(nixparse.Expr) origin.Certainty
 			}
 			if value == decisive {
 				return decisive
-			} else if value == origin.Perhaps {
+			}
+			if value == origin.Perhaps {
 				result = origin.Perhaps
 			}
 		}
@@ -33,17 +34,9 @@ func Evaluate(condition nixparse.Expr, test func(nixparse.Expr) origin.Certainty
 	return test(nixparse.Unparen(condition))
 }
 
-// Certain is the certainty of something that is known.
-func Certain(holds bool) origin.Certainty {
-	if holds {
-		return origin.Surely
-	}
-	return origin.Not
-}
-
 func negate(c origin.Certainty) origin.Certainty {
 	if c == origin.Perhaps {
 		return c
 	}
-	return Certain(c == origin.Not)
+	return origin.Certain(c == origin.Not)
 }

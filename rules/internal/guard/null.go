@@ -132,7 +132,7 @@ func (a *assertions) outcome(test nixparse.Expr) origin.Certainty {
 		return Evaluate(inner, a.outcome)
 	}
 	if holds, isSettled := a.settled[test]; isSettled {
-		return Certain(holds)
+		return origin.Certain(holds)
 	}
 	return origin.Perhaps
 }

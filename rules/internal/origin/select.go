@@ -241,7 +241,8 @@ const (
 	Surely
 )
 
-func certain(holds bool) Certainty {
+// Certain is the certainty of something that is known.
+func Certain(holds bool) Certainty {
 	if holds {
 		return Surely
 	}
@@ -270,17 +271,17 @@ func Holds(path []string, name string) Certainty {
 	_, isPythonName := catalog.Lookup(catalog.Python, name)
 	switch {
 	case set.Is():
-		return certain(!inLib(name) && !isPythonName && !catalog.OnlyInCUDAScope(name))
+		return Certain(!inLib(name) && !isPythonName && !catalog.OnlyInCUDAScope(name))
 	case isCUDASet:
-		return certain(inCUDASet(name))
+		return Certain(inCUDASet(name))
 	case set.IsStdenv():
-		return certain(name == "lib" || name == "cc" || name == "mkDerivation")
+		return Certain(name == "lib" || name == "cc" || name == "mkDerivation")
 	case set.IsPythonSet():
-		return certain(isPythonName || name == "tensorrt" || strings.HasPrefix(name, "python") || strings.HasPrefix(name, "buildPython"))
+		return Certain(isPythonName || name == "tensorrt" || strings.HasPrefix(name, "python") || strings.HasPrefix(name, "buildPython"))
 	case path[0] == "lib":
-		return certain(inLib(name))
+		return Certain(inLib(name))
 	case strings.HasPrefix(set.Name(), "linuxPackages"):
-		return certain(strings.HasPrefix(name, "nvidia"))
+		return Certain(strings.HasPrefix(name, "nvidia"))
 	case set.Is("xorg"), set.Is("perlPackages"), set.Is("gst_all_1"):
 		return Not
 	}
