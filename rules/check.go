@@ -7,6 +7,7 @@ import (
 
 	"tflint/nixparse"
 	"tflint/rewrite"
+	"tflint/rules/catalog"
 	"tflint/rules/internal/callers"
 	"tflint/rules/internal/derivation"
 	"tflint/rules/internal/origin"
@@ -83,17 +84,19 @@ func (c *Checker) Examine(file *rewrite.File, target Target, rules []*Rule) Resu
 	if known == nil || known.File != file {
 		known = origin.New(file)
 	}
-	resolver, suppressions := resolve.New(c.index, known, target.Release), suppress.Read(file, isRule)
+	if target.Facts == nil {
+		target.Facts = catalog.BuiltIn(target.Release)
+	}
+	resolver, suppressions := resolve.New(c.index, known, target.Facts), suppress.Read(file, isRule)
 	against := func(target Target) *fileCheck {
-		facts := target.facts()
-		code := &derivation.Analysis{File: known, Facts: facts, Finder: c.finder, Resolver: resolver}
-		return &fileCheck{Checker: c, file: known, code: code, target: target, facts: facts, rules: rules, suppressions: suppressions}
+		code := &derivation.Analysis{File: known, Facts: target.Facts, Finder: c.finder, Resolver: resolver}
+		return &fileCheck{Checker: c, file: known, code: code, target: target, facts: target.Facts, rules: rules, suppressions: suppressions}
 	}
 	main := against(target)
 	main.run(false)
 	for _, release := range main.releasesBeside() {
 		// What comes from a further nixpkgs is judged against the release of that one.
-		other := against(Target{Release: release})
+		other := against(Target{Release: release, Facts: catalog.BuiltIn(release)})
 		other.isSecondary = true
 		other.run(false)
 		main.findings = append(main.findings, slices.DeleteFunc(other.findings, func(f Finding) bool {

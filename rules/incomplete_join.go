@@ -34,7 +34,7 @@ var incompleteJoin = &Rule{
 // members are out of view, since it may be among them. The fix is declined for a list that other code
 // uses too, since that code may want only what the list holds now.
 func checkIncompleteJoin(p *pass) {
-	for _, gap := range p.code.Gaps(false) {
+	for _, gap := range p.code.Gaps() {
 		p.report(gap.Span(), p.gapFinding(gap))
 	}
 }

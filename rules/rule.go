@@ -60,10 +60,3 @@ type Target struct {
 	// Facts is what that nixpkgs holds, and is of the same Release. Nil stands for the built-in rows.
 	Facts *catalog.Facts
 }
-
-func (t Target) facts() *catalog.Facts {
-	if t.Facts == nil {
-		return catalog.BuiltIn(t.Release)
-	}
-	return t.Facts
-}

@@ -78,7 +78,7 @@ func checkSplitOutputs(p *pass) {
 	for _, mapped := range p.code.MissingMappedOutputs() {
 		checkMappedOutput(p, mapped)
 	}
-	for _, gap := range p.code.Gaps(true) {
+	for _, gap := range p.code.GapsBesideToolkit() {
 		reportOutput(p, gap.Span(), gap.Member.Value, p.gapFinding(gap))
 	}
 }
@@ -248,7 +248,10 @@ func pickNCCLLibraries(p *pass, fix *rewrite.Fix) error {
 			continue
 		}
 		about := p.code.AboutPackage(use.Expr)
-		if _, isFinding := judgeOutput(p, use); isFinding || !p.code.IsNixpkgs(about) || p.code.Obstacle(about) != nil || p.need().MayChangeUses(use.Value) != nil {
+		if _, isFinding := judgeOutput(p, use); isFinding {
+			continue
+		}
+		if !p.code.IsNixpkgs(about) || p.code.Obstacle(about) != nil || p.need().MayChangeUses(use.Value) != nil {
 			continue
 		}
 		if err := p.emit().Pick(fix, use, "getLib"); err != nil {

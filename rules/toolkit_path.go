@@ -59,7 +59,9 @@ func checkToolkitPaths(p *pass) {
 			Help:     fmt.Sprintf("its files are in `%s`", strings.TrimSuffix("${cudatoolkit}/"+moved.Path, "/")),
 		}
 		component := moved.Component
-		if owner, ok := catalog.OwnerOf(moved.Path, pkg.CUDA); ok && owner.Source.Verified && owner.CUDA == (catalog.VersionRange{}) && !derivation.IsCutShort(p.file, use) {
+		owner, isOwned := catalog.OwnerOf(moved.Path, pkg.CUDA)
+		neverMoves := isOwned && owner.CUDA == (catalog.VersionRange{})
+		if neverMoves && owner.Source.Verified && !derivation.IsCutShort(p.file, use) {
 			component = cmp.Or(component, owner.Component)
 		}
 		switch _, known := p.code.HomeOf(component, moved.Path); {
@@ -81,7 +83,8 @@ func checkToolkitPaths(p *pass) {
 // isOpenEnded reports whether a path stops before the folders that have moved are all named.
 func isOpenEnded(file *origin.File, use usage.Use, moved catalog.Moved) bool {
 	if moved.Path != "" {
-		return derivation.IsCutShort(file, use) && moved.Component != nil && (moved.Path != "lib" || !strings.HasSuffix(use.Path, "64")) && moved.Path != "include"
+		isWholeFolder := moved.Path == "include" || moved.Path == "lib" && strings.HasSuffix(use.Path, "64")
+		return derivation.IsCutShort(file, use) && moved.Component != nil && !isWholeFolder
 	}
 	if derivation.IsContinued(file, use) || strings.TrimSuffix(use.Path, "/") == "targets" {
 		return true

@@ -24,8 +24,9 @@ func check(t *testing.T, release catalog.Release, rows []row, ask func(*derivati
 			project := testproject.New(t, "{ lib, pkgs, stdenv, symlinkJoin, cudaPackages, ... }:\n"+row.code)
 			finder := callers.NewFinder(project)
 			index := resolve.NewIndex(finder, func(_, _ string) (catalog.Release, bool) { return 0, false })
+			facts := catalog.BuiltIn(release)
 			code := &derivation.Analysis{
-				File: project.File, Facts: catalog.BuiltIn(release), Finder: finder, Resolver: resolve.New(index, project.File, release),
+				File: project.File, Facts: facts, Finder: finder, Resolver: resolve.New(index, project.File, facts),
 			}
 			if got := ask(code, project.Marked); got != row.want {
 				t.Errorf("got %q, want %q", got, row.want)
@@ -76,7 +77,7 @@ func TestGaps(t *testing.T) {
 	join := func(paths string) string { return "«symlinkJoin { paths = with cudaPackages; " + paths + "; }»" }
 	describe := func(code *derivation.Analysis, _ nixparse.Node) string {
 		var gaps []string
-		for _, gap := range append(code.Gaps(false), code.Gaps(true)...) {
+		for _, gap := range append(code.Gaps(), code.GapsBesideToolkit()...) {
 			lacks := strings.Join(gap.Folders, "+")
 			if gap.Companion != nil {
 				lacks = gap.Companion.Name

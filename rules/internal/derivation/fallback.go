@@ -14,11 +14,14 @@ import (
 
 // hasFallback reports whether a use is not evaluated on the target, or has a default there.
 func (a *Analysis) hasFallback(u AttributeUse) bool {
-	if selection, ok := u.Parent().(*nixparse.Select); ok && selection.Default != nil && selection.Subject != u.Node && a.Status(u) == catalog.Missing {
+	own, isSelected := u.Parent().(*nixparse.Select)
+	// `or` steps in for a missing name, but not for one that throws.
+	if isSelected && own.Default != nil && own.Subject != u.Node && a.Status(u) == catalog.Missing {
 		return true
 	}
 	for n := a.nearestBranch(u.Node); n != nil; n = a.nearestBranch(n.Parent()) {
-		if selection, ok := n.Parent().(*nixparse.Select); ok && selection.Default == n && a.finds(selection.Subject, selection.Path, u) == origin.Surely {
+		selection, ok := n.Parent().(*nixparse.Select)
+		if isDefault := ok && selection.Default == n; isDefault && a.finds(selection.Subject, selection.Path, u) == origin.Surely {
 			return true
 		}
 		for _, condition := range guard.On(n) {

@@ -34,21 +34,27 @@ type Gap struct {
 	About []resolve.Use
 }
 
-// Gaps returns what the joins lack: either those that hold the monolithic toolkit, or the others.
-// The former are legacy code, and are judged by the split layout even on an older target.
-func (a *Analysis) Gaps(besideToolkit bool) []Gap {
+// Gaps returns what the joins of components lack.
+func (a *Analysis) Gaps() []Gap {
 	var gaps []Gap
 	for _, join := range a.list().joins {
-		switch {
-		case join.HoldsToolkit() != besideToolkit:
-		case besideToolkit:
-			gaps = append(gaps, a.outputGaps(join, a.Layout())...)
-		default:
-			gaps = append(gaps, a.outputGaps(join, a.Facts)...)
-			if gap, ok := a.compilerGap(join); ok {
-				gaps = append(gaps, gap)
-			}
+		if join.HoldsToolkit() {
+			continue
 		}
+		gaps = append(gaps, a.outputGaps(join, a.Facts)...)
+		if gap, ok := a.compilerGap(join); ok {
+			gaps = append(gaps, gap)
+		}
+	}
+	return gaps
+}
+
+// GapsBesideToolkit returns what the joins of the monolithic toolkit lack of their other members.
+// Such a join is legacy code, and is judged by the split layout even on an older target.
+func (a *Analysis) GapsBesideToolkit() []Gap {
+	var gaps []Gap
+	for _, join := range a.ToolkitJoins() {
+		gaps = append(gaps, a.outputGaps(join.Join, a.Layout())...)
 	}
 	return gaps
 }

@@ -94,7 +94,8 @@ func (w *Writer) GetterForAll(consumer usage.Consumer, wrong derivation.OutputUs
 			continue
 		}
 		isAlwaysCUDA = isAlwaysCUDA || element.Guard == nil
-		after := derivation.OutputUse{PackageUse: &derivation.PackageUse{Expr: element.Expr, Value: element.Value, Package: pkg}, Use: usage.Use{Getter: outputs}}
+		use := &derivation.PackageUse{Expr: element.Expr, Value: element.Value, Package: pkg}
+		after := derivation.OutputUse{PackageUse: use, Use: usage.Use{Getter: outputs}}
 		if element.Mapping != nil || after.LacksOn(w.Code.Layout(), consumer.Path) {
 			return ""
 		}

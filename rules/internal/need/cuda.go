@@ -101,7 +101,8 @@ func (p *Planner) haveComponents(fix *rewrite.Fix, place Place, holder origin.Re
 func (p *Planner) setByArgument(fix *rewrite.Fix, place Place, formal *nixparse.Formal, components bool) (string, error) {
 	file, fn := place.File, callers.FunctionOf(place.File, formal)
 	visible := file.Scopes.Lookup(place.At, "cudaPackages").Binding
-	if !fn.Lambda.Body.Span().Contains(place.At.Span()) || visible != nil && visible.Owner != fn.Lambda && fn.Lambda.Span().Contains(visible.Owner.Span()) {
+	isHidden := visible != nil && visible.Owner != fn.Lambda && fn.Lambda.Span().Contains(visible.Owner.Span())
+	if isHidden || !fn.Lambda.Body.Span().Contains(place.At.Span()) {
 		return "", fmt.Errorf("an argument `cudaPackages` would not be in scope at %s", p.Where(file, place.At))
 	}
 	if err := p.pinsHold(fn, components); err != nil {

@@ -85,7 +85,8 @@ func (p *Planner) choosesCUDA(use derivation.AttributeUse) bool {
 		// A name without a version picks the default, but as an argument it leaves the choice to the callers.
 		chooses = (use.Name == "cudaPackages" || use.Name == "cudatoolkit") && !isFormal && !p.CUDA.IsZero()
 	}
-	return chooses && use.Scope == catalog.TopLevel && use.Name != p.CUDA.Attribute() && p.Code.Matters(use) && p.Code.IsNixpkgs(p.Code.AboutAttribute(use))
+	isOther := chooses && use.Scope == catalog.TopLevel && use.Name != p.CUDA.Attribute()
+	return isOther && p.Code.Matters(use) && p.Code.IsNixpkgs(p.Code.AboutAttribute(use))
 }
 
 func (p *Planner) moveOne(fix *rewrite.Fix, pin derivation.AttributeUse) error {

@@ -125,7 +125,11 @@ func (p *Planner) variableIs(place Place, variable, attribute string) bool {
 		// Sets of every kind may have a lib. One that has a pkgs means the package set by it.
 		return file.OfRef(value.Holder).Is() && (!value.Doubtful || attribute == "")
 	}
-	return !file.DependsOn(found.Binding, place.At) && (!value.IsArgument || p.trusts(file, value.Argument)) && p.getsNixpkgs(file, found.Binding, value)
+	// A variable whose definition needs this very place would recurse for ever.
+	if file.DependsOn(found.Binding, place.At) {
+		return false
+	}
+	return (!value.IsArgument || p.trusts(file, value.Argument)) && p.getsNixpkgs(file, found.Binding, value)
 }
 
 // getsNixpkgs reports whether no route gives a variable something of the project's own.

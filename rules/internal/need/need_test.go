@@ -28,7 +28,7 @@ func check(t *testing.T, rows []row, request func(*need.Planner, *rewrite.Fix, n
 			project, facts := testproject.New(t, row.project), catalog.BuiltIn(2605)
 			finder := callers.NewFinder(project)
 			index := resolve.NewIndex(finder, func(_, _ string) (catalog.Release, bool) { return 0, false })
-			resolver := resolve.New(index, project.File, facts.Release)
+			resolver := resolve.New(index, project.File, facts)
 			planner := &need.Planner{
 				Finder: finder, Resolver: resolver, Facts: facts,
 				Code:       &derivation.Analysis{File: project.File, Facts: facts, Finder: finder, Resolver: resolver},

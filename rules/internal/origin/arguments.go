@@ -132,15 +132,7 @@ func (f *File) IsEntry(lambda *nixparse.Lambda) bool {
 }
 
 // Around returns e with the parentheses around it.
-func Around(e nixparse.Expr) nixparse.Expr {
-	for {
-		paren, ok := e.Parent().(*nixparse.Paren)
-		if !ok {
-			return e
-		}
-		e = paren
-	}
-}
+func Around(e nixparse.Expr) nixparse.Expr { return nixparse.Outermost[*nixparse.Paren](e) }
 
 // IsCoerced reports whether e is interpolated or added to, and so at once made a string or a path.
 func IsCoerced(e nixparse.Expr) bool {

@@ -234,7 +234,7 @@ func (s *search) inNixpkgs(set term, name string, how manner) []term {
 	if how == filling && isCUDASet {
 		found.flags |= fromCUDAScope
 	}
-	if statusIn(value, name, cmp.Or(set.release, s.target), how) == catalog.Missing {
+	if statusIn(value, name, s.factsOf(set.release), how) == catalog.Missing {
 		found.flags |= gone
 	}
 	if body, ok := set.at.Node.(nixparse.Expr); ok && set.has(ofCheckout) {
@@ -256,17 +256,17 @@ func (s *search) around(part term) term {
 	return term{kind: inNixpkgs, release: part.release, flags: part.flags & open}
 }
 
-func statusIn(set origin.Value, name string, release catalog.Release, how manner) catalog.Status {
+func statusIn(set origin.Value, name string, facts *catalog.Facts, how manner) catalog.Status {
 	_, isCUDASet := set.IsCUDASet()
 	switch {
 	case isCUDASet:
-		return catalog.StatusOf(catalog.CUDAPackages, name, release)
+		return facts.Status(catalog.CUDAPackages, name)
 	case set.IsPythonSet():
-		return catalog.StatusOf(catalog.Python, name, release)
+		return facts.Status(catalog.Python, name)
 	case set.Is() && how == filling && catalog.OnlyInCUDAScope(name):
 		return catalog.Missing
 	case set.Is():
-		return catalog.StatusOf(catalog.TopLevel, name, release)
+		return facts.Status(catalog.TopLevel, name)
 	}
 	return catalog.Unknown
 }

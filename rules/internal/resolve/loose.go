@@ -68,7 +68,7 @@ func (s *search) listedOverlays() []layer {
 	found := []layer{}
 	for _, file := range s.finder.Mentioning("overlays") {
 		// A search of its own reads only the project's copies of the files, which the index may keep.
-		reader := New(s.Index, file, s.target).search(withCallers)
+		reader := New(s.Index, file, s.facts).search(withCallers)
 		for _, attr := range file.AttrsNamed("overlays") {
 			for _, overlay := range reader.overlaysSetBy(file, attr) {
 				if !overlay.isUnreadable && !slices.ContainsFunc(found, overlay.isSame) {

@@ -158,7 +158,8 @@ func (a Answer) IsFromCUDAScope() bool {
 type Resolver struct {
 	*Index
 	file *origin.File
-	// target is the release of the project's main nixpkgs.
+	// facts are those of the project's main nixpkgs, and target is its release.
+	facts    *catalog.Facts
 	target   catalog.Release
 	searches [depthCount]*search
 	answers  map[asked]Answer
@@ -170,8 +171,16 @@ type asked struct {
 }
 
 // New returns the resolver for a file that is being checked.
-func New(index *Index, file *origin.File, target catalog.Release) *Resolver {
-	return &Resolver{Index: index, file: file, target: target}
+func New(index *Index, file *origin.File, facts *catalog.Facts) *Resolver {
+	return &Resolver{Index: index, file: file, facts: facts, target: facts.Release}
+}
+
+// factsOf returns what the nixpkgs of a release holds. Zero stands for the main one.
+func (r *Resolver) factsOf(release catalog.Release) *catalog.Facts {
+	if release == 0 || release == r.target {
+		return r.facts
+	}
+	return catalog.BuiltIn(release)
 }
 
 // Of returns the sources of a use.

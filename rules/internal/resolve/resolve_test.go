@@ -17,7 +17,7 @@ func ask(t *testing.T, text string, question resolve.Question) resolve.Answer {
 	t.Helper()
 	project := testproject.New(t, text)
 	locks := func(_, input string) (catalog.Release, bool) { return 2305, input == "locked" }
-	resolver := resolve.New(resolve.NewIndex(callers.NewFinder(project), locks), project.File, target)
+	resolver := resolve.New(resolve.NewIndex(callers.NewFinder(project), locks), project.File, catalog.BuiltIn(target))
 	return resolver.Of(resolve.Use{File: project.File, Node: project.Marked, Question: question})
 }
 
