@@ -32,6 +32,7 @@ const (
 	FatLayoutBegins      Release = 2311 // components have several outputs, all linked into the default one (#240498)
 	RedistToolkitBegins  Release = 2405 // cudatoolkit is a join of components (nixos-cuda/cuda-legacy 7456af6)
 	CUDAAtLeastBegins    Release = 2405 // cudaPackages.cudaAtLeast and cudaOlder exist (nixos-cuda/cuda-legacy dac75ed)
+	SetHoldsItselfBegins Release = 2405 // the callPackage of a CUDA set gives that set as cudaPackages (nixos-cuda/cuda-legacy d328bcd)
 	SplitLayoutBegins    Release = 2411 // a component's default output holds only leftovers (#323056)
 	IncludeLayoutBegins  Release = 2511 // headers move from dev to include (#437723)
 	PythonFormatRequired Release = 2511 // buildPythonPackage needs format or pyproject; format was "setuptools" by default

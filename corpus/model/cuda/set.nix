@@ -88,7 +88,6 @@ removeAttrs built [ "cccl" "libcutensor" ]
   cudaOlder = lib.versionOlder cudaVersion;
   cudaMajorMinorVersion = cudaVersion;
   cudaMajorVersion = lib.versions.major cudaVersion;
-  cudaPackages = self;
   backendStdenv = pkgs.gcc9Stdenv;
   flags.cudaCapabilities = [ "8.0" ];
   setupCudaHook = hook "setup-cuda-hook";
@@ -98,6 +97,7 @@ removeAttrs built [ "cccl" "libcutensor" ]
     if era.legacy || !cudaAtLeast "11.4" then runfileToolkit else redistToolkit
   );
 }
+// era.during { added = "24.05"; } { cudaPackages = self; }
 // era.during { added = "26.11"; } (alias "cccl" "cccl")
 // era.during { warns = "26.11"; } (alias "cuda_cccl" "cccl")
 // era.during { added = "25.11"; } (alias "libcutensor" "libcutensor")

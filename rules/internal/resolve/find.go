@@ -204,6 +204,9 @@ func (s *search) inNixpkgs(set term, name string, how manner) []term {
 	holds := origin.Holds(value.Path, name)
 	switch {
 	case how == filling && isCUDASet && name == "cudaPackages":
+		if s.factsOf(set.release).Release < catalog.SetHoldsItselfBegins {
+			return s.find(s.around(set), name, filling)
+		}
 		return []term{set.with(fromCUDAScope)}
 	case how == filling && !value.Is() && holds != origin.Surely:
 		return union(s.fromLooseOverlays(set, name), s.find(s.around(set), name, filling))
