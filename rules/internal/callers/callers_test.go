@@ -144,6 +144,9 @@ func TestOverrides(t *testing.T) {
 		{"of another wrapper's member", `[ (mkDerivation { passthru.b = ` + made + `; }) ((mkDerivation { passthru.b = callPackage ./c.nix { }; }).b.override ` + args + `) ]` + callee, ""},
 		{"of the member of a wrapper out of view", `mkDerivation { passthru.b = ` + made + `; }` + inOther + `pkgs.w.b.override ` + args + callee, "opaque " + args},
 		{"of a member that was an argument", "callPackage ./w.nix { c = " + made + "; }\n-- w.nix --\n{ c }: mkDerivation { passthru.b = c; }" + inOther + `pkgs.w.b.override ` + args + callee, "opaque " + args},
+		{"of a member that an overlay renames", `final: prev: { w = mkDerivation { passthru.b = ` + made + `; }; c = prev.w.b; }` + inOther + `pkgs.c.override ` + args + callee, "opaque " + args},
+		{"of a member that a with supplies", `mkDerivation { passthru.b = ` + made + `; }` + inOther + `with pkgs.w; b.override ` + args + callee, "opaque " + args},
+		{"of the package that a test is named for", "mkDerivation { passthru.tests = { python = " + made + "; }; }\n-- pkgs/top-level/all-packages.nix --\n{ python }: python.override " + args + callee, ""},
 		{"in an overlay's nested set", `final: prev: { my = { b = ` + made + `; }; }` + inOther + `pkgs.my.b.override ` + args + callee, "opaque " + args},
 	})
 }

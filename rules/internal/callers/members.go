@@ -2,6 +2,7 @@ package callers
 
 import (
 	"slices"
+	"strings"
 
 	"tflint/nixparse"
 	"tflint/rules/internal/origin"
@@ -36,19 +37,70 @@ func (s *overrideSearch) noteMember(file *origin.File, name *nixparse.Attr) {
 
 // overridesOfMember returns those of a list's overrides whose package is a member, of some name, of something out of view.
 func (f *Finder) overridesOfMember(list *overrideList, member string) []*override {
-	if found, known := list.byMember[member]; known || len(list.bySource) == 0 {
+	found, known := list.byMember[member]
+	if known || len(list.byName) == 0 {
 		return found
 	}
-	// The member may be given other names before it is overridden.
-	search := f.newOverrideSearch(nil)
-	search.export(export{name: member, isMember: true})
-	search.followExports()
-	var found []*override
-	for _, n := range search.reachedInOrder {
-		found = append(found, list.bySource[n]...)
+	for _, named := range list.byName[member] {
+		if isMemberUse(named.from.file, named.from.node) {
+			found = append(found, named.override)
+		}
+	}
+	for _, alias := range f.aliasesOfMember(member) {
+		for _, named := range list.byName[alias] {
+			found = append(found, named.override)
+		}
 	}
 	list.byMember[member] = found
 	return found
+}
+
+// isMemberUse reports whether a name is taken from something other than a package set.
+func isMemberUse(file *origin.File, name nixparse.Node) bool {
+	if attr, ok := name.(*nixparse.Attr); ok {
+		if subject, _, isTaken := file.Subject(attr); isTaken {
+			return !subject.IsPackageSet()
+		}
+	}
+	// An argument comes from a package set. Anything else is a variable that a with supplies.
+	_, isArgument := name.(*nixparse.Formal)
+	return !isArgument && !file.Lookup(name, nameOf(name)).Is(nameOf(name))
+}
+
+// aliasesOfMember returns the names under which overlays and scopes put a member in their set: `alias = wrapper.member;`.
+func (f *Finder) aliasesOfMember(member string) []string {
+	mayAlias := func(text string) bool {
+		return strings.Contains(text, "."+member+";") || strings.Contains(text, ") "+member+";")
+	}
+	var aliases []string
+	for _, file := range f.MentioningIf(member, mayAlias) {
+		for _, attr := range file.AttrsNamed(member) {
+			alias := attr
+			if assign, ok := attr.Parent().Parent().(*nixparse.Assign); ok && origin.LastName(assign.Value) == member {
+				alias = assign.Path[0]
+			}
+			_, _, isTaken := file.Subject(attr)
+			if set, ok := alias.Parent().Parent().(*nixparse.Set); ok && isTaken && isMemberUse(file, attr) && ExtendsScope(file, set) {
+				aliases = append(aliases, alias.Name)
+			}
+		}
+	}
+	return aliases
+}
+
+// isWithinPackage reports whether a node lies in the arguments of a builder, as `passthru.tests` does.
+func isWithinPackage(n nixparse.Node) bool {
+	for ; n != nil; n = n.Parent() {
+		if lambda, ok := n.(*nixparse.Lambda); ok && origin.HasOverlayShape(lambda) {
+			return false
+		}
+		if call, ok := n.(*nixparse.Apply); ok {
+			if name := origin.FunctionName(call); origin.IsMaker(name) {
+				return !origin.MakesScope(name) && !origin.IsCallPackage(name)
+			}
+		}
+	}
+	return false
 }
 
 // attributeOfPackage traces an attribute of what a builder or overrideAttrs makes, which has those of the set that it is given.

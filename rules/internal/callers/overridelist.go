@@ -25,10 +25,18 @@ type override struct {
 type overrideList struct {
 	// bySource holds them by the sources of their packages.
 	bySource map[nixparse.Node][]*override
+	// byName holds those whose package is known only by a name.
+	byName map[string][]namedOverride
 	// byMember remembers the answers of overridesOfMember.
 	byMember map[string][]*override
 	// untraced are those that may be of any package.
 	untraced []*override
+}
+
+// namedOverride is an override, and the name that stands for its package.
+type namedOverride struct {
+	*override
+	from source
 }
 
 // traceBack adds the overrides that pass an attribute, and that are or may be of this package.
@@ -68,7 +76,7 @@ func (f *Finder) overridesPassing(name string) *overrideList {
 	if f.traced.indirect == nil {
 		f.traced.indirect = f.indirectOverrides()
 	}
-	list := &overrideList{bySource: map[nixparse.Node][]*override{}, byMember: map[string][]*override{}}
+	list := &overrideList{bySource: map[nixparse.Node][]*override{}, byName: map[string][]namedOverride{}, byMember: map[string][]*override{}}
 	f.traced.overrides[name] = list
 	for _, o := range slices.Concat(f.literalOverrides(name), f.traced.indirect[name]) {
 		f.tracePackage(o)
@@ -77,6 +85,9 @@ func (f *Finder) overridesPassing(name string) *overrideList {
 		}
 		for _, from := range o.packages {
 			list.bySource[from.node] = append(list.bySource[from.node], o)
+			if from.kind == named {
+				list.byName[nameOf(from.node)] = append(list.byName[nameOf(from.node)], namedOverride{o, from})
+			}
 		}
 	}
 	return list

@@ -112,20 +112,24 @@ type export struct {
 	name string
 	// inNixpkgs says that it joins the package set, as an overlay's attributes do.
 	inNixpkgs, shared bool
-	// isMember says that it is an attribute of something other than a package set.
-	isMember bool
 }
 
 // follow goes on from a node whose value is the package.
 func (s *overrideSearch) follow(file *origin.File, n nixparse.Node, shared bool) {
 	s.reach(n, shared)
 	switch parent := n.Parent().(type) {
-	case *nixparse.Paren, *nixparse.Let, *nixparse.With:
+	case *nixparse.Paren, *nixparse.Let:
 		s.follow(file, parent, shared)
+	case *nixparse.With:
+		if parent.Body == n {
+			s.follow(file, parent, shared)
+		}
 	case *nixparse.If:
-		s.follow(file, parent, true)
+		if parent.Cond != n {
+			s.follow(file, parent, true)
+		}
 	case *nixparse.Apply:
-		if passesOn(origin.FunctionName(parent)) || s.overridesArgument(file, parent, n) {
+		if passesOn(origin.FunctionName(parent)) && parent.Args[len(parent.Args)-1] == n || s.overridesArgument(file, parent, n) {
 			s.follow(file, parent, shared)
 		}
 	case *nixparse.Select:
@@ -185,7 +189,8 @@ func (s *overrideSearch) bound(file *origin.File, name *nixparse.Attr, shared bo
 			s.follow(file, use, shared)
 		}
 	}
-	if set, ok := owner.(*nixparse.Set); ok && !isPassed(set) {
+	// `tests.python = package;` within a package does not make it the python of other files.
+	if set, ok := owner.(*nixparse.Set); ok && !isPassed(set) && !isWithinPackage(set) {
 		s.export(export{name: name.Name, inNixpkgs: s.finder.Nixpkgs() != "" || ExtendsScope(file, set), shared: shared})
 	}
 }
@@ -203,7 +208,7 @@ func (s *overrideSearch) followExport(exported export) {
 	// If something else goes by the same name, an override may be meant for either.
 	shared := exported.shared || slices.ContainsFunc(uses.definitions, func(attr *nixparse.Attr) bool { return !s.definitions[attr] })
 	for _, use := range uses.taken {
-		if !exported.mayBeTakenBy(use) {
+		if use.fromNixpkgs && !exported.inNixpkgs {
 			continue
 		}
 		if use.argument != nil {
@@ -219,13 +224,6 @@ func (s *overrideSearch) followExport(exported export) {
 	}
 }
 
-func (e export) mayBeTakenBy(use nameUse) bool {
-	if e.isMember {
-		return !use.fromPackageSet
-	}
-	return e.inNixpkgs || !use.fromNixpkgs
-}
-
 // nameUses are the places in the project where a package may go by one name.
 type nameUses struct {
 	// definitions are the attributes of that name whose value the project builds.
@@ -238,9 +236,8 @@ type nameUse struct {
 	file *origin.File
 	node nixparse.Node
 	// argument declares the variable, if it is an argument.
-	argument nixparse.Node
-	// fromNixpkgs is set if it is taken from any part of nixpkgs, and fromPackageSet if from a set of packages, as an argument is.
-	fromNixpkgs, fromPackageSet bool
+	argument    nixparse.Node
+	fromNixpkgs bool
 }
 
 func (f *Finder) usesOf(name string) *nameUses {
@@ -252,7 +249,7 @@ func (f *Finder) usesOf(name string) *nameUses {
 	for _, file := range f.Mentioning(name) {
 		for _, attr := range file.AttrsNamed(name) {
 			if subject, _, isTaken := file.Subject(attr); isTaken {
-				uses.taken = append(uses.taken, nameUse{file: file, node: attr, fromNixpkgs: subject.Kind == origin.Nixpkgs, fromPackageSet: subject.IsPackageSet()})
+				uses.taken = append(uses.taken, nameUse{file: file, node: attr, fromNixpkgs: subject.Kind == origin.Nixpkgs})
 			} else if isExport(attr) && file.OfDefinition(attr).Kind == origin.Made {
 				uses.definitions = append(uses.definitions, attr)
 			}
@@ -260,10 +257,9 @@ func (f *Finder) usesOf(name string) *nameUses {
 		for _, ref := range file.Scopes.Named(name) {
 			switch binding, value := file.Scopes.Resolve(ref).Binding, file.Lookup(ref, name); {
 			case binding == nil:
-				fromNixpkgs := value.Kind == origin.Nixpkgs && !value.IsArgument
-				uses.taken = append(uses.taken, nameUse{file: file, node: ref, fromNixpkgs: fromNixpkgs, fromPackageSet: value.Is(name)})
+				uses.taken = append(uses.taken, nameUse{file: file, node: ref, fromNixpkgs: value.Kind == origin.Nixpkgs && !value.IsArgument})
 			case value.IsArgument:
-				uses.taken = append(uses.taken, nameUse{file: file, node: ref, argument: binding.Decl, fromPackageSet: true})
+				uses.taken = append(uses.taken, nameUse{file: file, node: ref, argument: binding.Decl})
 			}
 		}
 	}
