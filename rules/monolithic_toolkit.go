@@ -54,8 +54,9 @@ func checkMonolithicToolkit(p *pass) {
 			Help:     "take only the components of `cudaPackages` that are needed",
 		}
 		owner, isOwned := catalog.OwnerOf(use.Path, pkg.CUDA)
-		if _, known := p.code.HomeOf(owner.Component, use.Path); isOwned && known && owner.Source.Verified && use.PathSpan != (nixparse.Span{}) &&
-			!derivation.IsCutShort(p.file, use) {
+		_, hasHome := p.code.HomeOf(owner.Component, use.Path)
+		isWrittenWhole := use.PathSpan != (nixparse.Span{}) && !derivation.IsCutShort(p.file, use)
+		if isOwned && owner.Source.Verified && hasHome && isWrittenWhole {
 			finding.Help = fmt.Sprintf("`%s` is in `cudaPackages.%s`", use.Path, p.facts.MemberName(owner.Component.Name))
 			// A file that moves between components with the CUDA version is the user's to place.
 			if p.code.HoldsThroughout(owner.CUDA, pkg.CUDA) {

@@ -63,10 +63,10 @@ func (a *Analysis) IsRelevant() bool { return a.list().relevant }
 // Packages returns the outermost expressions that are CUDA packages.
 func (a *Analysis) Packages() []*PackageUse { return a.list().packages }
 
-// Formals returns the named arguments of all functions.
+// Formals returns the named arguments of all functions, if the file IsRelevant.
 func (a *Analysis) Formals() []*nixparse.Formal { return a.list().formals }
 
-// Calls returns all function calls.
+// Calls returns all function calls, if the file IsRelevant.
 func (a *Analysis) Calls() []*nixparse.Apply { return a.list().calls }
 
 // JoinOf returns the join that an expression is a member of, or nil.

@@ -17,7 +17,7 @@ type AttributeUse struct {
 	nixparse.Node
 	Name  string
 	Scope catalog.Scope
-	// Set is the value that is asked, and Holder its code. An argument has neither.
+	// Set is the value that is asked, and Holder its code. Both are zero if the node is an argument.
 	Set    origin.Value
 	Holder origin.Ref
 }

@@ -29,7 +29,7 @@ func (a *Analysis) NullnessOf(use OutputUse) Nullness {
 		return nullAtWill
 	case formal == nil:
 		return neverNull
-	case a.isPassed(formal, isNull) || slices.ContainsFunc(a.File.UsesOf(formal), a.isSwitch):
+	case a.someCallPasses(formal, isNull) || slices.ContainsFunc(a.File.UsesOf(formal), a.isSwitch):
 		return nullAtWill
 	case formal.Default != nil && isNull(a.File.Of(formal.Default)):
 		return nullWithoutCUDA
@@ -37,8 +37,8 @@ func (a *Analysis) NullnessOf(use OutputUse) Nullness {
 	return neverNull
 }
 
-// isPassed reports whether some call gives an argument a value that a test accepts.
-func (a *Analysis) isPassed(formal *nixparse.Formal, accepts func(origin.Value) bool) bool {
+// someCallPasses reports whether some call gives an argument a value that a test accepts.
+func (a *Analysis) someCallPasses(formal *nixparse.Formal, accepts func(origin.Value) bool) bool {
 	return slices.ContainsFunc(a.Finder.Calls(a.File, callers.FunctionOf(a.File, formal).Lambda), func(call callers.Call) bool {
 		return slices.ContainsFunc(a.Finder.Arguments(call).AllNamed(formal.Name), func(argument callers.Argument) bool { return accepts(argument.Value()) })
 	})

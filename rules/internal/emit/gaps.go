@@ -51,7 +51,7 @@ func (w *Writer) Fill(fix *rewrite.Fix, g derivation.Gap) error {
 	if err != nil {
 		return err
 	}
-	items := w.picks(lib, pkg, w.additions(g))
+	items := w.pickItems(lib, pkg, w.additions(g))
 	if makePlural(edit, member.Expr) {
 		edit.Wrap(member.Expr, "[ ", " "+strings.Join(items, " ")+" ]", rewrite.Simple)
 		return nil

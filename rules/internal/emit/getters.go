@@ -50,8 +50,8 @@ func (w *Writer) joinGetter(output string) string {
 	return w.Getter(output)
 }
 
-// picks returns a list element for each of some outputs of a package.
-func (w *Writer) picks(lib, pkg string, outputs []string) []string {
+// pickItems returns a list element for each of some outputs of a package.
+func (w *Writer) pickItems(lib, pkg string, outputs []string) []string {
 	items := make([]string, len(outputs))
 	for i, output := range outputs {
 		items[i] = fmt.Sprintf("(%s.%s %s)", lib, w.joinGetter(output), pkg)
@@ -71,7 +71,7 @@ func (w *Writer) mapper(lib string, outputs []string, keeps bool) string {
 	if variable, _, _ := strings.Cut(lib, "."); variable == param {
 		param = "package"
 	}
-	items := w.picks(lib, param, outputs)
+	items := w.pickItems(lib, param, outputs)
 	if keeps {
 		items = append([]string{param}, items...)
 	}
@@ -81,7 +81,7 @@ func (w *Writer) mapper(lib string, outputs []string, keeps bool) string {
 // itemsOf returns an item for each of some outputs, in the style of a mapping.
 func (w *Writer) itemsOf(mapping *usage.Mapping, lib string, outputs []string) []string {
 	if mapping.Style == usage.Calls {
-		return w.picks(lib, mapping.Param, outputs)
+		return w.pickItems(lib, mapping.Param, outputs)
 	}
 	items := make([]string, len(outputs))
 	for i, output := range outputs {

@@ -153,7 +153,7 @@ func (m *merge) plan(fix *rewrite.Fix) error {
 			return nil
 		}
 		if binding := m.binding(); binding != nil {
-			return m.bindBeside(fix, binding)
+			return m.defineBeside(fix, binding)
 		}
 		return m.Need.AtHost(fix, m.root.Expr, func(fix *rewrite.Fix, host need.Host) error {
 			pkg, err := m.spellBare(m.root.Expr, host.At)
@@ -204,8 +204,8 @@ func (m *merge) binding() *nixparse.Attr {
 	return name
 }
 
-// bindBeside defines the join next to the package's binding, or in its place if that has no other use.
-func (m *merge) bindBeside(fix *rewrite.Fix, old *nixparse.Attr) error {
+// defineBeside defines the join next to the package's binding, or in its place if that has no other use.
+func (m *merge) defineBeside(fix *rewrite.Fix, old *nixparse.Attr) error {
 	binding, _ := old.Parent().(nixparse.Binding)
 	pkg, folds := old.Name, false
 	if len(m.File.Scopes.Uses(m.File.Scopes.Declared(binding.Parent(), old.Name))) == len(m.uses) {
@@ -243,7 +243,7 @@ func (m *merge) define(fix *rewrite.Fix, host need.Host, pkg string) (name, code
 	m.scope = host.Scope.Span()
 	name = m.Need.NewName(m.File, MergedName(m.root.Family), host.Scope, pkg)
 	m.redirect(fix, name)
-	body := fmt.Sprintf("name = %q;\npaths = %s;", m.root.Family+"-merged", List(m.picks(lib, pkg, m.outputs())))
+	body := fmt.Sprintf("name = %q;\npaths = %s;", m.root.Family+"-merged", List(m.pickItems(lib, pkg, m.outputs())))
 	return name, fmt.Sprintf("%s = %s {\n%s\n};", name, join, indented(body)), nil
 }
 

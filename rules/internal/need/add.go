@@ -103,7 +103,7 @@ func (r *request) declare(fix *rewrite.Fix, fn callers.Function, name, byDefault
 	if len(uses) == 0 {
 		return nil
 	}
-	// What every call passed already is in the whole set by right.
+	// If every call passes the name already, the @ set does not change.
 	calls := r.Calls(file, fn.Lambda)
 	passing := slices.DeleteFunc(slices.Clone(calls), func(call callers.Call) bool { return !r.passedBefore(call, name) })
 	if len(passing) == len(calls) {

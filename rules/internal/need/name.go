@@ -36,7 +36,7 @@ func (r *request) name(fix *rewrite.Fix, place Place, name string) (string, erro
 	if code, ok := r.byAlias(fix, place, name); ok {
 		return code, nil
 	}
-	// What follows reads less well, and is still better than no fix.
+	// Fall back on clumsier spellings rather than decline.
 	if root, ok := place.File.Spell(place.Near.Root, place.At); ok && r.holds(place, place.Near.Root, name) {
 		return root + "." + name, nil
 	}

@@ -70,7 +70,8 @@ func (p *Planner) PlaceAt(at nixparse.Node, near origin.Value) Place {
 	return Place{File: p.Code.File, At: at, Near: near}
 }
 
-// Lib returns code for lib at a place of the planner's file, from the nixpkgs of a value.
+// Lib returns code for lib at a place of the planner's file, and adds the argument if need be.
+// near is any value that comes from the same nixpkgs, such as the package that the fix is about.
 func (p *Planner) Lib(fix *rewrite.Fix, at nixparse.Node, near origin.Value) (string, error) {
 	return p.Name(fix, p.PlaceAt(at, near), "lib")
 }
@@ -176,7 +177,7 @@ type pinError string
 
 func (e pinError) Error() string { return string(e) }
 
-// IsPin reports whether a refusal is one that the flag --cuda settles.
+// IsPin reports whether a refusal is about a version pin.
 func IsPin(err error) bool {
 	_, ok := errors.AsType[pinError](err)
 	return ok

@@ -88,6 +88,10 @@ func (u *unit) renameFormal(fix *rewrite.Fix, fn callers.Function, old *nixparse
 				byDefault = holder + "." + name
 			}
 		}
+		if call, ok := u.relyingOnDefault(fn, old); ok && byDefault == "" {
+			return fmt.Errorf("the call at %s leaves `%s` to its default, which the new argument cannot have; pass it or drop it there, then fix again",
+				u.Where(call.File, call.Node), old.Name)
+		}
 		if err := u.declare(fix, fn, name, byDefault, old); err != nil {
 			return err
 		}
@@ -98,6 +102,19 @@ func (u *unit) renameFormal(fix *rewrite.Fix, fn callers.Function, old *nixparse
 		return to.Within(fix, fn)
 	}
 	return nil
+}
+
+// relyingOnDefault returns a call that neither passes an argument nor has callPackage to fill it in.
+func (u *unit) relyingOnDefault(fn callers.Function, formal *nixparse.Formal) (callers.Call, bool) {
+	if formal.Default == nil {
+		return callers.Call{}, false
+	}
+	for _, call := range u.calls {
+		if call.callee == fn && call.Call.Kind == callers.Direct && len(call.AllNamed(formal.Name)) == 0 {
+			return call.Call, true
+		}
+	}
+	return callers.Call{}, false
 }
 
 func (u *unit) renamePassed(fix *rewrite.Fix, argument callers.Argument, name string) error {

@@ -178,7 +178,7 @@ func (c *conversion) setFor(fix *rewrite.Fix, pins []pin, at nixparse.Node) (str
 	return code, nil
 }
 
-// complete sees to the calls that passed none of the old arguments, or not all.
+// complete has a call pass cudaPackages where it left the old arguments to their defaults or to callPackage.
 func (c *conversion) complete(fix *rewrite.Fix, call unitCall) error {
 	if !c.takesSet[call.callee] || call.Call.Kind == callers.Override {
 		return nil
