@@ -56,6 +56,8 @@ type checked struct {
 	found []rules.Finding
 	// isDeep is set if the file lies at the end of a long chain of callers.
 	isDeep bool
+	// callees lists the files with fixes that it calls, if they are many.
+	callees []string
 }
 
 // round makes the fixes of the first rule that has any, and reports whether there were some.
@@ -69,7 +71,7 @@ func (j *jointRounds) round() bool {
 			files = append(files, c)
 		}
 	}
-	j.deepestFirst(files)
+	j.order(files)
 	for _, rule := range rules.All() {
 		var batch rewrite.Batch
 		waiting := map[string]bool{}
@@ -89,15 +91,14 @@ func (j *jointRounds) round() bool {
 }
 
 // gather puts one file's fixes of a rule in the batch, and joins the files they touch into a unit.
-// Those that a fix at the end of a long chain touches wait for the next round.
 func (j *jointRounds) gather(batch *rewrite.Batch, c checked, rule *rules.Rule, waiting map[string]bool) {
 	for _, fix := range j.planAll(c.draft, c.file, c.found, rule) {
 		if !batch.Add(fix) {
 			continue
 		}
 		c.count(rule, 1)
+		c.holdBack(waiting, fix)
 		for _, file := range fix.Files() {
-			waiting[file.Path] = waiting[file.Path] || c.isDeep
 			if other := j.byPath[file.Path]; other.first() != c.first() {
 				other.first().unit = c.first()
 			}

@@ -156,6 +156,11 @@ var shapes = map[string]shape{
 		"p<i>/default.nix": cudaPackage,
 		"all.nix":          "{ stdenv, cudnn }: {\n«  p<i> = import ./p<i> { inherit stdenv cudnn; };\n»}",
 	},
+	"files-cuda-handed-twice": {
+		"p<i>/default.nix": "{ cudnn }: [ cudnn ]\n",
+		"z.nix":            "{ cudnn }: {\n«  p<i> = import ./p<i> { inherit cudnn; };\n»}",
+		"default.nix":      "{ pkgs }: import ./z.nix { inherit (pkgs.cudaPackages) cudnn; }\n",
+	},
 	"files-own-cudnn": {
 		"p<i>/default.nix": "{ stdenv, cudnn }: [ stdenv.lib \"${cudnn}/include\" ]\n",
 		"all.nix": "{ pkgs }:\nlet cudnn = pkgs.stdenv.mkDerivation { name = \"cudnn\"; }; in {\n" +

@@ -2,9 +2,9 @@ package engine
 
 import "testing"
 
-func TestALongChainIsFixedWhole(t *testing.T) {
-	const length = 4 * longChain
-	for _, name := range []string{"chain-lib", "chain-cuda"} {
+func TestFilesThatWaitAreFixedAndCounted(t *testing.T) {
+	const length = 4 * manyFiles
+	for _, name := range []string{"chain-lib", "chain-cuda", "files-cuda-handed-twice"} {
 		job := shapes[name].tree(length).job()
 		found, fixed := 0, 0
 		for _, report := range mustCheck(t, job).Reports {
@@ -25,7 +25,7 @@ func TestALongChainIsFixedWhole(t *testing.T) {
 }
 
 func TestAnOwnPackageIsKnownAtTheEndOfALongChain(t *testing.T) {
-	const length = 4 * longChain
+	const length = 4 * manyFiles
 	files := shapes["chain-cuda"].tree(length)
 	files["default.nix"] = "{ runCommand }: import ./p0.nix { cudnn = runCommand \"cudnn\" { } \"\"; }\n"
 	if result := mustCheck(t, files.job()); len(result.Reports) > 0 || len(result.Skipped) != length {
