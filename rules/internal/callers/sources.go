@@ -95,7 +95,8 @@ func (t *backTrace) want(w want) *want {
 		t.wants = map[want]*want{}
 	}
 	if t.wants[w] == nil {
-		t.wants[w] = &w
+		// A pointer to w itself would put it on the heap in every call.
+		t.wants[w] = new(w)
 	}
 	return t.wants[w]
 }
