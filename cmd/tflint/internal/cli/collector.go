@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -8,35 +9,34 @@ import (
 )
 
 // By default Go collects whenever the heap has doubled. A check of nixpkgs would then collect
-// a dozen times while its heap is small, and reach twice its need at the end. Pacing by a budget
-// saves both time and memory.
-const (
-	// heapBudget is the size that the heap may reach however little of it is in use.
-	heapBudget = 104 << 20
-	// Near the budget the heap still grows by a fifth, so that the collector does not run without pause.
-	leastGrowthPercent = 20
-	// Well past the budget, time counts for more than memory.
-	usualGrowthPercent = 100
-	// smallestHeap is what Go takes a smaller heap to be.
-	smallestHeap = 4 << 20
-)
+// a dozen times while its heap is small, and reach twice its need at the end. So a run collects
+// only to stay within a budget, for as long as it fits into that.
 
-// paceCollector sets the point of the next collection, and does so again after each. GOGC overrules it.
+// memoryBudget leaves room for the program's own code within 150 MB.
+const memoryBudget = 134 << 20
+
+// paceCollector puts the run on the budget, unless the user has tuned the collector.
 func paceCollector() {
-	if os.Getenv("GOGC") != "" {
-		return
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(memoryBudget)
+		debug.SetGCPercent(-1)
+		afterNextCollection(reviewBudget)
 	}
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(growthPercent(live[0].Value.Uint64()))
-	// The next collection finds the object unreachable. A pointer keeps it from sharing a block with others.
-	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
 }
 
-// growthPercent is how far a heap with so many bytes in use may grow before it is collected.
-func growthPercent(live uint64) int {
-	if live > heapBudget*5/4 {
-		return usualGrowthPercent
+// reviewBudget goes back to Go's defaults once so little room is left that the collector would hardly pause.
+func reviewBudget() {
+	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/goal:bytes"}}
+	metrics.Read(heap)
+	if live, goal := heap[0].Value.Uint64(), heap[1].Value.Uint64(); goal > live+live/16 {
+		afterNextCollection(reviewBudget)
+		return
 	}
-	return max(leastGrowthPercent, int(100*heapBudget/max(live, smallestHeap))-100) //nolint:gosec // At most a few thousand.
+	debug.SetGCPercent(100)
+	debug.SetMemoryLimit(math.MaxInt64)
+}
+
+func afterNextCollection(do func()) {
+	// The object is garbage at once. It holds a pointer, so that it shares no block with others.
+	runtime.AddCleanup(new(*byte), func(do func()) { do() }, do)
 }

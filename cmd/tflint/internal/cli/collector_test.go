@@ -1,16 +1,24 @@
 package cli
 
-import "testing"
+import (
+	"math"
+	"runtime"
+	"runtime/debug"
+	"testing"
+)
 
-func TestGrowthPercent(t *testing.T) {
-	for live, want := range map[uint64]int{
-		0:              100*heapBudget/smallestHeap - 100,
-		heapBudget / 4: 300,
-		heapBudget:     leastGrowthPercent,
-		2 * heapBudget: usualGrowthPercent,
-	} {
-		if got := growthPercent(live); got != want {
-			t.Errorf("with %d bytes in use the heap may grow by %d%%, want %d%%", live, got, want)
-		}
+func TestBudgetIsGivenUpWhenOutgrown(t *testing.T) {
+	t.Setenv("GOGC", "")
+	t.Setenv("GOMEMLIMIT", "")
+	paceCollector()
+	if limit := debug.SetMemoryLimit(-1); limit != memoryBudget {
+		t.Fatalf("the limit is %d, want the budget", limit)
+	}
+	held := make([]byte, memoryBudget)
+	runtime.GC()
+	reviewBudget()
+	runtime.KeepAlive(held)
+	if limit := debug.SetMemoryLimit(-1); limit != math.MaxInt64 {
+		t.Errorf("the limit is still %d", limit)
 	}
 }
