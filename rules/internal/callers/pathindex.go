@@ -252,3 +252,9 @@ func (x pathIndexer) isLoaded(e nixparse.Expr) bool {
 	}
 	return len(search.calls) > 0
 }
+
+// LoadsBuiltPath reports whether a file may load a path that is not written out in it.
+func (f *Finder) LoadsBuiltPath(file *origin.File) bool {
+	index := f.indexPaths(file)
+	return len(index.built)+len(index.builtPatterns)+len(index.patterns)+len(index.folders) > 0
+}

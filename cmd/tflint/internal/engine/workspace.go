@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"iter"
 	"slices"
 	"sync"
 
@@ -25,6 +24,8 @@ type workspace struct {
 	sources map[string]string
 	digests map[string]digest
 	indexes map[string]*index
+
+	loaders loaderTable
 }
 
 func newWorkspace(job *Job) *workspace {
@@ -141,35 +142,12 @@ func (w *worker) text(path string) string {
 func (w *worker) open(path string) *rewrite.File {
 	file, ok := w.opened[path]
 	if !ok {
-		file = w.parse(path)
+		if tree, err := nixparse.Parse(w.text(path)); err == nil {
+			file = rewrite.NewFile(path, tree)
+		}
 		w.opened[path] = file
 	}
 	return file
-}
-
-// openAll opens files in parallel, which the rules would otherwise open one by one.
-func (w *worker) openAll(paths []string) {
-	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
-		_, isOpen := w.opened[path]
-		return isOpen
-	})
-	files := make([]*rewrite.File, len(paths))
-	shareOut(len(paths), w.workers, func(share iter.Seq[int]) {
-		for i := range share {
-			files[i] = w.parse(paths[i])
-		}
-	})
-	for i, path := range paths {
-		w.opened[path] = files[i]
-	}
-}
-
-func (w *worker) parse(path string) *rewrite.File {
-	tree, err := nixparse.Parse(w.text(path))
-	if err != nil {
-		return nil
-	}
-	return rewrite.NewFile(path, tree)
 }
 
 // replace makes file the current state of a path; nil goes back to the first.
@@ -227,13 +205,7 @@ func (v projectView) Referrers(path string) []string {
 		return nil
 	}
 	found, building := v.indexOf(v.project()).referrers(path)
-	v.openAll(slices.Compact(slices.Sorted(slices.Values(building))))
-	// A file that does not parse holds up the fixes of those that it names, but not of all that it could reach.
-	for _, file := range building {
-		if v.open(file) != nil {
-			found = append(found, file)
-		}
-	}
+	found = append(found, v.loadersAmong(building)...)
 	slices.Sort(found)
 	return slices.Compact(found)
 }
