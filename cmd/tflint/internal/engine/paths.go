@@ -25,7 +25,7 @@ func pathsIn(text, dir string) []pathUse {
 	var uses []pathUse
 	scan := floatingScan{text: text}
 	// The folder may come from anywhere.
-	if takesFolder(text) || strings.Contains(text, "path.append") {
+	if takesFolder(text) || strings.Contains(text, ".append") && strings.Contains(text, "path.append") {
 		uses = append(uses, anyPath)
 	}
 	for end := 0; ; {
@@ -111,7 +111,8 @@ func (s *floatingScan) mayLoad(start, end int, isAdded, goesOn bool) bool {
 
 // takesFolder reports whether a text has a function that takes in all the files below a folder.
 func takesFolder(text string) bool {
-	return strings.Contains(text, "DirectoryRecursive") || strings.Contains(text, "FilesRecursive")
+	// This runs on every file, and one search rules out nearly all.
+	return strings.Contains(text, "Recursive") && (strings.Contains(text, "DirectoryRecursive") || strings.Contains(text, "FilesRecursive"))
 }
 
 func mentionsLoading(text string) bool {
