@@ -69,8 +69,10 @@ func isMemberUse(file *origin.File, name nixparse.Node) bool {
 
 // aliasesOfMember returns the names under which overlays and scopes put a member in their set: `alias = wrapper.member;`.
 func (f *Finder) aliasesOfMember(member string) []string {
+	// A list of thousands of packages is parsed once, where its text would be searched again for each.
+	const longText = 64 << 10
 	mayAlias := func(text string) bool {
-		return strings.Contains(text, "."+member+";") || strings.Contains(text, ") "+member+";")
+		return len(text) > longText || strings.Contains(text, "."+member+";") || strings.Contains(text, ") "+member+";")
 	}
 	var aliases []string
 	for _, file := range f.MentioningIf(member, mayAlias) {
