@@ -2,7 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -67,9 +66,7 @@ func checkToolkitPaths(p *pass) {
 		switch _, known := p.code.HomeOf(component, moved.Path); {
 		case !moved.Source.Verified || use.PathSpan == nixparse.Span{}:
 		case isOpenEnded(p.file, use, moved):
-			finding.plan = func(*rewrite.Fix) error {
-				return errors.New("the rest of the path is not written here, and may have to change too; mend it by hand")
-			}
+			finding.plan = decline("the rest of the path is not written here, and may have to change too; mend it by hand")
 		case known:
 			finding.Help = fmt.Sprintf("its files are in `cudaPackages.%s`", p.facts.MemberName(component.Name))
 			finding.plan = func(fix *rewrite.Fix) error { return p.emit().PointAtComponent(fix, pkg, use, component, moved.Path) }

@@ -14,23 +14,23 @@ import (
 
 // noteMember records a name that a set gives to the package, and those under which a function that gets the set hands it on.
 func (s *overrideSearch) noteMember(file *origin.File, name *nixparse.Attr) {
-	set, ok := name.Parent().Parent().(*nixparse.Set)
-	if !ok || name.Dynamic || s.isMember[name] {
+	_, inSet := name.Parent().Parent().(*nixparse.Set)
+	if !inSet || name.Dynamic || s.isMember[name] {
 		return
 	}
 	s.isMember[name] = true
 	if !slices.Contains(s.members, name.Name) {
 		s.members = append(s.members, name.Name)
 	}
-	callee, ok := s.finder.Callee(file, set)
-	if !ok || callee.Formal(name.Name) == nil {
+	callee, formal, ok := s.finder.Receiver(file, name)
+	if !ok {
 		return
 	}
-	for _, use := range callee.File.Scopes.Uses(callee.File.Scopes.Declared(callee.Lambda, name.Name)) {
+	for _, use := range callee.UsesOf(formal) {
 		if assign, ok := use.Parent().(*nixparse.Assign); ok {
-			s.noteMember(callee.File, assign.Path[len(assign.Path)-1])
+			s.noteMember(callee, assign.Path[len(assign.Path)-1])
 		} else if inherited, ok := use.(*nixparse.Attr); ok {
-			s.noteMember(callee.File, inherited)
+			s.noteMember(callee, inherited)
 		}
 	}
 }

@@ -53,8 +53,10 @@ func (a *Analysis) Gaps() []Gap {
 // Such a join is legacy code, and is judged by the split layout even on an older target.
 func (a *Analysis) GapsBesideToolkit() []Gap {
 	var gaps []Gap
-	for _, join := range a.ToolkitJoins() {
-		gaps = append(gaps, a.outputGaps(join.Join, a.Layout())...)
+	for _, join := range a.list().joins {
+		if join.HoldsToolkit() {
+			gaps = append(gaps, a.outputGaps(join, a.Layout())...)
+		}
 	}
 	return gaps
 }

@@ -9,18 +9,18 @@ import (
 func Evaluate(condition nixparse.Expr, test func(nixparse.Expr) origin.Certainty) origin.Certainty {
 	switch e := nixparse.Unparen(condition).(type) {
 	case *nixparse.Unary:
-		return negate(Evaluate(e.Operand, test))
+		return Evaluate(e.Operand, test).Negated()
 	case *nixparse.Operation:
 		if e.Op != nixparse.And && e.Op != nixparse.Or && e.Op != nixparse.Implies {
 			break
 		}
 		// One false operand decides `&&`, and one true operand the other two.
 		decisive := origin.Certain(e.Op != nixparse.And)
-		result := negate(decisive)
+		result := decisive.Negated()
 		for i, operand := range e.Operands {
 			value := Evaluate(operand, test)
 			if e.Op == nixparse.Implies && i < len(e.Operands)-1 {
-				value = negate(value)
+				value = value.Negated()
 			}
 			if value == decisive {
 				return decisive
@@ -32,11 +32,4 @@ func Evaluate(condition nixparse.Expr, test func(nixparse.Expr) origin.Certainty
 		return result
 	}
 	return test(nixparse.Unparen(condition))
-}
-
-func negate(c origin.Certainty) origin.Certainty {
-	if c == origin.Perhaps {
-		return c
-	}
-	return origin.Certain(c == origin.Not)
 }

@@ -30,8 +30,8 @@ func (p *Planner) ReplaceWithCommand(fix *rewrite.Fix, u derivation.AttributeUse
 			if !isDefined || p.Code.File.Member(set, u.Name) != passed {
 				continue
 			}
-			if callee, ok := p.Callee(p.Code.File, set); ok && callee.Formal(u.Name) != nil {
-				return p.RenameArgument(fix, callee.File, callee.Formal(u.Name), rename)
+			if callee, formal, ok := p.Receiver(p.Code.File, passed); ok {
+				return p.RenameArgument(fix, callee, formal, rename)
 			}
 			return fmt.Errorf("it is handed on at %s, to code that may run the old command", p.Where(p.Code.File, passed))
 		}

@@ -93,27 +93,21 @@ func (w *pinWalk) followName(file *origin.File, name *nixparse.Attr, isVersion b
 			return err
 		}
 	}
-	if set, ok := owner.(*nixparse.Set); ok {
-		if callee, ok := w.Callee(file, set); ok && callee.Formal(name.Name) != nil {
-			return w.followAll(callee.File, callee.File.UsesOf(callee.Formal(name.Name)), isVersion)
-		}
-		if catalog.IsCUDAName(name.Name) {
-			return w.followDefinition(file, name)
-		}
+	if callee, formal, ok := w.Receiver(file, name); ok {
+		return w.followAll(callee, callee.UsesOf(formal), isVersion)
+	}
+	if _, inSet := owner.(*nixparse.Set); inSet && catalog.IsCUDAName(name.Name) {
+		return w.followDefinition(resolve.Place{File: file, Node: name}, name.Name)
 	}
 	return nil
 }
 
 // followDefinition goes on to the code that gets a name from the overlay or scope that defines it.
-func (w *pinWalk) followDefinition(definer *origin.File, name *nixparse.Attr) error {
-	// The project may hold another tree of the same text, so nodes are compared by their places.
-	isDefinition := func(source resolve.Source) bool {
-		at := source.Definition
-		return at.Node != nil && at.File.Path == definer.Path && at.Node.Span() == name.Span()
-	}
-	for _, file := range w.Mentioning(name.Name) {
-		uses := slices.Clone(file.Scopes.Named(name.Name))
-		for _, attr := range file.AttrsNamed(name.Name) {
+func (w *pinWalk) followDefinition(definition resolve.Place, name string) error {
+	isDefinition := func(source resolve.Source) bool { return source.Definition.IsSame(definition) }
+	for _, file := range w.Mentioning(name) {
+		uses := slices.Clone(file.Scopes.Named(name))
+		for _, attr := range file.AttrsNamed(name) {
 			if _, isSelected := attr.Parent().(*nixparse.Select); isSelected {
 				uses = append(uses, attr)
 			}

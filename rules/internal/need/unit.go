@@ -271,10 +271,8 @@ func (u *unit) receivers(fn callers.Function) []callers.Function {
 			if name == nil || name.Name != formal.Name {
 				continue
 			}
-			if set, inSet := name.Parent().Parent().(*nixparse.Set); inSet {
-				if callee, ok := u.Callee(fn.File, set); ok && callee.Formal(name.Name) != nil {
-					found = append(found, callee)
-				}
+			if callee, receiver, ok := u.Receiver(fn.File, name); ok {
+				found = append(found, callers.FunctionOf(callee, receiver))
 			}
 		}
 	}

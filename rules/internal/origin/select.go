@@ -241,6 +241,14 @@ const (
 	Surely
 )
 
+// Negated is the certainty of the opposite.
+func (c Certainty) Negated() Certainty {
+	if c == Perhaps {
+		return c
+	}
+	return Certain(c == Not)
+}
+
 // Certain is the certainty of something that is known.
 func Certain(holds bool) Certainty {
 	if holds {

@@ -95,13 +95,7 @@ func (s *search) keeps(file *origin.File, call *nixparse.Apply, name string) ori
 	case "getAttrs":
 		return s.lists(file, call.Args[0], name)
 	case "removeAttrs":
-		switch s.lists(file, call.Args[1], name) {
-		case origin.Surely:
-			return origin.Not
-		case origin.Not:
-			return origin.Surely
-		default:
-		}
+		return s.lists(file, call.Args[1], name).Negated()
 	}
 	return origin.Perhaps
 }

@@ -121,11 +121,11 @@ func seenBy(own layer, set term, isFinal bool) term {
 	return set
 }
 
-// isSame compares by place, since a file that is being checked may have been read a second time.
-func (l layer) isSame(other layer) bool { return isSamePlace(l.body, other.body) }
+func (l layer) isSame(other layer) bool { return l.body.IsSame(other.body) }
 
-func isSamePlace(a, b Place) bool {
-	return a.File != nil && b.File != nil && a.File.Path == b.File.Path && a.Node.Span().Start == b.Node.Span().Start
+// IsSame compares paths and offsets, since a file that is being checked may have been read a second time.
+func (p Place) IsSame(other Place) bool {
+	return p.File != nil && other.File != nil && p.File.Path == other.File.Path && p.Node.Span().Start == other.Node.Span().Start
 }
 
 // checkoutSet evaluates a parameter of the functions that define the package sets of a nixpkgs checkout, or gives nil.

@@ -25,7 +25,7 @@ func (s *search) fromLooseOverlays(set term, name string) []term {
 	}
 	var terms []term
 	for _, overlay := range s.overlaysDefining(name) {
-		if isSamePlace(overlay.body, set.at) || !slices.ContainsFunc(overlay.applications, func(a callers.Application) bool { return mayApply(a, set) }) {
+		if overlay.body.IsSame(set.at) || !slices.ContainsFunc(overlay.applications, func(a callers.Application) bool { return mayApply(a, set) }) {
 			continue
 		}
 		terms = append(terms, s.perhapsFrom(overlay)...)
@@ -45,7 +45,7 @@ func (s *search) fromIndirectOverlays(set term, name string) []term {
 	var terms []term
 	for _, overlay := range s.listedOverlays() {
 		isDirect := func(direct looseOverlay) bool { return direct.isSame(overlay) && len(direct.applications) > 0 }
-		if isSamePlace(overlay.body, set.at) || slices.ContainsFunc(s.overlaysDefining(name), isDirect) {
+		if overlay.body.IsSame(set.at) || slices.ContainsFunc(s.overlaysDefining(name), isDirect) {
 			continue
 		}
 		for _, t := range s.inBody(overlay, name, probing) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"tflint/cmd/tflint/internal/abspath"
 	"tflint/cmd/tflint/internal/engine"
 	"tflint/cmd/tflint/internal/walk"
 	"tflint/rewrite"
@@ -28,7 +29,7 @@ func (a *app) printDiff(w *work, plan engine.Plan) (applyIn string) {
 		base = root
 	}
 	for _, change := range changes {
-		a.stdout().Diff(rewrite.Diff(walk.Below(base, change.Path), change.Before, change.After))
+		a.stdout().Diff(rewrite.Diff(abspath.Below(base, change.Path), change.Before, change.After))
 	}
 	return applyIn
 }
@@ -36,12 +37,12 @@ func (a *app) printDiff(w *work, plan engine.Plan) (applyIn string) {
 // misleadsGit reports whether git apply, run in dir, would take a path from there for one from
 // the root. It guesses so when the path begins with dir's own, as pkgs/x.nix does inside pkgs.
 func misleadsGit(root, dir string, changes []engine.Change) bool {
-	prefix := walk.Below(root, dir) + "/"
+	prefix := abspath.Below(root, dir) + "/"
 	if prefix == "a/" || prefix == "b/" {
 		return false // the guesses for the diff's a/ and b/ side differ, and git drops both
 	}
 	return slices.ContainsFunc(changes, func(change engine.Change) bool {
-		return strings.HasPrefix(walk.Below(dir, change.Path), prefix)
+		return strings.HasPrefix(abspath.Below(dir, change.Path), prefix)
 	})
 }
 

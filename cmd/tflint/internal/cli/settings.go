@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"sync"
 
+	"tflint/cmd/tflint/internal/abspath"
 	"tflint/cmd/tflint/internal/config"
 	"tflint/cmd/tflint/internal/engine"
 	"tflint/cmd/tflint/internal/target"
-	"tflint/cmd/tflint/internal/walk"
 	"tflint/rules"
 	"tflint/rules/catalog"
 )
@@ -45,7 +45,7 @@ func (r *resolver) settings(path string) engine.Settings {
 }
 
 func (r *resolver) folderOf(path string) *folder {
-	dir := r.targets.Walker.NearestMarked(walk.Parent(path))
+	dir := r.targets.Walker.NearestMarked(abspath.Parent(path))
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.byDir[dir] == nil {

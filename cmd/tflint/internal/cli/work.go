@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"tflint/cmd/tflint/internal/abspath"
 	"tflint/cmd/tflint/internal/config"
 	"tflint/cmd/tflint/internal/engine"
 	"tflint/cmd/tflint/internal/report"
@@ -109,7 +110,7 @@ func (w *work) take(files []walk.File, named []string) error {
 	w.shown = map[string]string{}
 	for i, file := range files {
 		w.job.Files[i] = file.Path
-		if !walk.Holds(w.dir, file.Path) || walk.Below(w.dir, file.Path) != file.Shown {
+		if !abspath.Holds(w.dir, file.Path) || abspath.Below(w.dir, file.Path) != file.Shown {
 			w.shown[file.Path] = file.Shown
 		}
 	}

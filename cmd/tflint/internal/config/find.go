@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"tflint/cmd/tflint/internal/abspath"
 	"tflint/cmd/tflint/internal/walk"
 	"tflint/rules"
 )
@@ -107,7 +108,7 @@ func (f *Finder) search(dir string) *File {
 // Excluded reports whether the configuration leaves out a file or folder.
 func (f *Finder) Excluded(path string, isDir bool) bool {
 	for {
-		file := f.Find(walk.Parent(path))
+		file := f.Find(abspath.Parent(path))
 		if slices.ContainsFunc(file.exclude, func(g glob) bool { return g.matches(file.bases, path, isDir) }) {
 			return true
 		}
@@ -117,7 +118,7 @@ func (f *Finder) Excluded(path string, isDir bool) bool {
 		// A walk from the working folder never enters an excluded folder, whatever configuration
 		// that holds. A file that is named must fare the same.
 		path, isDir = file.bases[0], true
-		if path == f.workDir || !walk.Holds(f.workDir, path) {
+		if path == f.workDir || !abspath.Holds(f.workDir, path) {
 			return false
 		}
 	}

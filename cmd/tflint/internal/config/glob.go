@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"tflint/cmd/tflint/internal/walk"
+	"tflint/cmd/tflint/internal/abspath"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -48,8 +48,8 @@ func (g glob) matches(bases []string, abs string, isDir bool) bool {
 		for range g.up {
 			base = filepath.Dir(base)
 		}
-		if abs != base && walk.Holds(base, abs) {
-			return g.matchesRelative(walk.Below(base, abs), isDir)
+		if abs != base && abspath.Holds(base, abs) {
+			return g.matchesRelative(abspath.Below(base, abs), isDir)
 		}
 	}
 	return g.anywhere && g.matchesRelative(filepath.Base(abs), isDir)

@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"tflint/cmd/tflint/internal/abspath"
 	"tflint/nixparse"
 	"tflint/rewrite"
 	"tflint/rules"
@@ -85,7 +86,7 @@ func (w *worker) check(path string) (o outcome) {
 	defer contain(&o.err)
 	file, o := w.load(path)
 	if w.isolated {
-		w.note(path, digest{paths: pathsIn(o.Source, folderOf(path)), words: filterOfFile(o.Source)})
+		w.note(path, digest{paths: pathsIn(o.Source, abspath.Parent(path)), words: filterOfFile(o.Source)})
 	}
 	if w.OmitSources {
 		o.Source = ""

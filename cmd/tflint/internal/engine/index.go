@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"tflint/cmd/tflint/internal/abspath"
 )
 
 // index says which files of a project name which others. It reads text and parses nothing, so it
@@ -76,7 +78,7 @@ func (ws *workspace) pathsOf(files []string, links linkTable, again bool) [][]pa
 	found := make([][]pathUse, len(files))
 	ws.eachFile(files, func(i int, read func() string) {
 		d, known := ws.noted(files[i])
-		dir := folderOf(files[i])
+		dir := abspath.Parent(files[i])
 		linked := links.pathsTo(dir)
 		if known && len(linked) == 0 {
 			found[i] = d.paths

@@ -3,6 +3,8 @@ package engine
 import (
 	"path/filepath"
 	"slices"
+
+	"tflint/cmd/tflint/internal/abspath"
 )
 
 // linkTable maps a file or folder to the symbolic links that lead to it.
@@ -32,7 +34,7 @@ func (t linkTable) pathsTo(target string) []string {
 	for passed := 0; passed < maxLinksOnTheWay && len(latest) > 0; passed++ {
 		first := len(found)
 		for _, name := range latest {
-			for dir := name; len(dir) > 1 && (passed == 0 || len(found) < maxLinkedPaths); dir = folderOf(dir) {
+			for dir := name; len(dir) > 1 && (passed == 0 || len(found) < maxLinkedPaths); dir = abspath.Parent(dir) {
 				for _, link := range t[dir] {
 					found = append(found, link+name[len(dir):])
 				}

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"tflint/cmd/tflint/internal/abspath"
 )
 
 // withNeighbours returns the files in which a project's callers are looked for, and the links
@@ -43,7 +45,7 @@ func (ws *workspace) withNeighbours(project Project) ([]string, linkTable) {
 func (t linkTable) waysInto(root string) []string {
 	ways := append(t.pathsTo(root), root)
 	for target, links := range t {
-		if isWithin(root, target) {
+		if abspath.Holds(root, target) {
 			ways = append(ways, links...)
 		}
 	}
@@ -52,12 +54,12 @@ func (t linkTable) waysInto(root string) []string {
 
 // leadsInto reports whether a file of the neighbour holds a path that goes one of the ways.
 func (ws *workspace) leadsInto(neighbour Neighbour, ways []string, links linkTable) bool {
-	isInner := slices.ContainsFunc(ways, func(way string) bool { return way != neighbour.Root && isWithin(way, neighbour.Root) })
+	isInner := slices.ContainsFunc(ways, func(way string) bool { return way != neighbour.Root && abspath.Holds(way, neighbour.Root) })
 	for i, uses := range ws.pathsOf(neighbour.Files, links, true) {
 		file := neighbour.Files[i]
 		for _, use := range uses {
 			// A repository within another does not lead into that one by naming its own files.
-			if isInner && !use.floating && isWithin(neighbour.Root, use.target) {
+			if isInner && !use.floating && abspath.Holds(neighbour.Root, use.target) {
 				continue
 			}
 			if slices.ContainsFunc(ways, func(way string) bool { return ws.goes(file, use, way) }) {
@@ -72,21 +74,13 @@ func (ws *workspace) goes(file string, use pathUse, way string) bool {
 	switch {
 	case use.floating:
 		return strings.Contains(use.target+"/", "/"+path.Base(way)+"/")
-	case isWithin(way, use.target):
+	case abspath.Holds(way, use.target):
 		return true
-	case !use.extended || !isWithin(use.target, way):
+	case !use.extended || !abspath.Holds(use.target, way):
 		return false
 	}
 	// A folder above is mostly a source, as in `src = ./.;`, unless the code lists it or names the way.
 	text, _ := ws.source(file)
 	isListed := use.target == path.Dir(way) && strings.Contains(text, "readDir") || takesFolder(text)
 	return isListed || holdsWord(text, path.Base(way), 0)
-}
-
-// folderOf is path.Dir for a path that is absolute and clean, at a fraction of the cost.
-func folderOf(file string) string { return file[:max(1, strings.LastIndexByte(file, '/'))] }
-
-func isWithin(dir, name string) bool {
-	rest, ok := strings.CutPrefix(name, strings.TrimSuffix(dir, "/"))
-	return ok && (rest == "" || rest[0] == '/')
 }

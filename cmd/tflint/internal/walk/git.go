@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"tflint/cmd/tflint/internal/abspath"
 	"tflint/cmd/tflint/internal/git"
 )
 
@@ -36,12 +37,12 @@ func openRepository(root string) *repository {
 
 // tracks says whether the index holds path or something below it.
 func (r *repository) tracks(path string) bool {
-	tracked, relative := r.tracked(), Below(r.root, path)
+	tracked, relative := r.tracked(), abspath.Below(r.root, path)
 	if _, found := slices.BinarySearch(tracked, relative); found {
 		return true
 	}
 	i, _ := slices.BinarySearch(tracked, relative+"/")
-	return i < len(tracked) && Holds(relative, tracked[i])
+	return i < len(tracked) && abspath.Holds(relative, tracked[i])
 }
 
 // excludesFile gives the path of the user's own ignore file.

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"tflint/cmd/tflint/internal/abspath"
 )
 
 // ignores are git's ignore rules as they stand in one folder.
@@ -35,7 +37,7 @@ func (f *ignoreFile) withFile(path, dir string) *ignoreFile {
 func (f *ignoreFile) ignores(path string, isDir bool) bool {
 	name := path[strings.LastIndexByte(path, '/')+1:]
 	for ; f != nil; f = f.outer {
-		relative := Below(f.dir, path)
+		relative := abspath.Below(f.dir, path)
 		for i := range slices.Backward(f.patterns) {
 			if p := &f.patterns[i]; p.matches(relative, name, isDir) {
 				return !p.negated
@@ -77,7 +79,7 @@ func (w *Walker) ignoresAbove(start string) ignores {
 	dir := w.place(start).outermost()
 	for dir != "" && dir != start {
 		rules = w.enter(rules, dir, w.Marks(dir))
-		name, _, _ := strings.Cut(Below(dir, start), "/")
+		name, _, _ := strings.Cut(abspath.Below(dir, start), "/")
 		dir = filepath.Join(dir, name)
 		if rules.innermost.ignores(dir, true) {
 			// The user asks for what these rules shut out, so they have no say.

@@ -3,6 +3,7 @@ package walk
 import (
 	"strings"
 
+	"tflint/cmd/tflint/internal/abspath"
 	"tflint/cmd/tflint/internal/engine"
 )
 
@@ -18,7 +19,7 @@ func (r ignores) follow(paths []string) []link {
 	var links []link
 	for _, path := range paths {
 		target, isDir, err := resolve(path)
-		if err != nil || Holds("/nix/store", target) && !Holds("/nix/store", path) {
+		if err != nil || abspath.Holds("/nix/store", target) && !abspath.Holds("/nix/store", path) {
 			continue
 		}
 		if isDir || strings.HasSuffix(path, ".nix") || strings.HasSuffix(target, ".nix") {

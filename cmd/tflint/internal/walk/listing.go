@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+
+	"tflint/cmd/tflint/internal/abspath"
 )
 
 // Marks is a set of the names in a folder that say something about the tree around it.
@@ -92,7 +94,7 @@ func (w *Walker) list(dir string) *listing {
 			}
 		}
 		if list.marks == 0 {
-			list.nearestMarked = w.NearestMarked(Parent(dir))
+			list.nearestMarked = w.NearestMarked(abspath.Parent(dir))
 		}
 		return list
 	})

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"tflint/cmd/tflint/internal/abspath"
 	"tflint/cmd/tflint/internal/engine"
 )
 
@@ -46,7 +47,7 @@ func (w *Walker) neighbours(root string, own contents, names *namedPaths) []engi
 	}
 	for _, link := range own.links {
 		switch {
-		case link.ignored || Holds(root, link.Target) || Holds(link.Target, root):
+		case link.ignored || abspath.Holds(root, link.Target) || abspath.Holds(link.Target, root):
 		case link.toFolder:
 			found = append(found, w.survey(link.Target, false)...)
 		default:
@@ -54,7 +55,7 @@ func (w *Walker) neighbours(root string, own contents, names *namedPaths) []engi
 		}
 	}
 	// In git, the project's own search has been everywhere that a survey goes.
-	return slices.DeleteFunc(found, func(neighbour engine.Neighbour) bool { return inGit && Holds(root, neighbour.Root) })
+	return slices.DeleteFunc(found, func(neighbour engine.Neighbour) bool { return inGit && abspath.Holds(root, neighbour.Root) })
 }
 
 // repositoryAround returns the root of the git work tree around another, or "".
@@ -70,7 +71,7 @@ func isSubmodule(outer, inner string) bool {
 	text, _ := ReadSmall(join(outer, ".gitmodules")) // Without the file there are none.
 	for line := range strings.Lines(string(text)) {
 		key, value, _ := strings.Cut(line, "=")
-		if strings.TrimSpace(key) == "path" && strings.Trim(value, "\" \t\r\n") == Below(outer, inner) {
+		if strings.TrimSpace(key) == "path" && strings.Trim(value, "\" \t\r\n") == abspath.Below(outer, inner) {
 			return true
 		}
 	}
@@ -79,7 +80,7 @@ func isSubmodule(outer, inner string) bool {
 
 func holdsHome(dir string) bool {
 	home, err := os.UserHomeDir()
-	return dir == "/" || err == nil && Holds(dir, ResolveLinks(home))
+	return dir == "/" || err == nil && abspath.Holds(dir, ResolveLinks(home))
 }
 
 // survey returns the Nix files and links below a folder, by the repository or flake that they lie in.
@@ -134,7 +135,7 @@ func (s *survey) walk(full bool) {
 			folders = slices.Concat(folders, list.hidden)
 		}
 		for _, path := range folders {
-			if inner, ignored := rules.judge(path, true); !ignored && !Holds("/nix/store", path) {
+			if inner, ignored := rules.judge(path, true); !ignored && !abspath.Holds("/nix/store", path) {
 				queue = append(queue, folder{path, inner})
 			}
 		}

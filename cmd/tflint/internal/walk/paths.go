@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"tflint/cmd/tflint/internal/abspath"
 )
 
 // join is filepath.Join without the cleaning.
@@ -11,24 +13,9 @@ func join(dir, name string) string {
 	return strings.TrimSuffix(dir, "/") + "/" + name
 }
 
-// Parent is filepath.Dir for a path that is absolute and clean, at a fraction of the cost.
-func Parent(path string) string {
-	return path[:max(1, strings.LastIndexByte(path, '/'))]
-}
-
-// Below gives the part of path after dir, which must hold it.
-func Below(dir, path string) string {
-	return strings.TrimPrefix(path[len(dir):], "/")
-}
-
-// Holds says whether path is dir, which is clean, or lies below it.
-func Holds(dir, path string) bool {
-	return strings.HasPrefix(path, dir) && (len(path) == len(dir) || dir == "/" || path[len(dir)] == '/')
-}
-
 // CommonFolder returns dir, or the nearest folder above it, that holds the path.
 func CommonFolder(dir, path string) string {
-	for !Holds(dir, path) {
+	for !abspath.Holds(dir, path) {
 		dir = filepath.Dir(dir)
 	}
 	return dir

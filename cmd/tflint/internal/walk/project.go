@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"tflint/cmd/tflint/internal/abspath"
 	"tflint/cmd/tflint/internal/engine"
 )
 
@@ -170,7 +171,7 @@ func (w *Walker) gather(roots []string, named []namedPath) contents {
 		_, found := slices.BinarySearch(usual, n.path)
 		if n.path == n.dir {
 			at, _ := slices.BinarySearch(usual, join(n.dir, ""))
-			found = at < len(usual) && Holds(n.dir, usual[at])
+			found = at < len(usual) && abspath.Holds(n.dir, usual[at])
 		}
 		if found || !anyAbove(isRoot, n.dir) {
 			continue

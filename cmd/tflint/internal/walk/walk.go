@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 
+	"tflint/cmd/tflint/internal/abspath"
+
 	"golang.org/x/sync/errgroup"
 
 	"tflint/cmd/tflint/internal/engine"
@@ -118,12 +120,12 @@ func respell(dir, name string) func(string) string {
 		case path == dir:
 			return name
 		case name == ".":
-			return Below(dir, path)
+			return abspath.Below(dir, path)
 		case strings.HasSuffix(dir, name):
 			// The two spellings share their memory.
 			return path[len(dir)-len(name):]
 		}
-		return join(name, Below(dir, path))
+		return join(name, abspath.Below(dir, path))
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"tflint/cmd/tflint/internal/walk"
+	"tflint/cmd/tflint/internal/abspath"
 )
 
 // A larger file is linked to, not copied: it is data, such as a model's weights, and no fix changes it.
@@ -77,7 +77,7 @@ func (c *Copy) Restore(text string) string {
 
 // Write sets the text of a file in the copy. A file that was not copied stays absent.
 func (c *Copy) Write(original, text string) error {
-	if !walk.Holds(c.base, original) {
+	if !abspath.Holds(c.base, original) {
 		return nil
 	}
 	path := c.Path(original)
@@ -102,7 +102,7 @@ func (c *Copy) Write(original, text string) error {
 }
 
 func (c *Copy) inTree(path string) bool {
-	return slices.ContainsFunc(c.trees, func(tree string) bool { return walk.Holds(tree, path) })
+	return slices.ContainsFunc(c.trees, func(tree string) bool { return abspath.Holds(tree, path) })
 }
 
 func (c *Copy) copyTree(ctx context.Context, tree string) error {
