@@ -14,7 +14,7 @@ import (
 )
 
 // faultFolders are the folders of ../shared/faults whose inputs must give their results.
-var faultFolders = []string{"silent", "wrong"}
+var faultFolders = []string{"silent", "wrong", "facts", "shells", "verify", "patches"}
 
 // faultRelease names the real tree on which their expressions are evaluated.
 const faultRelease = "26.11"
