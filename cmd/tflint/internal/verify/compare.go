@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"tflint/cmd/tflint/internal/verify/drvdiff"
-	"tflint/cmd/tflint/internal/verify/nix"
+	"tflint/cmd/tflint/internal/verify/jobs"
 )
 
 // attribute is one thing that gets a Result.
 type attribute struct {
 	name          string
-	before, after nix.Answer
+	before, after jobs.Answer
 }
 
 // compare gives each attribute its outcome.
@@ -57,13 +57,13 @@ func (v *verification) attributes(before, after side) ([]attribute, error) {
 	var all []attribute
 	for i, target := range v.targets {
 		a := attribute{target.Name, before.targets[i], after.targets[i]}
-		if a.is(nix.Package) {
+		if a.is(jobs.Package) {
 			all = append(all, a)
 			continue
 		}
 		members := membersOf(target, a, before.members[i], after.members[i])
 		switch {
-		case len(members) > 0 || a.is(nix.Inapplicable):
+		case len(members) > 0 || a.is(jobs.Inapplicable):
 			all = append(all, members...)
 		case isWhole(target) && outcomeOf(a) == Failing:
 			// With nothing to compare, a pass would mislead.
@@ -76,17 +76,17 @@ func (v *verification) attributes(before, after side) ([]attribute, error) {
 }
 
 // is reports whether either side is of the kind.
-func (a attribute) is(kind nix.Kind) bool { return a.before.Kind == kind || a.after.Kind == kind }
+func (a attribute) is(kind jobs.Kind) bool { return a.before.Kind == kind || a.after.Kind == kind }
 
 // membersOf returns the members of a set that are packages on one side at least, or may be: of one
 // that fails, nobody can tell.
-func membersOf(target nix.Job, set attribute, before, after map[string]nix.Answer) []attribute {
+func membersOf(target jobs.Job, set attribute, before, after map[string]jobs.Answer) []attribute {
 	names := slices.Concat(set.before.Members, set.after.Members)
 	slices.Sort(names)
 	var members []attribute
 	for _, name := range slices.Compact(names) {
 		a := attribute{memberName(target, name), before[name], after[name]}
-		if !a.is(nix.Package) && !a.is(nix.Failed) {
+		if !a.is(jobs.Package) && !a.is(jobs.Failed) {
 			continue
 		}
 		a.before, a.after = orMissing(a.before, set.before, name), orMissing(a.after, set.after, name)
@@ -96,35 +96,35 @@ func membersOf(target nix.Job, set attribute, before, after map[string]nix.Answe
 }
 
 // orMissing explains a member that one side lacks.
-func orMissing(member, set nix.Answer, name string) nix.Answer {
+func orMissing(member, set jobs.Answer, name string) jobs.Answer {
 	switch {
 	case member.Kind != "":
 		return member
-	case set.Kind == nix.Failed:
+	case set.Kind == jobs.Failed:
 		return set
 	}
-	return nix.Answer{Kind: nix.Failed, Error: "attribute '" + name + "' missing"}
+	return jobs.Answer{Kind: jobs.Failed, Error: "attribute '" + name + "' missing"}
 }
 
 func outcomeOf(a attribute) Outcome {
 	before, after := a.before, a.after
 	switch {
-	case before.Kind == nix.Package && after.Kind == nix.Package:
+	case before.Kind == jobs.Package && after.Kind == jobs.Package:
 		if before.Drv == after.Drv && before.Output == after.Output {
 			return Identical
 		}
 		return Changed
-	case before.Kind == nix.Package, before.Kind != nix.Failed && after.Kind == nix.Failed:
+	case before.Kind == jobs.Package, before.Kind != jobs.Failed && after.Kind == jobs.Failed:
 		return Broken
-	case after.Kind == nix.Package, before.Kind == nix.Failed && after.Kind != nix.Failed:
+	case after.Kind == jobs.Package, before.Kind == jobs.Failed && after.Kind != jobs.Failed:
 		return Repaired
 	}
 	return Failing
 }
 
 // errorOf says why an answer is no package, with paths as the user knows them.
-func (v *verification) errorOf(s side, answer nix.Answer) string {
-	if answer.Kind != nix.Failed {
+func (v *verification) errorOf(s side, answer jobs.Answer) string {
+	if answer.Kind != jobs.Failed {
 		return "it is not a derivation, and holds none"
 	}
 	text := answer.Error

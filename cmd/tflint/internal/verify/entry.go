@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"tflint/cmd/tflint/internal/verify/nix"
+	"tflint/cmd/tflint/internal/verify/jobs"
 	"tflint/cmd/tflint/internal/verify/scratch"
 )
 
@@ -25,14 +25,14 @@ func (v *verification) prepareFiles(ctx context.Context) error {
 	if v.copy, err = v.copyProject(ctx, entry); err != nil {
 		return fmt.Errorf("copying the project: %w", err)
 	}
-	v.entry = nix.Entry{Args: v.arguments(), Dir: v.copy.Path(v.workDir), Env: v.searchPath()}
+	v.entry = jobs.Entry{Args: v.arguments(), Dir: v.copy.Path(v.workDir), Env: v.searchPath()}
 	if v.opts.Pkgs != "" {
 		v.entry.Pkgs, v.targets = v.copy.Path(entry), v.calls()
 		return nil
 	}
 	v.entry.File = v.copy.Path(entry)
 	if len(v.opts.Attrs) == 0 {
-		v.targets = []nix.Job{{Name: name}}
+		v.targets = []jobs.Job{{Name: name}}
 	}
 	for _, attr := range v.opts.Attrs {
 		if err := v.addTarget(attr, cmp.Or(attr, name)); err != nil {
@@ -118,8 +118,8 @@ func (v *verification) prepareFlake(ctx context.Context) error {
 
 func (v *verification) addTarget(attr, name string) error {
 	path, err := splitAttr(attr)
-	if !slices.ContainsFunc(v.targets, func(job nix.Job) bool { return job.Name == name }) {
-		v.targets = append(v.targets, nix.Job{Name: name, Path: path})
+	if !slices.ContainsFunc(v.targets, func(job jobs.Job) bool { return job.Name == name }) {
+		v.targets = append(v.targets, jobs.Job{Name: name, Path: path})
 	}
 	return err
 }
@@ -146,17 +146,17 @@ func splitAttr(attr string) ([]string, error) {
 }
 
 // calls lists each changed file three ways. Nix tells which of them apply.
-func (v *verification) calls() []nix.Job {
-	var jobs []nix.Job
+func (v *verification) calls() []jobs.Job {
+	var all []jobs.Job
 	for _, change := range v.changes {
 		name, file := v.display(change.Path), v.copy.Path(change.Path)
-		jobs = append(jobs,
-			nix.Job{Name: name, Call: file},
-			nix.Job{Name: name + " (cudaSupport = false)", Call: file, CUDASupport: new(false)},
-			nix.Job{Name: name + " (cudaSupport = true)", Call: file, CUDASupport: new(true)})
+		all = append(all,
+			jobs.Job{Name: name, Call: file},
+			jobs.Job{Name: name + " (cudaSupport = false)", Call: file, CUDASupport: new(false)},
+			jobs.Job{Name: name + " (cudaSupport = true)", Call: file, CUDASupport: new(true)})
 	}
-	slices.SortFunc(jobs, func(a, b nix.Job) int { return cmp.Compare(a.Name, b.Name) })
-	return jobs
+	slices.SortFunc(all, func(a, b jobs.Job) int { return cmp.Compare(a.Name, b.Name) })
+	return all
 }
 
 func (v *verification) arguments() []string {

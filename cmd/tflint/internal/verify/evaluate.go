@@ -11,14 +11,14 @@ import (
 	"time"
 
 	"tflint/cmd/tflint/internal/engine"
-	"tflint/cmd/tflint/internal/verify/nix"
+	"tflint/cmd/tflint/internal/verify/jobs"
 )
 
 // side is what Nix made of the project, before or after the changes.
 type side struct {
 	// targets answers verification.targets, and members the members of those that are sets.
-	targets []nix.Answer
-	members []map[string]nix.Answer
+	targets []jobs.Answer
+	members []map[string]jobs.Answer
 	// read holds the files that Nix evaluated, with links resolved.
 	read map[string]bool
 	// flakeSource is the store path of the flake's files.
@@ -90,29 +90,29 @@ func (v *verification) mirrorRead(s side) (grown bool, err error) {
 // evaluate instantiates the targets, and then the members of those that are sets.
 func (v *verification) evaluate(ctx context.Context, sidesLeft int) (side, error) {
 	v.total = max(v.total, v.done+(1+sidesLeft)*len(v.targets))
-	session := v.nix.NewSession(v.entry, v.progress)
+	session := jobs.NewSession(v.nix, v.entry, v.progress)
 	targets, err := session.Evaluate(ctx, v.targets)
 	if err != nil {
 		return side{}, err
 	}
-	var jobs []nix.Job
+	var all []jobs.Job
 	for i, target := range targets {
 		for _, name := range target.Members {
 			job := v.targets[i]
 			job.Name, job.Member = memberName(job, name), &name
-			jobs = append(jobs, job)
+			all = append(all, job)
 		}
 	}
 	// Until the other side is listed, it is taken to be as long as this one.
-	v.total = v.done + len(jobs) + sidesLeft*(len(v.targets)+len(jobs))
-	answers, err := session.Evaluate(ctx, jobs)
+	v.total = v.done + len(all) + sidesLeft*(len(v.targets)+len(all))
+	answers, err := session.Evaluate(ctx, all)
 	if err != nil {
 		return side{}, err
 	}
 
 	s := side{targets: targets, read: map[string]bool{}, flakeSource: session.FlakeSource()}
 	for _, target := range targets {
-		members := make(map[string]nix.Answer, len(target.Members))
+		members := make(map[string]jobs.Answer, len(target.Members))
 		for _, name := range target.Members {
 			members[name], answers = answers[0], answers[1:]
 		}
@@ -161,7 +161,7 @@ func (v *verification) progress() {
 }
 
 // memberName names a member of a target so that -A takes it.
-func memberName(target nix.Job, name string) string {
+func memberName(target jobs.Job, name string) string {
 	if name == "" || strings.Contains(name, ".") {
 		name = `"` + name + `"`
 	}
@@ -172,4 +172,4 @@ func memberName(target nix.Job, name string) string {
 }
 
 // isWhole reports whether a target is the entry point itself.
-func isWhole(target nix.Job) bool { return target.Call == "" && len(target.Path) == 0 }
+func isWhole(target jobs.Job) bool { return target.Call == "" && len(target.Path) == 0 }

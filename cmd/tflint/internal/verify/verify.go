@@ -13,7 +13,8 @@ import (
 
 	"tflint/cmd/tflint/internal/engine"
 	"tflint/cmd/tflint/internal/git"
-	"tflint/cmd/tflint/internal/verify/nix"
+	"tflint/cmd/tflint/internal/nix"
+	"tflint/cmd/tflint/internal/verify/jobs"
 	"tflint/cmd/tflint/internal/verify/scratch"
 	"tflint/rules"
 )
@@ -57,8 +58,8 @@ type verification struct {
 
 	nix     *nix.Nix
 	copy    *scratch.Copy
-	entry   nix.Entry
-	targets []nix.Job
+	entry   jobs.Entry
+	targets []jobs.Job
 	// done and total count evaluations, for Options.Progress, which was last called at told.
 	done, total int
 	told        time.Time

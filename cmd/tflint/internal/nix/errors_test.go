@@ -18,7 +18,7 @@ error: attribute 'z' missing
 (use '--show-trace' to show detailed location information)`, "attribute 'z' missing\nat /p/a.nix:2:46"},
 		"stack first": {`error:
        … while calling the 'trace' builtin
-         at /t/nix/driver.nix:17:19:
+         at /t/nix/runner.nix:17:19:
            17|   tell = message: builtins.trace
 
        (stack trace truncated; use '--show-trace' to show the full, detailed trace)

@@ -10,7 +10,7 @@ var (
 	colorCode = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
 	// sourceLine matches the excerpt that Nix prints under a place.
 	sourceLine = regexp.MustCompile(`^\s*\d*\|`)
-	ourPlace   = regexp.MustCompile(`^\s*at (.*/nix/driver\.nix|«string»|«stdin»):\d+:\d+:?$`)
+	ourPlace   = regexp.MustCompile(`^\s*at (.*/nix/(runner|driver-\w+)\.nix|«string»|«stdin»):\d+:\d+:?$`)
 )
 
 func stripColor(text string) string {

@@ -1,6 +1,9 @@
-# Evaluates the jobs of one request (see job.go), and reports on each through `trace`, so that
-# the answers given so far outlive an error that ends Nix. All other arguments are the user's.
-{ tflintNixRequest, ... }@given:
+# Answers a job (see job.go) with the derivation or the members that it names.
+{
+  entry,
+  args,
+  note,
+}:
 
 let
   inherit (builtins)
@@ -11,10 +14,6 @@ let
     isFunction
     isList
     ;
-
-  request = builtins.fromJSON (builtins.readFile tflintNixRequest);
-  args = removeAttrs given [ "tflintNixRequest" ];
-  tell = message: builtins.trace "${request.token} ${builtins.toJSON message}";
 
   isPackage = value: isAttrs value && value ? drvPath;
 
@@ -35,9 +34,9 @@ let
 
   child = value: name: if isList value then elemAt value (builtins.fromJSON name) else value.${name};
 
-  file = autoCall (import (/. + request.file));
+  file = autoCall (import (/. + entry.file));
 
-  pkgs = autoCallWith { config.allowUnfree = true; } (import (/. + request.pkgs));
+  pkgs = autoCallWith { config.allowUnfree = true; } (import (/. + entry.pkgs));
   recipe = job: import (/. + job.call);
   takes = job: name: isFunction (recipe job) && functionArgs (recipe job) ? ${name};
   called =
@@ -50,9 +49,9 @@ let
 
   flake =
     let
-      loaded = builtins.getFlake request.flake;
+      loaded = builtins.getFlake entry.flake;
     in
-    tell { source = loaded.sourceInfo.outPath; } loaded.outputs;
+    note loaded.sourceInfo.outPath loaded.outputs;
   # The places that `nix build` tries, in its order.
   flakeScope =
     path:
@@ -77,7 +76,7 @@ let
     in
     if job ? call then
       called job
-    else if request ? flake then
+    else if entry ? flake then
       builtins.foldl' child (flakeScope path) path
     else
       builtins.foldl' (value: name: autoCall (child value name)) file path;
@@ -103,10 +102,5 @@ let
         members =
           if isList value then builtins.genList toString (builtins.length value) else builtins.attrNames value;
       };
-
-  run = index: tell { start = index; } (tell { answer = answer (elemAt request.jobs index); } null);
 in
-{
-  one = run;
-  all = builtins.foldl' (_: run) null (builtins.genList (index: index) (builtins.length request.jobs));
-}
+answer

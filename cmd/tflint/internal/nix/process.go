@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -15,11 +16,27 @@ import (
 // maxOutput bounds the lines kept of one job, which may trace without end. The error comes last.
 const maxOutput = 2000
 
+// request is the file that runner.nix reads. Names and paths reach Nix only through it.
+type request[Job any] struct {
+	// Token marks the runner's lines among whatever else the evaluation prints.
+	Token  string `json:"token"`
+	Driver string `json:"driver"`
+	Entry  any    `json:"entry"`
+	Jobs   []Job  `json:"jobs"`
+}
+
+// message is one line from the runner.
+type message[Answer any] struct {
+	Start  *int    `json:"start"`
+	Answer *Answer `json:"answer"`
+	Note   string  `json:"note"`
+}
+
 // process is one run of Nix over jobs, in their order. It reads Nix's standard error.
-type process struct {
-	session *Session
+type process[Job fmt.Stringer, Answer any] struct {
+	session *Session[Job, Answer]
 	jobs    []Job
-	answers []Answer
+	results []Result[Answer]
 	repl    bool
 
 	done    int  // the number of jobs answered
@@ -30,15 +47,16 @@ type process struct {
 }
 
 // run answers at least one job, or returns an error.
-func (p *process) run(ctx context.Context) error {
+func (p *process[Job, Answer]) run(ctx context.Context) error {
 	token := rand.Text()
 	p.marker = "trace: " + token + " "
-	data, err := json.Marshal(request{Entry: p.session.entry, Token: token, Jobs: p.jobs})
+	program, scratch := p.session.program, p.session.nix.config.Scratch
+	driver, file := filepath.Join(scratch, "driver-"+token+".nix"), filepath.Join(scratch, token+".json")
+	data, err := json.Marshal(request[Job]{Token: token, Driver: driver, Entry: program.Entry, Jobs: p.jobs})
 	if err != nil {
 		return err
 	}
-	file := filepath.Join(p.session.nix.config.Scratch, token+".json")
-	if err := os.WriteFile(file, data, 0o600); err != nil {
+	if err := errors.Join(os.WriteFile(driver, program.Driver, 0o600), os.WriteFile(file, data, 0o600)); err != nil {
 		return err
 	}
 	defer os.Remove(file)
@@ -57,12 +75,12 @@ func (p *process) run(ctx context.Context) error {
 	return nil
 }
 
-func (p *process) command(ctx context.Context, requestFile string) *exec.Cmd {
-	n, entry := p.session.nix, p.session.entry
+func (p *process[Job, Answer]) command(ctx context.Context, requestFile string) *exec.Cmd {
+	n, program := p.session.nix, p.session.program
 	var cmd *exec.Cmd
 	if p.repl {
 		cmd = n.command(ctx, n.nix, "repl")
-		script := bytes.NewBufferString(":l " + driverPath + "\n")
+		script := bytes.NewBufferString(":l " + runnerPath + "\n")
 		for i := range p.jobs {
 			fmt.Fprintf(script, "one %d\n", i)
 		}
@@ -70,19 +88,19 @@ func (p *process) command(ctx context.Context, requestFile string) *exec.Cmd {
 		// Keeps these lines out of the user's REPL history.
 		cmd.Env = append(cmd.Env, "XDG_DATA_HOME="+filepath.Join(n.config.Scratch, "data"))
 	} else {
-		cmd = n.command(ctx, n.instantiate, "--eval", "--read-write-mode", driverPath, "--attr", "all")
+		cmd = n.command(ctx, n.instantiate, "--eval", "--read-write-mode", runnerPath, "--attr", "all")
 	}
 	// With --verbose, Nix names each file that it evaluates.
 	cmd.Args = append(cmd.Args, "--verbose", "--argstr", "tflintNixRequest", requestFile)
-	cmd.Args = append(cmd.Args, entry.Args...)
-	cmd.Env = append(cmd.Env, entry.Env...)
-	cmd.Dir = entry.Dir
+	cmd.Args = append(cmd.Args, program.Args...)
+	cmd.Env = append(cmd.Env, program.Env...)
+	cmd.Dir = program.Dir
 	cmd.Stderr = p
 	return cmd
 }
 
 // Write takes Nix's standard error.
-func (p *process) Write(data []byte) (int, error) {
+func (p *process[Job, Answer]) Write(data []byte) (int, error) {
 	for line := range bytes.Lines(data) {
 		p.partial = append(p.partial, line...)
 		if text, whole := bytes.CutSuffix(p.partial, []byte("\n")); whole {
@@ -93,7 +111,7 @@ func (p *process) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-func (p *process) line(line string) {
+func (p *process[Job, Answer]) line(line string) {
 	s := p.session
 	line = stripColor(line)
 	if file, ok := strings.CutPrefix(line, "evaluating file '"); ok {
@@ -101,7 +119,7 @@ func (p *process) line(line string) {
 		s.locked(func() { s.read[file] = true })
 		return
 	}
-	var m message
+	var m message[Answer]
 	if text, ok := strings.CutPrefix(line, p.marker); !ok || json.Unmarshal([]byte(text), &m) != nil {
 		if len(p.output) == maxOutput {
 			p.output = p.output[1:]
@@ -116,18 +134,19 @@ func (p *process) line(line string) {
 		}
 		p.busy, p.output = *m.Start == p.done, nil
 	case m.Answer != nil && p.busy:
-		p.answer(*m.Answer)
-	case m.Source != "":
-		s.locked(func() { s.source = m.Source })
+		p.answer(Result[Answer]{Answer: *m.Answer})
+	case m.Note != "":
+		s.locked(func() { s.note = m.Note })
 	}
 }
 
-func (p *process) fail(exit error) {
-	p.answer(Answer{Kind: Failed, Error: failure(p.output, exit).Error()})
+func (p *process[Job, Answer]) fail(exit error) {
+	p.answer(Result[Answer]{Err: failure(p.output, exit)})
 }
 
-func (p *process) answer(answer Answer) {
-	p.answers[p.done] = answer
+func (p *process[Job, Answer]) answer(result Result[Answer]) {
+	result.Output = p.output
+	p.results[p.done] = result
 	p.done++
 	p.busy = false
 	p.session.locked(p.session.answered)

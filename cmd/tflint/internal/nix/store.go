@@ -27,10 +27,10 @@ func (s Store) Locate(path string) string {
 	return path
 }
 
-// probe is instantiated to try a store. Before 2.4, Nix would not hand the user's arguments to the driver.
+// probe is instantiated to try a store. Before 2.4, Nix would not hand the user's arguments to the runner.
 const probe = `
 if builtins.compareVersions builtins.nixVersion "2.4" < 0
-then throw "verification needs Nix 2.4 or later, and this is ${builtins.nixVersion}"
+then throw "this needs Nix 2.4 or later, and this is ${builtins.nixVersion}"
 else derivation { name = "tflint-nix-probe"; system = "none"; builder = "none"; }`
 
 // chooseStore takes the store that was asked for, else Nix's own if that works, else a throwaway one.

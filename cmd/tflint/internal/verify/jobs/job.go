@@ -1,4 +1,5 @@
-package nix
+// Package jobs has Nix instantiate many values of one entry point.
+package jobs
 
 // Entry is what jobs start from. One of File, Pkgs and Flake is set.
 type Entry struct {
@@ -27,6 +28,8 @@ type Job struct {
 	Member *string `json:"member,omitempty"`
 }
 
+func (j Job) String() string { return j.Name }
+
 // Answer is what Nix made of a Job.
 type Answer struct {
 	Kind Kind `json:"kind"`
@@ -50,18 +53,3 @@ const (
 	Inapplicable Kind = "inapplicable" // the job's CUDASupport does not suit the file
 	Failed       Kind = "failed"
 )
-
-// request is the file that driver.nix reads. Names and paths reach Nix only through it.
-type request struct {
-	Entry
-	// Token marks the driver's lines among whatever else the evaluation prints.
-	Token string `json:"token"`
-	Jobs  []Job  `json:"jobs"`
-}
-
-// message is one line from the driver.
-type message struct {
-	Start  *int    `json:"start"`
-	Answer *Answer `json:"answer"`
-	Source string  `json:"source"`
-}

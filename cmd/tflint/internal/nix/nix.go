@@ -1,4 +1,4 @@
-// Package nix runs the user's Nix to instantiate many values at once, and finds the files it wrote.
+// Package nix runs the user's Nix to answer many questions at once, and finds the files it wrote.
 package nix
 
 import (
@@ -15,11 +15,11 @@ import (
 	"time"
 )
 
-//go:embed driver.nix
-var driver []byte
+//go:embed runner.nix
+var runner []byte
 
-// driverPath names the driver through the search path, so that no path is spliced into Nix code.
-const driverPath = "<tflint-nix/driver.nix>"
+// runnerPath names the runner through the search path, so that no path is spliced into Nix code.
+const runnerPath = "<tflint-nix/runner.nix>"
 
 // Config says how to run Nix.
 type Config struct {
@@ -44,13 +44,13 @@ type Nix struct {
 func Open(ctx context.Context, config Config) (*Nix, error) {
 	instantiate, err := exec.LookPath("nix-instantiate")
 	if err != nil {
-		return nil, errors.New("verification needs Nix, but nix-instantiate is not on PATH: " +
+		return nil, errors.New("this needs Nix, but nix-instantiate is not on PATH: " +
 			"install it from https://nixos.org/download, or with your package manager (Debian: apt install nix-bin)")
 	}
 	n := &Nix{instantiate: instantiate, config: config}
 	// The nix command beside it is of the same version; one further along PATH may not be.
 	n.nix, _ = exec.LookPath(filepath.Join(filepath.Dir(instantiate), "nix"))
-	if err := os.WriteFile(filepath.Join(config.Scratch, "driver.nix"), driver, 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(config.Scratch, "runner.nix"), runner, 0o600); err != nil {
 		return nil, err
 	}
 	if err := n.chooseStore(ctx); err != nil {
