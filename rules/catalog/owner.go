@@ -36,9 +36,13 @@ func (r ownerRow) has(file string) bool {
 	if !ok || r.folder != "" && !strings.HasPrefix(rest, "/") {
 		return false
 	}
-	rest = strings.TrimPrefix(rest, "/")
-	for name := range strings.FieldsSeq(r.names) {
-		if prefix, open := strings.CutSuffix(name, "*"); open && strings.HasPrefix(rest, prefix) || under(rest, name) {
+	return matchesAny(r.names, strings.TrimPrefix(rest, "/"))
+}
+
+// matchesAny reports whether one of a row's names stands for a text.
+func matchesAny(names, text string) bool {
+	for name := range strings.FieldsSeq(names) {
+		if prefix, open := strings.CutSuffix(name, "*"); open && strings.HasPrefix(text, prefix) || under(text, name) {
 			return true
 		}
 	}

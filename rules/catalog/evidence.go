@@ -1,0 +1,58 @@
+package catalog
+
+// An EvidenceKind says what sort of name a piece of [Evidence] has.
+type EvidenceKind string
+
+// The kinds, each with an example of a name.
+const (
+	ByCUDASource  EvidenceKind = "cuda-source" // kernel.cu
+	ByInclude     EvidenceKind = "include"     // cublas_v2.h, thrust/sort.h, ATen/cuda/CUDAContext.h
+	ByLinkFlag    EvidenceKind = "link"        // -lcublas
+	ByLibraryFile EvidenceKind = "library"     // libcublas.so.12, libcudart_static.a
+	ByBuildName   EvidenceKind = "build"       // CUDA::cublas, CUDA_CUFFT_LIBRARIES, CUDAExtension
+	ByCrate       EvidenceKind = "crate"       // cudarc, or with a feature cudarc/cudnn
+	ByRequirement EvidenceKind = "requirement" // nvidia-cublas-cu12
+	ByPath        EvidenceKind = "path"        // bin/nvcc, within the toolkit
+)
+
+// A Mark says why a build may never reach a piece of evidence. Most evidence has none.
+type Mark string
+
+// The marks.
+const (
+	InTest     Mark = "test"
+	InExample  Mark = "example"
+	InVendored Mark = "vendored"
+	InOption   Mark = "option"
+)
+
+// Evidence is a place that uses something of CUDA.
+type Evidence struct {
+	Kind EvidenceKind
+	Name string
+	// File has slashes, and is relative to what was read.
+	File string
+	// Line counts from 1. It is 0 where the file as a whole is the evidence.
+	Line int
+	Mark Mark
+	// Through is set by [Facts.Needs] where Name is not itself the component's: it is
+	// the component's file that Name needs in turn, such as "crt/host_config.h".
+	Through string
+}
+
+// Unseen is a place that brings in code which could not be read, such as an empty submodule.
+type Unseen struct {
+	File string
+	Line int
+	// Why is a clause: "the submodule third_party/cutlass is empty".
+	Why string
+}
+
+// A Scan is what a package's sources say of CUDA. It holds for every target and CUDA version.
+type Scan struct {
+	Evidence []Evidence
+	Unseen   []Unseen
+}
+
+// Complete reports whether all of the package's code was in view.
+func (s *Scan) Complete() bool { return len(s.Unseen) == 0 }
