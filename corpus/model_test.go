@@ -25,8 +25,8 @@ func TestModelLayouts(t *testing.T) {
 		{"26.11", "lib.getInclude cudnn", "include/cudnn.h", ""},
 		{"26.11", "lib.getInclude nccl", "include/nccl.h", ""},
 		{"26.11", "cuda_cudart", "include/cuda.h lib/libcudart_static.a lib/stubs/libcuda.so", "lib/libcuda.so"},
-		{"26.11", "cuda_nvcc", "bin/nvcc include/crt/host_config.h", ""},
-		{"26.11", "pkgs.cudaPackages_13.cuda_nvcc", "bin/nvcc", "include/crt"},
+		{"26.11", "pkgs.cudaPackages_12.cuda_nvcc", "bin/nvcc include/crt/host_config.h", ""},
+		{"26.11", "cuda_nvcc", "bin/nvcc", "include/crt"},
 	} {
 		w, dir, expr := world{release: row.release}, t.TempDir(), "with pkgs.cudaPackages; "+row.expr
 		for want, files := range map[bool]string{true: row.has, false: row.lacks} {
@@ -53,7 +53,7 @@ func TestModelRefuses(t *testing.T) {
 		{"26.05", "26.11", "cudaPackages.cuda_cccl", "evaluation warning"},
 		{"26.11", "26.05", "cudaPackages.cccl", "missing"},
 		{"legacy", "24.11", `buildBazelPackage { name = "x"; fetchAttrs = { }; buildAttrs = { }; }`, "needs bazel"},
-		{"", "26.11", "cudaPackages.cuda_crt", "not available"},
+		{"26.11", "26.05", "cudaPackages.cuda_crt", "not available"},
 		{"", "24.11", "cudaPackages.cudnn_8_6", "missing"},
 	} {
 		dir, expr := t.TempDir(), "with pkgs; "+row.expr

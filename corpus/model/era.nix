@@ -43,14 +43,14 @@ let
       layout = "include";
       cudaVersions = recent12 ++ minors 13 (upTo 2);
       defaultCuda = "12.9";
-      cudnn = "9.13.0";
+      cudnn = "9.22.0";
       python = "3.13";
     };
     "26.11" = {
       layout = "include";
       cudaVersions = recent12 ++ minors 13 (upTo 4);
-      defaultCuda = "12.9";
-      cudnn = "9.22.0";
+      defaultCuda = "13.4";
+      cudnn = "9.27.0";
       python = "3.14";
     };
   };

@@ -40,7 +40,7 @@ var cudaOffers = []Offer{
 	{Range{2505, 2511}, run(everyCUDA, v(11, 0), v(12, 8)), v(12, 8), read(treeApril25 + cudaModules + "cudatoolkit/releases.nix")},
 	{Range{2511, 2605}, run(everyCUDA, v(12, 6), v(13, 0)), v(12, 8), read(tree2511 + cudaPackages)},
 	{Range{2605, 2611}, run(everyCUDA, v(12, 6), v(13, 2)), v(12, 9), recalled(pull + "498861")},
-	{Range{2611, 0}, run(everyCUDA, v(12, 6), v(13, 4)), v(12, 9), read(treeJuly26 + cudaPackages + "; 13.4: nixos-cuda/nixpkgs 2268c4f6")},
+	{Range{2611, 0}, run(everyCUDA, v(12, 6), v(13, 4)), v(13, 4), read(treeFall26 + allPackages)},
 }
 
 // oldCuDNN is where cuDNN was packaged until 23.11.
@@ -60,7 +60,7 @@ var cudnnOffers = []Offer{
 	{Range{2505, 2511}, run(everyCuDNN, v(8, 0), v(9, 8)), v(9, 8), srcCuDNNReleases},
 	{Range{2511, 2605}, []Version{v(9, 13)}, v(9, 13), read(tree2511 + cudaPackages)},
 	{Range{2605, 2611}, []Version{v(9, 22)}, v(9, 22), recalled(anyTree + cudaPackages)},
-	{Range{2611, 0}, []Version{v(9, 22)}, v(9, 22), read(treeJuly26 + cudaPackages)},
+	{Range{2611, 0}, []Version{v(9, 27)}, v(9, 27), read("nixos-cuda/nixpkgs 2268c4f6 " + cudaPackages)},
 }
 
 var cudnnNeeds = []struct {

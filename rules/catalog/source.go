@@ -29,6 +29,7 @@ const (
 	treeFall25  = "NixOS/nixpkgs 64367825 "
 	tree2511    = "pythonpoet/nixpkgs e04ddf2c "
 	treeJuly26  = "Swarsel/nixpkgs 4aa6836a "
+	treeFall26  = "KiaraGrouwstra/nixpkgs 3fa48c13 "
 	anyTree     = "NixOS/nixpkgs "
 	libTree     = "nix-community/nixpkgs.lib de42d442 "
 	pull        = "NixOS/nixpkgs#"

@@ -14,8 +14,8 @@ let
   majors = {
     "10" = "10.2";
     "11" = "11.8";
-    "12" = if era.legacy then "12.4" else era.defaultCuda;
-    "13" = if era.release == "25.11" then "13.0" else "13.2";
+    "12" = if era.legacy then "12.4" else if era.since "26.05" then "12.9" else era.defaultCuda;
+    "13" = if era.since "26.11" then "13.4" else if era.since "26.05" then "13.2" else "13.0";
   };
   fullVersion = version: majors.${version} or version;
   offered = era.cudaVersions ++ lib.filter (major: lib.elem majors.${major} era.cudaVersions) (lib.attrNames majors);
