@@ -27,7 +27,7 @@ func Lead(file *origin.File, part nixparse.Part) string {
 }
 
 // Reaches reports whether n ends up in a setting that a test accepts. The test gets each attribute
-// name and each lead of a shell command on the way, also through variables.
+// name, as SettingName gives it, and each lead of a shell command on the way, also through variables.
 func Reaches(file *origin.File, n nixparse.Node, accepts func(setting string) bool) bool {
 	return reaches(file, n, accepts, maxAliases, map[*nixparse.Attr]bool{})
 }
@@ -48,7 +48,7 @@ func reaches(file *origin.File, n nixparse.Node, accepts func(string) bool, alia
 		default:
 			continue
 		}
-		if accepts(name.Name) {
+		if accepts(SettingName(file, name)) {
 			return true
 		}
 		if seen[name] {

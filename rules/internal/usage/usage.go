@@ -72,7 +72,7 @@ func of(file *origin.File, e nixparse.Expr, coerced bool) Use {
 			return listed(file, parent, maxAliases, agreements{})
 		}
 	case *nixparse.Assign:
-		if _, inSet := parent.Parent().(*nixparse.Set); inSet && isEnvironmentName(parent.Path[len(parent.Path)-1].Name) {
+		if _, inSet := parent.Parent().(*nixparse.Set); inSet && isEnvironmentName(SettingName(file, parent.Path[len(parent.Path)-1])) {
 			return Use{Kind: Root}
 		}
 	}
