@@ -92,9 +92,21 @@ let
       }
     );
 
+  compilers = builtins.foldl' (
+    names: major:
+    let
+      stdenv = stdenvNamed "gcc${major}Stdenv";
+    in
+    names // { "gcc${major}Stdenv" = stdenv; "gcc${major}" = stdenv.cc; }
+  ) { };
+
   fetcher = name: args: mkDerivation { inherit name; request = builtins.toJSON args; };
 in
-lib.genAttrs [ "stdenv" "stdenvNoCC" "clangStdenv" "gcc9Stdenv" "stdenv_32bit" "multiStdenv" ] stdenvNamed
+lib.genAttrs [ "stdenv" "stdenvNoCC" "clangStdenv" "stdenv_32bit" "multiStdenv" ] stdenvNamed
+// compilers [ "13" "14" ]
+// era.during { throws = "25.11"; } (compilers [ "9" "10" "11" "12" ])
+// era.during { throws = "25.05"; gone = "26.05"; } (compilers [ "7" "8" ])
+// era.during { warns = "25.05"; throws = "25.11"; gone = "26.11"; } { buildFHSUserEnv = pkgs.buildFHSEnv; }
 // lib.genAttrs [ "fetchurl" "fetchzip" "fetchpatch" "fetchFromGitHub" ] fetcher
 // {
   inherit symlinkJoin;

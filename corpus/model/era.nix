@@ -7,6 +7,7 @@
 let
   minors = major: map (minor: "${toString major}.${toString minor}");
   upTo = last: builtins.genList (n: n) (last + 1);
+  pythonsFrom = first: last: minors 3 (builtins.filter (minor: minor >= first) (upTo last));
   cuda11 = minors 11 (upTo 8);
   recent12 = minors 12 [ 6 8 9 ];
 
@@ -16,6 +17,7 @@ let
       cudaVersions = minors 10 (upTo 2) ++ cuda11 ++ minors 12 (upTo 5) ++ recent12 ++ minors 13 (upTo 4);
       defaultCuda = "11.8";
       cudnn = "8.9.7";
+      pythons = pythonsFrom 7 15;
       python = "3.7";
     };
     "24.11" = {
@@ -23,6 +25,7 @@ let
       cudaVersions = minors 10 (upTo 2) ++ cuda11 ++ minors 12 (upTo 4);
       defaultCuda = "12.4";
       cudnn = "9.3.0";
+      pythons = pythonsFrom 9 14;
       python = "3.12";
     };
     "25.05" = {
@@ -30,6 +33,7 @@ let
       cudaVersions = cuda11 ++ minors 12 (upTo 6 ++ [ 8 ]);
       defaultCuda = "12.8";
       cudnn = "9.8.0";
+      pythons = pythonsFrom 10 14;
       python = "3.12";
     };
     "25.11" = {
@@ -37,6 +41,7 @@ let
       cudaVersions = recent12 ++ [ "13.0" ];
       defaultCuda = "12.8";
       cudnn = "9.13.0";
+      pythons = pythonsFrom 10 15;
       python = "3.13";
     };
     "26.05" = {
@@ -44,6 +49,7 @@ let
       cudaVersions = recent12 ++ minors 13 (upTo 2);
       defaultCuda = "12.9";
       cudnn = "9.22.0";
+      pythons = pythonsFrom 11 15;
       python = "3.13";
     };
     "26.11" = {
@@ -51,6 +57,7 @@ let
       cudaVersions = recent12 ++ minors 13 (upTo 4);
       defaultCuda = "13.4";
       cudnn = "9.27.0";
+      pythons = pythonsFrom 11 15;
       python = "3.14";
     };
   };

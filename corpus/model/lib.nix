@@ -115,12 +115,12 @@ let
       newScope: f:
       fix (
         self:
-        f self
-        // {
+        {
           newScope = extra: newScope (self // extra);
           callPackage = newScope self;
           overrideScope = overlay: makeScope newScope (extends overlay f);
         }
+        // f self
       );
   };
 

@@ -36,6 +36,8 @@ packages [
   linuxPackages = { inherit nvidia_x11; };
 }
 // era.during { throws = "25.11"; } (packages [ "abseil-cpp_202301" "bazel_5" "bazel_6" ])
+// era.during { gone = "26.11"; } (packages [ "libtensorflow" ])
+// era.during { throws = "25.11"; } { libtensorflow-bin = pkgs.libtensorflow; }
 // era.during { throws = "25.05"; gone = "26.11"; } { addOpenGLRunpath = addDriverRunpath; }
 # Never a top-level name: this stands in for the caller that passed it.
 // era.legacyOnly { inherit nvidia_x11; }

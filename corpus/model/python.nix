@@ -1,4 +1,4 @@
-# The Python package set. A name whose removal has no known date lasts until 26.11, where it is known to be gone.
+# The Python interpreters and their package sets. A name whose removal has no known date lasts until 26.11, where it is known to be gone.
 {
   era,
   lib,
@@ -8,13 +8,6 @@ let
   package = pname: pkgs.stdenv.mkDerivation { inherit pname; version = "1"; };
   packages = names: lib.genAttrs names package;
 
-  python = package "python" // {
-    pythonVersion = era.python;
-    interpreter = "${python}/bin/python";
-    sitePackages = "lib/python${era.python}/site-packages";
-    pkgs = pkgs.python3Packages;
-  };
-
   formatOf =
     attrs:
     if attrs.pyproject or null == true then
@@ -22,8 +15,8 @@ let
     else
       attrs.format or (if era.since "25.11" then throw "a Python package needs format or pyproject" else "setuptools");
 
-  buildPythonPackage =
-    recipe:
+  builderFor =
+    version: recipe:
     pkgs.stdenv.mkDerivation (
       final:
       let
@@ -31,12 +24,12 @@ let
       in
       removeAttrs attrs [ "disabled" "pyproject" ]
       // {
-        format = if attrs.disabled or false then throw "not supported for Python ${era.python}" else formatOf attrs;
+        format = if attrs.disabled or false then throw "not supported for Python ${version}" else formatOf attrs;
       }
     );
 
   members =
-    self:
+    version: self:
     packages [
       "absl-py"
       "astor"
@@ -52,23 +45,33 @@ let
       "setuptools"
       "six"
       "tensorboard"
-      "tensorflow-bin"
-      "tensorflow-build"
       "tensorflow-estimator-bin"
       "termcolor"
+      "torch"
+      "torchWithCuda"
+      "triton"
       "wheel"
       "wrapt"
     ]
     // {
-      inherit buildPythonPackage python;
-      buildPythonApplication = buildPythonPackage;
+      python = pkgs.${nameOf version};
+      buildPythonPackage = builderFor version;
+      buildPythonApplication = self.buildPythonPackage;
+      tensorflow-bin =
+        if lib.versionOlder version (if era.since "25.11" then "3.14" else "3.13") then
+          package "tensorflow-bin"
+        else
+          throw "TensorFlow has no wheel for Python ${version}";
       tensorflow = self.tensorflow-bin;
       isPy3k = true;
-      pythonOlder = lib.versionOlder era.python;
-      pythonAtLeast = lib.versionAtLeast era.python;
+      pythonOlder = lib.versionOlder version;
+      pythonAtLeast = lib.versionAtLeast version;
     }
     // era.during { throws = "25.11"; } {
       Keras = self.keras;
+      openai-triton = self.triton;
+      pytorch = self.torch;
+      pytorchWithCuda = self.torchWithCuda;
       tensorflow-bin_2 = self.tensorflow-bin;
       tensorflow-build_2 = self.tensorflow-build;
       tensorflow-estimator = self.tensorflow-estimator-bin;
@@ -77,15 +80,34 @@ let
       tensorflow-tensorboard_2 = self.tensorboard;
     }
     // era.during { gone = "26.11"; } (
-      packages [ "backports_weakref" "keras-applications" "keras-preprocessing" ]
+      packages [ "backports_weakref" "keras-applications" "keras-preprocessing" "tensorflow-build" ]
       // {
         isPy27 = false;
         isPy38 = false;
       }
     )
+    // era.during { gone = "25.05"; } (packages [ "jaxlibWithCuda" ])
     // era.legacyOnly { tensorflow_2 = self.tensorflow; };
+
+  nameOf = version: "python" + lib.replaceStrings [ "." ] [ "" ] version;
+  namesFor =
+    version:
+    let
+      set = pkgs."${nameOf version}Packages";
+      python = package "python" // {
+        pythonVersion = version;
+        interpreter = "${python}/bin/python";
+        sitePackages = "lib/python${version}/site-packages";
+        pkgs = set;
+        withPackages = pick: pkgs.buildEnv { name = "python-env"; paths = pick set; };
+      };
+    in
+    {
+      ${nameOf version} = python;
+      "${nameOf version}Packages" = lib.makeScope pkgs.newScope (members version);
+    };
 in
-{
-  python3 = python;
-  python3Packages = lib.makeScope pkgs.newScope members;
-}
+builtins.foldl' (names: version: names // namesFor version) {
+  python3 = pkgs.${nameOf era.python};
+  python3Packages = pkgs.python3.pkgs;
+} era.pythons

@@ -13,6 +13,7 @@ const (
 	Toolkit                   // the attributes of the cudatoolkit package
 	CuDNN                     // the attributes of the cudnn package
 	Lib                       // lib
+	Flags                     // cudaPackages.flags
 	scopeCount
 )
 

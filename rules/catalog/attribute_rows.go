@@ -1,13 +1,18 @@
 package catalog
 
-var attributeTables = [...][]Attribute{topLevelRows, cudaPackagesRows, pythonRows, toolkitRows, cudnnRows, libRows}
+import "slices"
+
+var attributeTables = [...][]Attribute{topLevelRows, cudaPackagesRows, generalRows, pythonRows, toolkitRows, cudnnRows, flagsRows, libRows}
 
 func to(scope Scope, path string) Successor { return Successor{Scope: scope, Path: path} }
 
 var topLevelRows = []Attribute{
 	// Before that, a set of this name held only the versions of cudatoolkit.
 	{Scope: TopLevel, Name: "cudaPackages", Since: CUDAPackagesBegin, Source: read(pull + "167016")},
-	{Scope: TopLevel, Name: "cudatoolkit", Source: read(treeJuly26 + allPackages)},
+	{
+		Scope: TopLevel, Name: "cudatoolkit", Aliased: 2611, Successor: to(CUDAPackages, "cudatoolkit"),
+		Source: read("SkohTV/nixpkgs 04b1554a " + aliases),
+	},
 	{Scope: TopLevel, Name: "cudatoolkit_11", Since: 2009, Gone: 2511, Advice: "CUDA 11 is gone; choose a cudaPackages set", Source: read(pull + "434827")},
 	{Scope: TopLevel, Name: "cudnn", Throws: 2205, Gone: 2311, Successor: to(CUDAPackages, "cudnn"), Source: read(pull + "167016")},
 	{Scope: TopLevel, Name: "nccl", Throws: 2205, Gone: 2311, Successor: to(CUDAPackages, "nccl"), Source: read(pull + "167016")},
@@ -28,15 +33,7 @@ var topLevelRows = []Attribute{
 	{Scope: TopLevel, Name: "addDriverRunpath", Since: 2405, Command: true, Source: read(treeJuly26 + allPackages)},
 	{Scope: TopLevel, Name: "autoAddDriverRunpath", Since: 2405, Source: read(tree2405 + cudaModules + "aliases.nix")},
 	{Scope: TopLevel, Name: "autoFixElfFiles", Since: 2405, Source: read(tree2405 + cudaModules + "aliases.nix")},
-	{Scope: TopLevel, Name: "bazel_5", Throws: 2511, Advice: newerBazel, Source: read(treeJuly26 + aliases)},
-	{Scope: TopLevel, Name: "bazel_6", Throws: 2511, Advice: newerBazel, Source: read(treeJuly26 + aliases)},
-	{
-		Scope: TopLevel, Name: "abseil-cpp_202301", Throws: 2511,
-		Advice: "use abseil-cpp, if the project builds with a newer Abseil", Source: read(treeJuly26 + aliases),
-	},
 }
-
-const newerBazel = "use bazel_7 or newer, if the project builds with it, and refresh the hash of its dependencies"
 
 var (
 	srcCUDASet2022   = read(tree2022 + cudaPackages)
@@ -76,61 +73,44 @@ var cudaPackagesRows = []Attribute{
 // commonArguments are names of the CUDA scope that callers elsewhere pass by hand, so that they prove nothing.
 var commonArguments = map[string]bool{
 	"flags": true, "cudaFlags": true, "cudaVersion": true, "cudaMajorVersion": true, "cudaMajorMinorVersion": true,
-}
-
-var (
-	srcPythonAliases = read(treeJuly26 + pythonAliases)
-	srcPythonSet     = read(treeJuly26 + pythonSet)
-	srcPythonBase    = read(treeJuly26 + pythonBase)
-)
-
-const (
-	comparePython = "compare with pythonOlder or pythonAtLeast"
-	abandoned     = "its authors have abandoned it: drop it, or package it yourself if this version needs it"
-)
-
-var pythonRows = []Attribute{
-	{Scope: Python, Name: "tensorflow-tensorboard", Aliased: 2205, Throws: 2511, Successor: to(Python, "tensorboard"), Source: srcPythonAliases},
-	{Scope: Python, Name: "tensorflow-tensorboard_2", Aliased: 2205, Throws: 2511, Successor: to(Python, "tensorflow-tensorboard"), Source: srcPythonAliases},
-	{Scope: Python, Name: "tensorboard", Since: 2205, Source: srcPythonAliases},
-	{Scope: Python, Name: "tensorflow-estimator", Aliased: 2305, Throws: 2511, Successor: to(Python, "tensorflow-estimator-bin"), Source: srcPythonAliases},
-	{Scope: Python, Name: "tensorflow-estimator-bin", Since: 2305, Source: read(pull + "213275")},
-	{Scope: Python, Name: "tensorflow-estimator_2", Aliased: 2205, Throws: 2511, Successor: to(Python, "tensorflow-estimator"), Source: srcPythonAliases},
-	{Scope: Python, Name: "tensorflow-bin_2", Aliased: 2205, Throws: 2511, Successor: to(Python, "tensorflow-bin"), Source: srcPythonAliases},
-	{Scope: Python, Name: "tensorflow-build_2", Aliased: 2205, Throws: 2511, Successor: to(Python, "tensorflow-build"), Source: srcPythonAliases},
-	{Scope: Python, Name: "tensorflow_2", Gone: 2205, Successor: to(Python, "tensorflow"), Source: srcPythonSet},
-	{Scope: Python, Name: "Keras", Aliased: 2205, Throws: 2511, Successor: to(Python, "keras"), Source: srcPythonAliases},
-	{Scope: Python, Name: "libclang", Aliased: 2611, Successor: to(Python, "clang"), Source: srcPythonAliases},
-	{Scope: Python, Name: "keras-applications", Gone: 2505, Advice: abandoned, Source: read(pull + "373129")},
-	{Scope: Python, Name: "keras-preprocessing", Gone: 2505, Advice: abandoned, Source: read(pull + "373129")},
-	{Scope: Python, Name: "backports_weakref", Gone: 2311, Advice: "drop it: only Python older than 3.4 needs it", Source: read(pull + "245894")},
-	{Scope: Python, Name: "isPy27", Gone: 2611, Advice: comparePython, Source: srcPythonBase},
-	{Scope: Python, Name: "isPy33", Gone: 2009, Advice: comparePython, Source: read(pull + "86816")},
-	{Scope: Python, Name: "isPy34", Gone: 2009, Advice: comparePython, Source: read(pull + "86816")},
-	{Scope: Python, Name: "isPy35", Gone: 2305, Advice: comparePython, Source: read(pull + "203385")},
-	{Scope: Python, Name: "isPy36", Gone: 2305, Advice: comparePython, Source: read(pull + "203385")},
-	// These four were there in January 2026 and gone by July. They are taken to have left with Python 3.10, in February.
-	{Scope: Python, Name: "isPy37", Gone: 2605, Advice: comparePython, Source: srcPythonBase},
-	{Scope: Python, Name: "isPy38", Gone: 2605, Advice: comparePython, Source: srcPythonBase},
-	{Scope: Python, Name: "isPy39", Gone: 2605, Advice: comparePython, Source: srcPythonBase},
-	{Scope: Python, Name: "isPy310", Gone: 2605, Advice: comparePython, Source: srcPythonBase},
+	"overrideScope'": true, "nvidia_driver": true,
 }
 
 var srcRedistToolkit = read(treeJuly24 + cudaModules + "cudatoolkit/redist-wrapper.nix")
 
-var toolkitRows = []Attribute{
+var toolkitRows = slices.Concat([]Attribute{
 	{Scope: Toolkit, Name: "cc", Warns: RedistToolkitBegins, Successor: to(CUDAPackages, "backendStdenv.cc"), Source: srcRedistToolkit},
 	// Despite its name, majorVersion held major.minor.
 	{Scope: Toolkit, Name: "majorVersion", Gone: RedistToolkitBegins, Successor: to(CUDAPackages, "cudaMajorMinorVersion"), Source: srcRedistToolkit},
 	{Scope: Toolkit, Name: "majorMinorVersion", Gone: RedistToolkitBegins, Successor: to(CUDAPackages, "cudaMajorMinorVersion"), Source: srcRedistToolkit},
 	{Scope: Toolkit, Name: "doc", Gone: RedistToolkitBegins, Advice: "the toolkit holds no documentation any more", Source: srcRedistToolkit},
-}
+},
+	// Components have these outputs, but the toolkit never had.
+	alike("bin dev include", Attribute{Scope: Toolkit, Since: 2205, Gone: 2205, Successor: to(CUDAPackages, "cudatoolkit"), Source: srcRedistToolkit}),
+	alike("static stubs", Attribute{
+		Scope: Toolkit, Since: 2205, Gone: 2205, Advice: "take it from the component that holds the file, such as `cuda_cudart`", Source: srcRedistToolkit,
+	}),
+)
 
 var srcCuDNNBuilder = read("nixos-cuda/cuda-legacy d328bcd1 " + cudaModules + "cudnn/fixup.nix")
 
 var cudnnRows = []Attribute{
 	{Scope: CuDNN, Name: "majorVersion", Gone: 2405, Successor: Successor{CuDNN, "version", "versions.major"}, Source: srcCuDNNBuilder},
 	{Scope: CuDNN, Name: "cudatoolkit", Warns: 2205, Gone: 2405, Successor: to(CUDAPackages, "cudatoolkit"), Source: srcCuDNNBuilder},
+	// It held the version of CUDA, not that of cuDNN.
+	{
+		Scope: CuDNN, Name: "majorMinorVersion", Since: 2405, Gone: 2511, Successor: to(CUDAPackages, "cudaMajorMinorVersion"),
+		Source: read(treeApril25 + cudaModules + "generic-builders/manifest.nix"),
+	},
+}
+
+var flagsRows = []Attribute{
+	{Scope: Flags, Name: "enableForwardCompat", Gone: 2511, Successor: to(Flags, "cudaForwardCompat"), Source: srcCUDASet2026},
+	{Scope: Flags, Name: "cudaForwardCompat", Since: 2511, Source: srcCUDASet2026},
+	{
+		Scope: Flags, Name: "formatCapabilities", Gone: 2511, Source: srcCUDASet2026,
+		Advice: "use `_cuda.lib.formatCapabilities`, which takes `cudaCapabilities`, `cudaForwardCompat` and `_cuda.db.cudaCapabilityToInfo`",
+	},
 }
 
 var libRows = []Attribute{

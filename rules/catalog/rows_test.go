@@ -105,8 +105,9 @@ func TestEveryRenameEndsInACurrentName(t *testing.T) {
 		}
 		for _, release := range Releases() {
 			end, ok := row.Replacement(release)
-			if want := row.Outdated(release) && row.Successor.Path != ""; ok != want {
-				t.Errorf("%s on %v: has a replacement is %v, want %v", row.Name, release, ok, want)
+			// A chain that ends in a removed name gives no replacement, and so needs advice.
+			if isOutdated := row.Outdated(release); ok && !isOutdated || isOutdated && !ok && row.Advice == "" {
+				t.Errorf("%s on %v: has a replacement is %v, though outdated is %v", row.Name, release, ok, isOutdated)
 			}
 			head, _, _ := strings.Cut(end.Path, ".")
 			if status := StatusOf(end.Scope, head, release); ok && status > Present {

@@ -17,12 +17,12 @@ func recalled(place string) Source { return Source{place, false} }
 const (
 	tree2020    = "nixcon/nixcon-video-infra 13b5fc1e nixpkgs/"
 	tree2022    = "NixOS/nixpkgs 01f31c2e "
-	tree2305    = "piegamesde/nixpkgs 3bf2065f "
 	tree2311    = "ch3rrix/nixpkgs-test 4fde68cd "
 	treeEarly24 = "Nervosys/Botnix 9cd896f2 "
 	tree2405    = "NixOS/nixpkgs 035aa04c "
 	treeMay24   = "nixos-cuda/cuda-legacy 05d2b029 "
 	treeJuly24  = "nixos-cuda/cuda-legacy 532d8c22 "
+	tree2411    = "renatica/nixpkgs-unstable 247f1d27 "
 	treeNov24   = "nixos-cuda/cuda-legacy 8950cefb "
 	treeApril25 = "nixos-cuda/cuda-legacy d668b71b "
 	tree2505    = "faukah/nixpkgs 3b20077c "
@@ -50,6 +50,7 @@ const (
 var (
 	srcDotVersion = recalled(anyTree + "history of .version")
 	srcCodeName   = read(libTree + "history of codeName in lib/trivial.nix")
+	srcNotes2611  = read(anyTree + "002d6738 doc/release-notes/rl-2611.section.md")
 	srcManifests  = read("nixos-cuda/cuda-legacy 9856d70a " + cudaModules + "_cuda/manifests")
 	srcFeatures   = read(treeApril25 + cudaModules + "cuda/manifests")
 	srcRedists    = read(treeJuly26 + cudaModules + "packages")

@@ -59,6 +59,9 @@ func (a Version) Attribute() string {
 	return "cudaPackages_" + a.join("_")
 }
 
+// Interpreter returns the name of the interpreter for this Python version, such as "python312".
+func (a Version) Interpreter() string { return "python" + a.join("") }
+
 func (a Version) join(separator string) string {
 	switch {
 	case a.IsZero():

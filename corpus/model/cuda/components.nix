@@ -1,6 +1,6 @@
 # The files of each CUDA package, and its outputs besides `out` in the split layout (24.11 and
 # 25.05) and in the include layout (from 25.11). `from` and `until` bound its CUDA versions.
-{ lib, cudaVersion }:
+{ era, lib, cudaVersion }:
 let
   before13 = lib.optionals (lib.versionOlder cudaVersion "13");
   headers = map (name: "include/${name}");
@@ -31,7 +31,8 @@ in
 {
   cuda_nvcc = {
     files = [ "bin/nvcc" "bin/ptxas" "bin/nvlink" "nvvm/libdevice/libdevice.10.bc" ]
-    ++ before13 [ "include/crt/host_config.h" "lib/libnvptxcompiler_static.a" ];
+    ++ before13 [ "include/crt/host_config.h" "lib/libnvptxcompiler_static.a" ]
+    ++ [ "nvvm/${if era.since "25.11" then "lib" else "lib64"}/libnvvm.so" ];
     split = [ "static" ];
     include = [ ];
   };
@@ -58,7 +59,8 @@ in
     include = [ "dev" "include" "stubs" ];
   };
   cuda_nvtx = {
-    files = [ "include/nvToolsExt.h" "lib/libnvToolsExt.so" ];
+    files = [ "include/nvtx3/nvToolsExt.h" ]
+    ++ lib.optionals (lib.versionOlder cudaVersion "12.9") [ "include/nvToolsExt.h" "lib/libnvToolsExt.so" ];
     split = [ "lib" "dev" ];
     include = [ "dev" "include" "lib" ];
   };
@@ -74,7 +76,7 @@ in
   cuda_cuxxfilt = tool "cu++filt";
   cuda_gdb = tool "cuda-gdb";
   cuda_nvdisasm = tool "nvdisasm";
-  cuda_sanitizer_api = tool "compute-sanitizer";
+  cuda_sanitizer_api = tool "compute-sanitizer" // { include = [ ]; } // lib.optionalAttrs (era.since "25.05") { split = [ ]; };
   cuda_nvprof = tool "nvprof" // { until = "12.9"; };
   cuda_memcheck = tool "cuda-memcheck" // { until = "11.8"; };
   libcublas = plus [ "lib/libcublasLt.so" ] (stubbed "cublas" [ "cublas_api.h" "cublas_v2.h" ]);

@@ -7,7 +7,7 @@
 cudaVersion: self:
 let
   cudaAtLeast = lib.versionAtLeast cudaVersion;
-  rows = import ./components.nix { inherit lib cudaVersion; };
+  rows = import ./components.nix { inherit era lib cudaVersion; };
   available = lib.filterAttrs (
     _: row: cudaAtLeast (row.from or "11.4") && lib.versionAtLeast (row.until or "99") cudaVersion
   ) rows;
@@ -35,6 +35,7 @@ let
         majorVersion = lib.versions.major version;
         inherit (self) cudatoolkit;
       }
+      // era.during { gone = "25.11"; } { majorMinorVersion = cudaVersion; }
     );
   hook = name: era.cudaPackage name (pkgs.stdenv.mkDerivation { inherit name; });
 
@@ -88,8 +89,11 @@ removeAttrs built [ "cccl" "libcutensor" ]
   cudaOlder = lib.versionOlder cudaVersion;
   cudaMajorMinorVersion = cudaVersion;
   cudaMajorVersion = lib.versions.major cudaVersion;
-  backendStdenv = pkgs.gcc9Stdenv;
-  flags.cudaCapabilities = [ "8.0" ];
+  backendStdenv = pkgs.gcc13Stdenv;
+  flags =
+    { cudaCapabilities = [ "8.0" ]; }
+    // era.during { gone = "25.11"; } { enableForwardCompat = true; }
+    // era.during { added = "25.11"; } { cudaForwardCompat = true; };
   setupCudaHook = hook "setup-cuda-hook";
   markForCudatoolkitRootHook = hook "mark-for-cudatoolkit-root-hook";
   cudnn = cudnnAt era.cudnn;
@@ -97,7 +101,9 @@ removeAttrs built [ "cccl" "libcutensor" ]
     if era.legacy || !cudaAtLeast "11.4" then runfileToolkit else redistToolkit
   );
 }
-// era.during { added = "24.05"; } { cudaPackages = self; }
+// era.during { gone = "25.11"; } { cudaPackages = self; }
+// era.during { warns = "24.11"; gone = "25.05"; } { "overrideScope'" = self.overrideScope; }
+// lib.optionalAttrs (era.layout == "include") { callPackage = pkgs.newScope (self // { cudaPackages = self; }); }
 // era.during { added = "26.11"; } (alias "cccl" "cccl")
 // era.during { warns = "26.11"; } (alias "cuda_cccl" "cccl")
 // era.during { added = "25.11"; } (alias "libcutensor" "libcutensor")

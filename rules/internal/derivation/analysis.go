@@ -57,7 +57,7 @@ type PackageUse struct {
 	origin.Package
 }
 
-// IsRelevant reports whether the file names anything of CUDA or builds TensorFlow. If not, every list here is empty.
+// IsRelevant reports whether the file names anything of CUDA, or builds or takes TensorFlow. If not, every list here is empty.
 func (a *Analysis) IsRelevant() bool { return a.list().relevant }
 
 // Packages returns the outermost expressions that are CUDA packages.
@@ -132,13 +132,13 @@ func isDriverOutput(file *origin.File, e nixparse.Expr) bool {
 func isRelevant(file *origin.File) bool {
 	builds := false
 	for _, variable := range file.Vars {
-		if catalog.IsCUDAName(variable.Name) {
+		if catalog.IsOfInterest(variable.Name) {
 			return true
 		}
 		builds = builds || startsBuild(variable.Name)
 	}
 	for _, attr := range file.Attrs {
-		if catalog.IsCUDAName(attr.Name) {
+		if catalog.IsOfInterest(attr.Name) {
 			return true
 		}
 		builds = builds || startsBuild(attr.Name)

@@ -3,6 +3,7 @@ package derivation
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"tflint/nixparse"
 	"tflint/rules/catalog"
@@ -55,7 +56,10 @@ func (a *Analysis) addReference(ref nixparse.Node, name string) {
 	if a.File.Scopes.Resolve(ref).With == nil {
 		return
 	}
-	if value := a.File.Lookup(ref, name); value.Name() == name && value.Holder.Expr != nil && !a.outerWithHas(value.Holder.Expr, name) {
+	value := a.File.Lookup(ref, name)
+	// Every stdenv has one path, and so has every Python set.
+	isNamed := value.Name() == name || value.IsStdenv() || value.IsPythonSet()
+	if isNamed && value.Holder.Expr != nil && !a.outerWithHas(value.Holder.Expr, name) {
 		a.addUse(AttributeUse{Node: ref, Name: name, Set: a.File.OfRef(value.Holder), Holder: value.Holder})
 	}
 }
@@ -92,12 +96,19 @@ func scopeOf(set origin.Value) (catalog.Scope, bool) {
 		return catalog.CUDAPackages, true
 	case set.IsPythonSet():
 		return catalog.Python, true
+	case isFlags(set):
+		return catalog.Flags, true
 	case isPackage && pkg.IsToolkit():
 		return catalog.Toolkit, true
 	case isPackage && pkg.Family == "cudnn":
 		return catalog.CuDNN, true
 	}
 	return catalog.TopLevel, set.Is()
+}
+
+// isFlags reports whether a value is the flags of a CUDA package set, under either name.
+func isFlags(v origin.Value) bool {
+	return (v.Name() == "flags" || v.Name() == "cudaFlags") && len(v.Path) == 2 && strings.HasPrefix(v.Path[0], "cudaPackages")
 }
 
 func (a *Analysis) addUse(u AttributeUse) {
@@ -123,10 +134,10 @@ func (a *Analysis) scopeOfParameter(u AttributeUse) catalog.Scope {
 	return catalog.CUDAPackages
 }
 
-// isSurelyPython reports whether a name is a Python package's, and not one that the top level may have too.
+// isSurelyPython reports whether a name is a Python set's, and not one that the top level may have too.
 func (a *Analysis) isSurelyPython(name string) bool {
 	row, ok := catalog.Lookup(catalog.Python, name)
-	return ok && (row.Throws != 0 || row.Gone != 0)
+	return ok && (row.Throws != 0 || row.Gone != 0) || origin.NamesOwnPython(name)
 }
 
 func (a *Analysis) addFormal(formal *nixparse.Formal) {
@@ -139,7 +150,7 @@ func (a *Analysis) addFormal(formal *nixparse.Formal) {
 	case formal.Default != nil && a.File.Of(formal.Default).Kind == origin.Nixpkgs:
 		// The default is the use.
 		return
-	case isPython && (a.isSurelyPython(u.Name) || fn.Formal("buildPythonPackage") != nil):
+	case a.isSurelyPython(u.Name), isPython && fn.Formal("buildPythonPackage") != nil:
 		u.Scope = catalog.Python
 	case isVersioned && !versioned.CUDA.IsZero(), isTopLevel && !slices.Contains(CUDAArguments, u.Name):
 	default:
@@ -242,6 +253,8 @@ func (a *Analysis) Fate(u AttributeUse) string {
 	name, fate := u.Name, "does not exist"
 	if pkg, ok := u.Set.Package(); ok {
 		name = pkg.Family + "." + name
+	} else if u.Scope == catalog.Flags {
+		name = "cudaPackages.flags." + name
 	} else if u.Scope == catalog.CUDAPackages {
 		name = "cudaPackages." + name
 	}

@@ -34,7 +34,7 @@ type derivations struct {
 	whole *Derivation
 }
 
-// Derivations returns the outermost derivations that build TensorFlow or use CUDA, in source order.
+// Derivations returns the outermost derivations that build TensorFlow or use CUDA, and the shells with TensorFlow, in source order.
 func (a *Analysis) Derivations() []*Derivation { return a.findDerivations().list }
 
 // packageSetCalls is the number of callPackage calls from which a file is a set of packages, and not one with helpers.
@@ -67,7 +67,7 @@ func (a *Analysis) findDerivations() *derivations {
 	}
 	for _, call := range calls {
 		d := a.describe(call)
-		if !d.UsesCUDA && d.TensorFlowName == nil {
+		if !d.UsesCUDA && d.TensorFlowName == nil && !a.takesFramework(d) {
 			continue
 		}
 		a.derivations.list = append(a.derivations.list, d)

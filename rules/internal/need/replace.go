@@ -64,7 +64,8 @@ func (p *Planner) Replace(fix *rewrite.Fix, u derivation.AttributeUse, to catalo
 // setOfDerivation returns the package set for a package that named no version: that which the rest of its derivation pins.
 func (p *Planner) setOfDerivation(u derivation.AttributeUse) (string, error) {
 	d := p.Code.DerivationOf(u.Node)
-	if d == nil {
+	// An alias that still works has the default version, and keeps it.
+	if d == nil || p.Code.Status(u).Evaluates() {
 		return "cudaPackages", nil
 	}
 	if p.pinnedCUDA == nil {

@@ -1,6 +1,7 @@
 package origin
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -199,7 +200,7 @@ func below(set Value, name string) Value {
 // fromWith is the value of a name that no binding supplies, under a with and those around it.
 func (f *File) fromWith(innermost *nixparse.With, name string) Value {
 	doubtful := false
-	var guess *nixparse.With
+	var guess, python *nixparse.With
 	for with := innermost; with != nil; with = f.Scopes.EnclosingWith(with) {
 		set := f.subjectOf(with)
 		switch f.holds(set, with.Subject, name) {
@@ -210,9 +211,13 @@ func (f *File) fromWith(innermost *nixparse.With, name string) Value {
 		case Perhaps:
 			doubtful, guess = true, with
 		case Not:
+			if python == nil && set.IsPythonSet() {
+				python = with
+			}
 		}
 	}
-	if guess == nil {
+	// Few of the Python packages are known by name, but what no other set can have is one of them.
+	if guess = cmp.Or(guess, python); guess == nil {
 		return Value{}
 	}
 	// Only one set can supply it, or the outermost is the likeliest.
@@ -277,6 +282,7 @@ func Holds(path []string, name string) Certainty {
 	set := nixpkgs(path...)
 	_, isCUDASet := set.IsCUDASet()
 	_, isPythonName := catalog.Lookup(catalog.Python, name)
+	isPythonName = isPythonName || catalog.IsTensorFlowWheel(name) || catalog.IsWithCUDA(name)
 	switch {
 	case set.Is():
 		return Certain(!inLib(name) && !isPythonName && !catalog.OnlyInCUDAScope(name))
@@ -285,7 +291,9 @@ func Holds(path []string, name string) Certainty {
 	case set.IsStdenv():
 		return Certain(name == "lib" || name == "cc" || name == "mkDerivation")
 	case set.IsPythonSet():
-		return Certain(isPythonName || name == "tensorrt" || strings.HasPrefix(name, "python") || strings.HasPrefix(name, "buildPython"))
+		_, isInterpreter := InterpreterVersion(name)
+		return Certain(isPythonName || name == "tensorrt" ||
+			NamesOwnPython(name) || strings.HasPrefix(name, "python") && !isInterpreter || strings.HasPrefix(name, "buildPython"))
 	case path[0] == "lib":
 		return Certain(inLib(name))
 	case strings.HasPrefix(set.Name(), "linuxPackages"):

@@ -229,7 +229,9 @@ func (s *search) inNixpkgs(set term, name string, how manner) []term {
 	}
 	found := term{kind: inNixpkgs, path: dotted(path), release: set.release, stack: set.stack, flags: set.flags & open}
 	if !value.Is() {
-		found.flags |= set.flags & (assumed | unseen)
+		found.flags, found.variant = found.flags|set.flags&(assumed|unseen), set.variant
+	} else if _, isPython := origin.InterpreterVersion(name); isPython || found.value().IsStdenv() {
+		found.variant = name
 	}
 	if set.has(anySet) {
 		found.flags |= unseen

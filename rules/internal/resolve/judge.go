@@ -89,7 +89,7 @@ func (s *search) sources(terms []term, isExpected func(term) bool) Answer {
 
 func (s *search) source(t term, isExpected func(term) bool) (Source, bool) {
 	source := Source{
-		Owner: InDoubt, At: t.at, Definition: t.defined,
+		Owner: InDoubt, Variant: t.variant, At: t.at, Definition: t.defined,
 		Assumed: t.has(assumed), Unseen: t.has(unseen), Modified: t.has(modified), FromCUDAScope: t.has(fromCUDAScope),
 	}
 	if t.has(ofCheckout) {
@@ -167,7 +167,7 @@ func (s *search) isNameOrSuccessor(t term, name string) bool {
 	value := t.value()
 	// Every stdenv has one path, and so has every package set.
 	if value.IsStdenv() || value.IsPackageSet() {
-		return true
+		return t.variant == "" || t.variant == name
 	}
 	// linuxPackages has a nvidia_x11, which says nothing of the top level's.
 	if t.passed.Node != nil && !t.holder().IsPackageSet() {

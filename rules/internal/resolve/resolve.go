@@ -73,6 +73,9 @@ type Source struct {
 	// Value is the part of nixpkgs, and Release that of its nixpkgs, if that is the owner.
 	Value   origin.Value
 	Release catalog.Release
+	// Variant is the top-level name of the stdenv or the Python that Value is or lies in, such as
+	// gcc11Stdenv or python312Packages. All of a kind have the same path.
+	Variant string
 	// Evidence is a clause that says how the owner is known, or what the doubt is. At is the place that it names.
 	Evidence string
 	At       Place

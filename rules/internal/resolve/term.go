@@ -17,6 +17,8 @@ type term struct {
 	// path and release say which part of which nixpkgs an inNixpkgs is. Zero is the release of the main one.
 	path    string
 	release catalog.Release
+	// variant is that of a Source.
+	variant string
 	// at is the code that the term is, or where the way was lost.
 	at Place
 	// stack holds the layers of a stacked set. For a part of nixpkgs it is the stack that it was taken from, if any.
