@@ -10,7 +10,7 @@ import (
 // namesPassed returns the attributes that an override may pass, wherever its set is written. Unlike
 // Arguments it need not understand how the set gets there, and would rather name too many.
 func (f *Finder) namesPassed(call Call) map[string]bool {
-	search := nameSearch{finder: f, names: map[string]bool{}, seen: map[nixparse.Node]bool{}}
+	search := nameSearch{finder: f, names: map[string]bool{}, seen: map[nixparse.Node]bool{}, kept: map[*nixparse.Apply]map[string]bool{}}
 	if call.Args != nil {
 		search.value(call.File, call.Args)
 	} else if apply, ok := call.Node.(*nixparse.Apply); ok {
@@ -23,6 +23,8 @@ type nameSearch struct {
 	finder *Finder
 	names  map[string]bool
 	seen   map[nixparse.Node]bool
+	// kept remembers keptBy, since nested calls of removeAttrs would be searched once for each way to them.
+	kept map[*nixparse.Apply]map[string]bool
 }
 
 func (s *nameSearch) values(file *origin.File, exprs []nixparse.Expr) {
@@ -87,18 +89,25 @@ func (s *nameSearch) call(from source, call *nixparse.Apply) {
 		}
 	case from.kind != untraced:
 	case origin.FunctionName(call) == "removeAttrs" && len(call.Args) == 2:
-		// The set may come here by another way too, with all its names.
-		kept := nameSearch{s.finder, map[string]bool{}, maps.Clone(s.seen)}
-		kept.value(file, call.Args[0])
-		if list, ok := file.Expand(call.Args[1]).(*nixparse.List); ok {
-			for _, item := range list.Items {
-				delete(kept.names, file.Of(item).Text)
-			}
-		}
-		for name := range kept.names {
-			s.names[name] = true
-		}
+		maps.Copy(s.names, s.keptBy(file, call))
 	default:
 		s.values(file, call.Args)
 	}
+}
+
+// keptBy returns the names that a call of removeAttrs leaves in its set.
+func (s *nameSearch) keptBy(file *origin.File, call *nixparse.Apply) map[string]bool {
+	if names, known := s.kept[call]; known {
+		return names
+	}
+	// The set may come to the override by another way too, with all its names, so this search starts afresh.
+	inner := nameSearch{s.finder, map[string]bool{}, map[nixparse.Node]bool{}, s.kept}
+	s.kept[call] = inner.names
+	inner.value(file, call.Args[0])
+	if list, ok := file.Expand(call.Args[1]).(*nixparse.List); ok {
+		for _, item := range list.Items {
+			delete(inner.names, file.Of(item).Text)
+		}
+	}
+	return inner.names
 }

@@ -25,7 +25,7 @@ func pathsIn(text, dir string) []pathUse {
 	var uses []pathUse
 	scan := floatingScan{text: text}
 	// The folder may come from anywhere.
-	if takesFolder(text) || strings.Contains(text, ".append") && strings.Contains(text, "path.append") {
+	if takesFolder(text) || holdsAt(text, "path", ".append") {
 		uses = append(uses, anyPath)
 	}
 	for end := 0; ; {
@@ -69,7 +69,17 @@ func pathsIn(text, dir string) []pathUse {
 type floatingScan struct {
 	text string
 	// The text is searched at most once for each of these.
-	searched, loads, listsFolders bool
+	loads, listsFolders lazyTest
+}
+
+// lazyTest remembers the result of a test from its first use.
+type lazyTest struct{ ran, passed bool }
+
+func (l *lazyTest) on(text string, test func(string) bool) bool {
+	if !l.ran {
+		l.ran, l.passed = true, test(text)
+	}
+	return l.passed
 }
 
 // appendUses adds the uses of the part of the text that starts with a slash, if it goes on from something computed.
@@ -95,10 +105,7 @@ func (s *floatingScan) appendUses(uses []pathUse, start, end int) []pathUse {
 
 // mayLoad reports whether the code around a path could import it.
 func (s *floatingScan) mayLoad(start, end int, isAdded, goesOn bool) bool {
-	if !s.searched {
-		s.searched, s.loads, s.listsFolders = true, mentionsLoading(s.text), strings.Contains(s.text, "readDir")
-	}
-	if isAdded || s.listsFolders {
+	if isAdded || s.listsFolders.on(s.text, listsFolders) {
 		return true
 	}
 	const reach = 120
@@ -106,7 +113,7 @@ func (s *floatingScan) mayLoad(start, end int, isAdded, goesOn bool) bool {
 	before = before[strings.LastIndexByte(before, '\n')+1:]
 	after, _, _ = strings.Cut(after, `"`)
 	startsString := strings.Contains(before, `"${`) && !strings.Contains(after, " ")
-	return goesOn && strings.HasSuffix(after, ".nix") || s.loads && startsString
+	return goesOn && strings.HasSuffix(after, ".nix") || startsString && s.loads.on(s.text, mentionsLoading)
 }
 
 // takesFolder reports whether a text has a function that takes in all the files below a folder.
@@ -115,8 +122,24 @@ func takesFolder(text string) bool {
 	return strings.Contains(text, "Recursive") && (strings.Contains(text, "DirectoryRecursive") || strings.Contains(text, "FilesRecursive"))
 }
 
+func listsFolders(text string) bool { return holdsAt(text, "read", "Dir") }
+
 func mentionsLoading(text string) bool {
-	return strings.Contains(text, "import") || strings.Contains(text, "allPackage")
+	return holdsAt(text, "all", "Package") || holdsAt(text, "i", "mport")
+}
+
+// holdsAt reports whether a text holds head and tail together. It searches for the tail, which is
+// several times as fast if that starts with a rarer byte.
+func holdsAt(text, head, tail string) bool {
+	for from := 0; ; from++ {
+		at := strings.Index(text[from:], tail)
+		if at < 0 {
+			return false
+		}
+		if from += at; strings.HasSuffix(text[:from], head) {
+			return true
+		}
+	}
 }
 
 // followsFlake reports whether a string goes on from a flake's self: `${self}/…` or `self + "/…"`.
