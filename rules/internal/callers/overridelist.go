@@ -133,12 +133,17 @@ func (f *Finder) indirectOverrides() map[string][]*override {
 	found := map[string][]*override{}
 	for _, file := range f.MentioningIf("override", mayOverrideIndirectly) {
 		for _, attr := range file.AttrsNamed("override") {
+			// Of the places where one function is lost from view, the first that may pass a name says all.
+			lost := f.newNameSearch()
 			for _, call := range f.overrideCalls(file, attr) {
 				if isLiteral(call) {
 					continue
 				}
-				o := &override{Call: call, name: attr}
-				for name := range f.namesPassed(call) {
+				o, search := &override{Call: call, name: attr}, lost
+				if call.Args != nil {
+					search = f.newNameSearch()
+				}
+				for name := range search.more(call) {
 					found[name] = append(found[name], o)
 				}
 			}

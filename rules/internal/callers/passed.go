@@ -9,14 +9,21 @@ import (
 
 // namesPassed returns the attributes that an override may pass, wherever its set is written. Unlike
 // Arguments it need not understand how the set gets there, and would rather name too many.
-func (f *Finder) namesPassed(call Call) map[string]bool {
-	search := nameSearch{finder: f, names: map[string]bool{}, seen: map[nixparse.Node]bool{}, kept: map[*nixparse.Apply]map[string]bool{}}
+func (f *Finder) namesPassed(call Call) map[string]bool { return f.newNameSearch().more(call) }
+
+func (f *Finder) newNameSearch() *nameSearch {
+	return &nameSearch{finder: f, seen: map[nixparse.Node]bool{}, kept: map[*nixparse.Apply]map[string]bool{}}
+}
+
+// more is namesPassed, and may leave out what the search has found for earlier calls.
+func (s *nameSearch) more(call Call) map[string]bool {
+	s.names = map[string]bool{}
 	if call.Args != nil {
-		search.value(call.File, call.Args)
+		s.value(call.File, call.Args)
 	} else if apply, ok := call.Node.(*nixparse.Apply); ok {
-		search.values(call.File, apply.Args)
+		s.values(call.File, apply.Args)
 	}
-	return search.names
+	return s.names
 }
 
 type nameSearch struct {

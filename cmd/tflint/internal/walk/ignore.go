@@ -2,7 +2,6 @@ package walk
 
 import (
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"tflint/cmd/tflint/internal/abspath"
@@ -38,8 +37,9 @@ func (f *ignoreFile) ignores(path string, isDir bool) bool {
 	name := path[strings.LastIndexByte(path, '/')+1:]
 	for ; f != nil; f = f.outer {
 		relative := abspath.Below(f.dir, path)
-		for i := range slices.Backward(f.patterns) {
-			if p := &f.patterns[i]; p.matches(relative, name, isDir) {
+		for i := len(f.patterns) - 1; i >= 0; i-- {
+			p := &f.patterns[i]
+			if subject := p.subject(relative, name); p.mayMatch(subject) && p.matches(subject, isDir) {
 				return !p.negated
 			}
 		}

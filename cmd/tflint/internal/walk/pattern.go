@@ -70,13 +70,23 @@ func toDoublestar(glob string) string {
 	return glob
 }
 
-func (p *pattern) matches(relative, name string, isDir bool) bool {
+// subject picks what the pattern is held against.
+func (p *pattern) subject(relative, name string) string {
 	if p.anchored {
-		name = relative
+		return relative
 	}
+	return name
+}
+
+// mayMatch compares the first byte alone. It is small enough to be inlined, and spares most calls of matches.
+func (p *pattern) mayMatch(subject string) bool {
+	return p.prefix == "" || subject != "" && subject[0] == p.prefix[0]
+}
+
+func (p *pattern) matches(subject string, isDir bool) bool {
 	return (isDir || !p.foldersOnly) &&
-		strings.HasPrefix(name, p.prefix) && strings.HasSuffix(name, p.suffix) &&
-		doublestar.MatchUnvalidated(bytewise(p.glob), bytewise(name))
+		strings.HasPrefix(subject, p.prefix) && strings.HasSuffix(subject, p.suffix) &&
+		doublestar.MatchUnvalidated(bytewise(p.glob), bytewise(subject))
 }
 
 // bytewise makes each byte a character, since to git a ? is one byte.
