@@ -23,6 +23,8 @@ type lexer struct {
 	runEnd      int // the end of the latest run of path characters
 	schemeStart int // from here on that run has no underscore, which a URI's scheme cannot hold
 
+	onName func(string)
+
 	comments []Span
 	nodes    int // comments included
 }
@@ -50,6 +52,9 @@ func (l *lexer) next() {
 			end := identifierChar.skip(src, i+1)
 			if !extendsWord.has(byteAt(src, end)) || !l.pathOrURI() {
 				l.kind, l.end = wordKind(src[i:end]), end
+				if l.onName != nil {
+					l.onName(src[i:end])
+				}
 			}
 		case punctuation[c] != tokEOF:
 			l.kind, l.end = punctuation[c], i+1

@@ -4,12 +4,19 @@ package nixparse
 func Parse(src string) (*File, error) { return new(Parser).Parse(src) }
 
 // Parser parses one file after another in the same memory. The zero value is ready for use.
-type Parser struct{ state parser }
+type Parser struct {
+	// OnName, if not nil, is called with each identifier, and with each run of text in a string
+	// that is short enough to serve as a name.
+	OnName func(name string)
+
+	state parser
+}
 
 // Parse is like the function Parse, but it invalidates the File that it returned before,
 // with all its nodes.
 func (p *Parser) Parse(src string) (*File, error) {
 	p.state.reset(src)
+	p.state.onName = p.OnName
 	return p.state.parse()
 }
 

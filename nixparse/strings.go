@@ -108,6 +108,11 @@ func (p *parser) addText(parent Node, start, end int) {
 	n.span, n.parent, n.Raw = spanOf(start, end), parent, p.src[start:end]
 	p.countNode()
 	p.new.partLists.add(n)
+	// Hashes, URLs and scripts are longer.
+	const longestName = 48
+	if p.onName != nil && len(n.Raw) <= longestName {
+		p.onName(n.Raw)
+	}
 }
 
 // addInterpolation parses the interpolation at start, and leaves the lexer at its closing brace.

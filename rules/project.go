@@ -12,7 +12,8 @@ type Project interface {
 	Open(path string) *rewrite.File
 	// Referrers lists the files that may hold a path to this one. It may list too many.
 	Referrers(path string) []string
-	// Mentioning lists the files whose text holds a word.
+	// Mentioning lists the files whose text holds a word. It may leave out those that have it only
+	// in a comment, or as a part of a string.
 	Mentioning(word string) []string
 	// Edition changes whenever the answers of Open or Mentioning may.
 	Edition() int
@@ -39,7 +40,7 @@ type Links interface {
 
 // TextSearch is a Project that can pick files by their text, which spares parsing the others.
 type TextSearch interface {
-	// MentioningIf is Mentioning, less the files whose text fails a test.
+	// MentioningIf is Mentioning, less the files whose text fails a test. The test may run on several goroutines.
 	MentioningIf(word string, test func(text string) bool) []string
 }
 

@@ -51,7 +51,9 @@ func Check(ctx context.Context, job *Job) (Result, error) {
 type outcome struct {
 	Report
 	skipped []Skipped
-	err     error
+	// names is nil unless they were asked for.
+	names wordFilter
+	err   error
 }
 
 func (o outcome) orNil() *outcome {
@@ -84,9 +86,9 @@ var errBug = errors.New("this is a bug in tflint, and the file was left as it is
 func (w *worker) check(path string) (o outcome) {
 	o.Path = path
 	defer contain(&o.err)
-	file, o := w.load(path)
+	file, o := w.load(path, w.isolated)
 	if w.isolated {
-		w.note(path, digest{paths: pathsIn(o.Source, abspath.Parent(path)), words: filterOfFile(o.Source)})
+		w.note(path, digest{paths: pathsIn(o.Source, abspath.Parent(path)), words: o.names})
 	}
 	if w.OmitSources {
 		o.Source = ""
@@ -106,14 +108,20 @@ func (w *worker) check(path string) (o outcome) {
 	return o
 }
 
-// load reads and parses a file. If that fails, the outcome says why.
-func (w *worker) load(path string) (*rewrite.File, outcome) {
+// load reads and parses a file, and if asked lists its names. If that fails, the outcome says why.
+func (w *worker) load(path string, listNames bool) (*rewrite.File, outcome) {
 	o := outcome{Report: Report{Path: path}}
 	if o.Source, o.err = w.sourceForTurn(path); o.err != nil {
 		return nil, o
 	}
 	w.beginTurn(o.Source)
-	tree, err := w.parserFor(o.Source).Parse(o.Source)
+	parser := w.parserFor(o.Source)
+	if listNames && len(o.Source) <= vastSource {
+		o.names = newFilter(o.Source)
+		parser.OnName = o.names.add
+	}
+	tree, err := parser.Parse(o.Source)
+	parser.OnName = nil
 	var syntax *nixparse.Error
 	switch {
 	case err == nil:

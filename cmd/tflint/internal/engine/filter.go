@@ -1,6 +1,9 @@
 package engine
 
-import "math/bits"
+import (
+	"hash/maphash"
+	"math/bits"
+)
 
 // wordFilter is a Bloom filter of the words of a text. At a sixteenth of the text's size, it rules
 // out all but about one in a hundred of the words that the text lacks.
@@ -9,18 +12,25 @@ type wordFilter []uint64
 // bytesPerBlock is how much text one element of a filter stands for.
 const bytesPerBlock = 128
 
-// filterOf returns the filter of a text.
+// newFilter returns an empty filter for a text.
+func newFilter(text string) wordFilter { return make(wordFilter, 1+len(text)/bytesPerBlock) }
+
+// filterOf returns the filter of a text that is not being parsed. For one that is, adding the
+// names that the parser meets takes a quarter of the time.
 func filterOf(text string) wordFilter {
-	filter := make(wordFilter, 1+len(text)/bytesPerBlock)
+	filter := newFilter(text)
 	for at := 0; at < len(text); at++ {
-		if isNameByte[text[at]] {
-			hash, length := hashFirstWord(text[at:])
-			block, mask := filter.place(hash)
-			filter[block] |= mask
-			at += length
+		if word := firstWord(text[at:]); word != "" {
+			filter.add(word)
+			at += len(word)
 		}
 	}
 	return filter
+}
+
+func (f wordFilter) add(word string) {
+	block, mask := f.place(hashOf(word))
+	f[block] |= mask
 }
 
 // filterOfFile returns the filter of a file on disk. That of a vast one is empty, and admits no word.
@@ -46,13 +56,15 @@ func (f wordFilter) place(hash uint64) (block, mask uint64) {
 	return block, 1<<(hash>>24&63) | 1<<(hash>>30&63) | 1<<(hash>>36&63)
 }
 
-// hashFirstWord hashes the word that a text starts with. Finding the word's end and hashing it
-// are one loop, since it runs over all the text of a project.
-func hashFirstWord(text string) (hash uint64, length int) {
+var wordSeed = maphash.MakeSeed()
+
+func hashOf(word string) uint64 { return maphash.String(wordSeed, word) }
+
+// firstWord returns the word that a text starts with, or "".
+func firstWord(text string) string {
+	length := 0
 	for length < len(text) && isNameByte[text[length]] {
-		hash = 33*hash + uint64(text[length])
 		length++
 	}
-	// Fibonacci hashing spreads a short word over the high bits.
-	return hash * 0x9e3779b97f4a7c15, length
+	return text[:length]
 }

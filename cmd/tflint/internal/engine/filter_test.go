@@ -12,7 +12,7 @@ func TestFilterAdmitsEveryWordOfItsText(t *testing.T) {
 		text := rapid.StringMatching(`[ab_0. é'\n-]{0,400}`).Draw(t, "text")
 		filter := filterOf(text)
 		for word := range strings.FieldsFuncSeq(text, endsWord) {
-			if hash, _ := hashFirstWord(word); !filter.admits(hash) {
+			if !filter.admits(hashOf(word)) {
 				t.Fatalf("%q is ruled out", word)
 			}
 		}

@@ -56,7 +56,7 @@ func (w *worker) fixAlone(path string) (d *draft) {
 	}()
 	defer contain(&d.err)
 	var file *rewrite.File
-	file, d.outcome = w.load(path)
+	file, d.outcome = w.load(path, false)
 	d.change.Before = d.Source
 	w.fixesAlone, w.wantedOtherFile = true, false
 	for round := 0; file != nil; round++ {

@@ -56,7 +56,7 @@ func (ws *workspace) indexOf(project Project) *index {
 // digest is what stays of a file's text once it has been read.
 type digest struct {
 	paths []pathUse
-	// words is nil unless the file was checked. Most runs that only look for callers never need it.
+	// words may be nil. Most runs that only look for callers never need it.
 	words wordFilter
 }
 
@@ -76,6 +76,8 @@ func (ws *workspace) noted(file string) (digest, bool) {
 // pathsOf returns the paths that each of some files names. It notes them if they may be asked for again.
 func (ws *workspace) pathsOf(files []string, links linkTable, again bool) [][]pathUse {
 	found := make([][]pathUse, len(files))
+	// A check of most of the files has their words. If it comes to need them, the rest are not read again.
+	withWords := !ws.keepsSources && 2*len(ws.Files) > len(files)
 	ws.eachFile(files, func(i int, read func() string) {
 		d, known := ws.noted(files[i])
 		dir := abspath.Parent(files[i])
@@ -86,7 +88,10 @@ func (ws *workspace) pathsOf(files []string, links linkTable, again bool) [][]pa
 		}
 		text := read()
 		d.paths = pathsIn(text, dir)
-		if again {
+		if withWords && d.words == nil {
+			d.words = filterOfFile(text)
+		}
+		if again || withWords {
 			ws.note(files[i], d)
 		}
 		found[i] = slices.Clip(d.paths)

@@ -61,11 +61,12 @@ func (ix *wordIndex) mentioning(word string) []string {
 }
 
 func (ix *wordIndex) search(word string) []string {
-	// A name such as `x'` is several words to a filter, and a text that holds it holds the first.
-	hash, length := hashFirstWord(word)
+	// A name such as `x'` is one word to the parser, but several to filterOf.
+	first := firstWord(word)
+	hash, hashOfFirst := hashOf(word), hashOf(first)
 	var admitted []string
 	for i, filter := range ix.filters {
-		if filter.admits(hash) || length == 0 && len(filter) > 0 {
+		if filter.admits(hash) || filter.admits(hashOfFirst) || first == "" && len(filter) > 0 {
 			admitted = append(admitted, ix.files[i])
 		}
 	}

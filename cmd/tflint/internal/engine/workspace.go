@@ -1,13 +1,12 @@
 package engine
 
 import (
-	"slices"
+	"iter"
 	"sync"
 
 	"tflint/nixparse"
 	"tflint/rewrite"
 	"tflint/rules"
-	"tflint/rules/catalog"
 )
 
 // workspace is what the workers of one job share.
@@ -81,7 +80,7 @@ func (ws *workspace) borrowSource(path string, buffer *readBuffer) (string, erro
 	return buffer.read(path)
 }
 
-// worker is one goroutine's view of the workspace. It is the rules' Project.
+// worker is one goroutine's view of the workspace.
 type worker struct {
 	*workspace
 	checker *rules.Checker
@@ -142,12 +141,47 @@ func (w *worker) text(path string) string {
 func (w *worker) open(path string) *rewrite.File {
 	file, ok := w.opened[path]
 	if !ok {
-		if tree, err := nixparse.Parse(w.text(path)); err == nil {
-			file = rewrite.NewFile(path, tree)
-		}
+		file = w.parse(path)
 		w.opened[path] = file
 	}
 	return file
+}
+
+func (w *worker) parse(path string) *rewrite.File {
+	tree, err := nixparse.Parse(w.text(path))
+	if err != nil {
+		return nil
+	}
+	return rewrite.NewFile(path, tree)
+}
+
+// openAhead parses in parallel the files that the rules are about to open one by one, and returns their paths.
+func (w *worker) openAhead(paths []string) []string {
+	var missing []string
+	for _, path := range paths {
+		if _, isOpen := w.opened[path]; !isOpen {
+			missing = append(missing, path)
+		}
+	}
+	if len(missing) < 2 {
+		return paths
+	}
+	files, bugs := make([]*rewrite.File, len(missing)), make([]error, len(missing))
+	shareOut(len(missing), w.workers, func(share iter.Seq[int]) {
+		for i := range share {
+			func() {
+				defer contain(&bugs[i])
+				files[i] = w.parse(missing[i])
+			}()
+		}
+	})
+	for i, path := range missing {
+		// A bug shows again when the file is opened, where it is reported.
+		if bugs[i] == nil {
+			w.opened[path] = files[i]
+		}
+	}
+	return paths
 }
 
 // replace makes file the current state of a path; nil goes back to the first.
@@ -170,106 +204,4 @@ func (w *worker) isOffLimits(file *rewrite.File) bool {
 		w.generated[file.Path] = generated
 	}
 	return generated
-}
-
-type projectView struct{ *worker }
-
-func (v projectView) Nixpkgs() string            { return v.project().Nixpkgs }
-func (v projectView) Display(path string) string { return v.Job.Display(path) }
-
-var _ rules.FlakeLocks = projectView{}
-
-// InputRelease needs no other Nix file, so an isolated worker answers it too.
-func (v projectView) InputRelease(flake, input string) (catalog.Release, bool) {
-	if v.Job.InputRelease == nil {
-		return 0, false
-	}
-	return v.Job.InputRelease(flake, input)
-}
-
-// lacks reports whether the worker is isolated, and notes that the rules wanted more.
-func (v projectView) lacks() bool {
-	v.lackedProject = v.isolated
-	return v.isolated
-}
-
-func (v projectView) Open(path string) *rewrite.File {
-	if v.lacks() {
-		return nil
-	}
-	return v.open(v.realPath(path))
-}
-
-func (v projectView) Referrers(path string) []string {
-	if v.lacks() {
-		return nil
-	}
-	found, building := v.indexOf(v.project()).referrers(path)
-	found = append(found, v.loadersAmong(building)...)
-	slices.Sort(found)
-	return slices.Compact(found)
-}
-
-var _ rules.Links = projectView{}
-
-func (v projectView) LinkedPaths(path string) []string {
-	if v.lacks() {
-		return nil
-	}
-	return v.indexOf(v.project()).links.pathsTo(path)
-}
-
-func (v projectView) Edition() int {
-	if !v.lacks() {
-		v.project()
-	}
-	return v.edition
-}
-
-func (v projectView) Mentioning(word string) []string {
-	if v.lacks() {
-		return nil
-	}
-	if v.changedWords == nil {
-		v.changedWords = wordsOfTexts(v.changed)
-	}
-	paths := slices.Concat(v.indexOf(v.project()).words().mentioning(word), v.changedWords.mentioning(word))
-	slices.Sort(paths)
-	return slices.Compact(paths)
-}
-
-var _ rules.TextSearch = projectView{}
-
-func (v projectView) MentioningIf(word string, test func(text string) bool) []string {
-	var buffer readBuffer
-	return slices.DeleteFunc(v.Mentioning(word), func(path string) bool {
-		text, isChanged := v.changed[path]
-		if !isChanged {
-			text, _ = v.borrowSource(path, &buffer)
-		}
-		return !test(text)
-	})
-}
-
-func (v projectView) Locked(path string, rule *rules.Rule) string {
-	switch {
-	case v.fixesAlone && path != v.current:
-		// The second phase plans the fix anew, so the rest of this plan would be wasted.
-		v.wantedOtherFile = true
-		return "that file waits for the second phase"
-	case v.refused[path]:
-		return "a fix failed in that file"
-	case v.named()[path]:
-	case v.Excluded != nil && v.Excluded(path):
-		return "that file is excluded by the configuration"
-	default:
-		return "that file lies outside the named paths; name it too"
-	}
-	if !slices.Contains(v.Settings(path).Rules, rule) {
-		return "the rule is turned off for that file"
-	}
-	if file := v.open(path); file != nil && v.isOffLimits(file) {
-		return "that file is generated; pass --include-generated"
-	}
-	return ""
 }

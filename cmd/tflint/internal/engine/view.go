@@ -1,0 +1,118 @@
+package engine
+
+import (
+	"slices"
+
+	"tflint/rewrite"
+	"tflint/rules"
+	"tflint/rules/catalog"
+)
+
+// projectView is a worker as the rules' Project.
+type projectView struct{ *worker }
+
+func (v projectView) Nixpkgs() string            { return v.project().Nixpkgs }
+func (v projectView) Display(path string) string { return v.Job.Display(path) }
+
+var _ rules.FlakeLocks = projectView{}
+
+// InputRelease needs no other Nix file, so an isolated worker answers it too.
+func (v projectView) InputRelease(flake, input string) (catalog.Release, bool) {
+	if v.Job.InputRelease == nil {
+		return 0, false
+	}
+	return v.Job.InputRelease(flake, input)
+}
+
+// lacks reports whether the worker is isolated, and notes that the rules wanted more.
+func (v projectView) lacks() bool {
+	v.lackedProject = v.isolated
+	return v.isolated
+}
+
+func (v projectView) Open(path string) *rewrite.File {
+	if v.lacks() {
+		return nil
+	}
+	return v.open(v.realPath(path))
+}
+
+func (v projectView) Referrers(path string) []string {
+	if v.lacks() {
+		return nil
+	}
+	found, building := v.indexOf(v.project()).referrers(path)
+	found = append(found, v.loadersAmong(building)...)
+	slices.Sort(found)
+	return v.openAhead(slices.Compact(found))
+}
+
+var _ rules.Links = projectView{}
+
+func (v projectView) LinkedPaths(path string) []string {
+	if v.lacks() {
+		return nil
+	}
+	return v.indexOf(v.project()).links.pathsTo(path)
+}
+
+func (v projectView) Edition() int {
+	if !v.lacks() {
+		v.project()
+	}
+	return v.edition
+}
+
+func (v projectView) Mentioning(word string) []string { return v.openAhead(v.mentioning(word)) }
+
+func (v projectView) mentioning(word string) []string {
+	if v.lacks() {
+		return nil
+	}
+	if v.changedWords == nil {
+		v.changedWords = wordsOfTexts(v.changed)
+	}
+	paths := slices.Concat(v.indexOf(v.project()).words().mentioning(word), v.changedWords.mentioning(word))
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+var _ rules.TextSearch = projectView{}
+
+func (v projectView) MentioningIf(word string, test func(text string) bool) []string {
+	paths := v.mentioning(word)
+	passed := make([]string, len(paths))
+	v.eachFile(paths, func(i int, read func() string) {
+		text, isChanged := v.changed[paths[i]]
+		if !isChanged {
+			text = read()
+		}
+		if test(text) {
+			passed[i] = paths[i]
+		}
+	})
+	return v.openAhead(slices.DeleteFunc(passed, func(path string) bool { return path == "" }))
+}
+
+func (v projectView) Locked(path string, rule *rules.Rule) string {
+	switch {
+	case v.fixesAlone && path != v.current:
+		// The second phase plans the fix anew, so the rest of this plan would be wasted.
+		v.wantedOtherFile = true
+		return "that file waits for the second phase"
+	case v.refused[path]:
+		return "a fix failed in that file"
+	case v.named()[path]:
+	case v.Excluded != nil && v.Excluded(path):
+		return "that file is excluded by the configuration"
+	default:
+		return "that file lies outside the named paths; name it too"
+	}
+	if !slices.Contains(v.Settings(path).Rules, rule) {
+		return "the rule is turned off for that file"
+	}
+	if file := v.open(path); file != nil && v.isOffLimits(file) {
+		return "that file is generated; pass --include-generated"
+	}
+	return ""
+}
