@@ -36,6 +36,9 @@ func (b *Batch) Apply(file *File, parser *nixparse.Parser) (Outcome, error) {
 	if err := checkNames(file, l.outcome.File, edits, l.rebound); err != nil {
 		return Outcome{}, err
 	}
+	if l.outcome.File, err = reformat(file, l.outcome.File, edits); err != nil {
+		return Outcome{}, err
+	}
 	l.outcome.File, err = dropUnused(l.outcome.File, l.droppable)
 	return l.outcome, err
 }

@@ -178,15 +178,3 @@ func (e Editor) DropIfUnused(name string) { e.record(op{kind: opDropIfUnused, na
 
 // Note records something that the user must be told if the fix is made.
 func (e Editor) Note(text string) { e.record(op{kind: opNote, text: text}) }
-
-// Interpose puts code, a list, in the place of an element: `[ a ] ++ code ++ [ b ]`.
-func (e Editor) Interpose(element nixparse.Expr, code string) {
-	list, _ := element.Parent().(nixparse.Expr)
-	span, indent := element.Span(), e.file.lineIndent(list.Span().Start)
-	code = e.file.layout("] ++ "+code+" ++ [", indent)
-	if e.file.startsLine(span.Start) {
-		span.Start, code = e.file.lineStart(span.Start), indent+code
-	}
-	e.Wrap(list, "", "", Operation)
-	e.Splice(span, code)
-}

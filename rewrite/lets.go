@@ -14,6 +14,10 @@ func (l *lowering) openLets() {
 	}
 	bindings := map[nixparse.Node][]string{}
 	for _, let := range l.lets {
+		// A binding of several lines gets a blank line between it and its neighbour.
+		if before := bindings[let.node]; before != nil && strings.Contains(before[len(before)-1]+let.text, "\n") {
+			bindings[let.node] = append(before, "")
+		}
 		bindings[let.node] = append(bindings[let.node], let.text)
 	}
 	for _, let := range l.lets {

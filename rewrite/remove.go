@@ -137,7 +137,7 @@ func (f *File) withSpareBlankLine(lines nixparse.Span) nixparse.Span {
 	switch {
 	case strings.HasPrefix(rest, "\n") && (blankAbove || opens):
 		lines.End = after + 1
-	case blankAbove && (strings.HasPrefix(rest, "}") || strings.HasPrefix(rest, "]")):
+	case blankAbove && (strings.HasPrefix(rest, "}") || strings.HasPrefix(rest, "]") || strings.HasPrefix(rest, "in\n") || strings.HasPrefix(rest, "in\r")):
 		lines.Start = f.lineStart(lines.Start - 1)
 	}
 	return lines

@@ -17,7 +17,8 @@ var cudatoolkitJoined = &Rule{
 		"nixpkgs uses for it, and any whose files the expression names. Any other gets all that\n" +
 		"`cudatoolkit` holds, a list that can be trimmed. Other members stay, in their order, and so do other\n" +
 		"attributes; an exported one keeps its name. A `buildEnv` must ignore collisions. Components need\n" +
-		"nixpkgs 22.05 and CUDA 11.4.",
+		"nixpkgs 22.05 and CUDA 11.4. A join that only serves a run path becomes a `cudatoolkitLibMerged` of\n" +
+		"the shared libraries alone.",
 	Example: Example{Release: catalog.SplitLayoutBegins, Before: joinExampleBefore, After: joinExampleAfter},
 	check:   checkToolkitJoins,
 }
@@ -89,7 +90,12 @@ func checkToolkitJoins(p *pass) {
 			Severity: Warning,
 			Message:  "this joins the outputs of the monolithic `cudatoolkit`",
 			Help:     "join the redist components of `cudaPackages`; the fix lists all that `cudatoolkit` holds, and the list can be trimmed",
-			plan:     func(fix *rewrite.Fix) error { return p.emit().ComponentJoin(fix, join) },
+			plan: func(fix *rewrite.Fix) error {
+				if !p.code.IsForTensorFlow(join) {
+					p.edit(fix).Note("cudaComponents lists all that cudatoolkit holds, and can be trimmed")
+				}
+				return p.emit().ComponentJoin(fix, join, p.code.ComponentsFor(join))
+			},
 		}
 		if p.code.IsForTensorFlow(join) {
 			// TensorFlow's configuration looks for static libraries, which the redist toolkit leaves out.

@@ -28,7 +28,12 @@ func (p *pass) gapFinding(gap derivation.Gap) Finding {
 	}
 	finding.Message = fmt.Sprintf("this join lacks the %s of %s on %s", contentsOf(gap.Folders), name, gap.Facts.Release)
 	finding.Help = "`dev` holds no headers any more; add `lib.getInclude`"
-	if gap.IsDefaultOnly() {
+	switch {
+	case gap.IsHeadless():
+		finding.Help = "it is used as a root, and `lib` holds only libraries; add the output that holds the headers"
+	case gap.IsDefaultOnly() && gap.Purpose == derivation.RunPath:
+		finding.Help = "the default output holds only leftovers; take the libraries with `lib.getLib`"
+	case gap.IsDefaultOnly():
 		finding.Help = "the default output holds only leftovers; add the others with `lib.getDev`, `lib.getLib` and their kin"
 	}
 	return finding

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"tflint/nixparse"
 	"tflint/rules/catalog"
@@ -32,6 +33,11 @@ type Gap struct {
 	Breaks bool
 	// About holds the uses that the gap stands for: its member, and any that the same function maps.
 	About []resolve.Use
+	// Purpose is what the join is used for.
+	Purpose Purpose
+	// Fellows are the members, this one among them, that the join takes by their default outputs and
+	// so falls short of. It is empty if this member is taken in another way.
+	Fellows []usage.JoinMember
 }
 
 // Gaps returns what the joins of components lack.
@@ -42,7 +48,7 @@ func (a *Analysis) Gaps() []Gap {
 			continue
 		}
 		gaps = append(gaps, a.outputGaps(join, a.Facts)...)
-		if gap, ok := a.compilerGap(join); ok {
+		if gap, ok := a.compilerGap(join); ok && a.PurposeOf(join) != RunPath {
 			gaps = append(gaps, gap)
 		}
 	}
@@ -64,6 +70,7 @@ func (a *Analysis) GapsBesideToolkit() []Gap {
 // outputGaps returns a gap for each component whose outputs fall short, or one for all that a function maps.
 func (a *Analysis) outputGaps(join *usage.Join, facts *catalog.Facts) []Gap {
 	var gaps []*Gap
+	purpose := sync.OnceValue(func() Purpose { return a.PurposeOf(join) })
 	byPackage := map[string]*Gap{}
 	for _, member := range join.Members {
 		pkg, ok := member.Value.Package()
@@ -73,7 +80,7 @@ func (a *Analysis) outputGaps(join *usage.Join, facts *catalog.Facts) []Gap {
 		key := strings.Join(member.Value.Path, ".")
 		g := byPackage[key]
 		if g == nil {
-			g = &Gap{Join: join, Component: pkg.Component, Member: member, Facts: facts}
+			g = &Gap{Join: join, Component: pkg.Component, Member: member, Facts: facts, Purpose: purpose()}
 			for _, output := range join.ExtraOutputs(a.File) {
 				g.Picks = append(g.Picks, []string{output})
 			}
@@ -82,18 +89,31 @@ func (a *Analysis) outputGaps(join *usage.Join, facts *catalog.Facts) []Gap {
 		g.add(member)
 	}
 	var found []Gap
+	var fellows []usage.JoinMember
 	byMapping := map[*usage.Mapping]int{}
 	for _, g := range gaps {
 		if g.Folders = g.lackedOn(facts); len(g.Folders) == 0 {
 			continue
 		}
-		g.Breaks = len(g.lackedOn(a.Facts)) > 0
+		if g.IsHeadless() && a.hasHeadersElsewhere(g) {
+			continue
+		}
+		// A root may be there for its libraries alone.
+		g.Breaks = len(g.lackedOn(a.Facts)) > 0 && !g.IsHeadless()
+		if g.isBare() {
+			fellows = append(fellows, g.Member)
+		}
 		at, isKnown := byMapping[g.Member.Mapping]
 		if !isKnown || g.Member.Mapping == nil {
 			at, found = len(found), append(found, *g)
 			byMapping[g.Member.Mapping] = at
 		}
 		found[at].About = append(found[at].About, a.AboutPackage(g.Member.Package)...)
+	}
+	for i := range found {
+		if found[i].isBare() {
+			found[i].Fellows = fellows
+		}
 	}
 	return found
 }
@@ -128,12 +148,24 @@ func (g *Gap) IsDefaultOnly() bool {
 	return !slices.ContainsFunc(g.Picks, func(tried []string) bool { return len(tried) > 0 && tried[0] != "out" })
 }
 
+func (g *Gap) isBare() bool {
+	return g.IsDefaultOnly() && g.Member.Value.IsBare() && g.Member.Mapping == nil
+}
+
+// IsHeadless reports whether the join is a root, and takes the component's libraries but neither of the outputs for building with it.
+func (g *Gap) IsHeadless() bool {
+	return g.Purpose == Root && Takes(g.Picks, "lib") && !Takes(g.Picks, "dev") && !Takes(g.Picks, "include")
+}
+
 // lackedOn returns the folders that the join means to have of the component, and has not.
 func (g *Gap) lackedOn(facts *catalog.Facts) []string {
 	var wanted []string
-	if g.IsDefaultOnly() {
+	switch {
+	case g.IsDefaultOnly() && g.Purpose == RunPath:
+		wanted = []string{"lib"}
+	case g.IsDefaultOnly():
 		wanted = []string{"bin", "include", "lib"}
-	} else if Takes(g.Picks, "dev") {
+	case Takes(g.Picks, "dev"), g.IsHeadless():
 		wanted = []string{"include"}
 	}
 	return slices.DeleteFunc(wanted, func(folder string) bool {

@@ -52,29 +52,8 @@ func (a *Analysis) takeApart(join *usage.Join) *ToolkitJoin {
 			j.Workarounds = append(j.Workarounds, member.Expr)
 		}
 	}
-	n := nixparse.Node(join.Call)
-	for passesValueOn(n) {
-		n = n.Parent()
-	}
-	if assign, ok := n.Parent().(*nixparse.Assign); ok && len(assign.Path) == 1 {
-		if let, ok := assign.Parent().(*nixparse.Let); ok {
-			j.Binding = a.File.Scopes.Declared(let, assign.Path[0].Name)
-		}
-	}
+	j.Binding = usage.LetVariable(a.File, usage.WholeValue(join.Call))
 	return j
-}
-
-// passesValueOn reports whether the parent of n has the value of n, if it evaluates n.
-func passesValueOn(n nixparse.Node) bool {
-	switch parent := n.Parent().(type) {
-	case *nixparse.Paren:
-		return true
-	case *nixparse.With:
-		return parent.Body == n
-	case *nixparse.If:
-		return parent.Cond != n
-	}
-	return false
 }
 
 // IsForTensorFlow reports whether TensorFlow's configuration, which JAX shares, gets a join.

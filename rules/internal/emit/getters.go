@@ -59,25 +59,6 @@ func (w *Writer) pickItems(lib, pkg string, outputs []string) []string {
 	return items
 }
 
-// allOutputs returns the start of a call that takes a list of components to all their outputs.
-func (w *Writer) allOutputs(lib string) string {
-	return w.mapper(lib, w.joinOutputs(), false) + " "
-}
-
-// mapper returns the function that takes a list of packages to some outputs of each, and with keeps set to the packages too.
-func (w *Writer) mapper(lib string, outputs []string, keeps bool) string {
-	// The parameter must not hide the variable that lib is taken from.
-	param := "p"
-	if variable, _, _ := strings.Cut(lib, "."); variable == param {
-		param = "package"
-	}
-	items := w.pickItems(lib, param, outputs)
-	if keeps {
-		items = append([]string{param}, items...)
-	}
-	return lib + ".concatMap (" + param + ": " + List(items) + ")"
-}
-
 // itemsOf returns an item for each of some outputs, in the style of a mapping.
 func (w *Writer) itemsOf(mapping *usage.Mapping, lib string, outputs []string) []string {
 	if mapping.Style == usage.Calls {

@@ -2,7 +2,6 @@ package emit
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -17,19 +16,20 @@ import (
 
 // This file rewrites a join of the monolithic toolkit into one of components.
 
-const (
-	componentsName = "cudaComponents"
-	mergedJoinName = "cudatoolkitDevMerged"
-)
-
 type joinRewrite struct {
-	*Writer
+	componentJoin
 	*derivation.ToolkitJoin
 }
 
-// ComponentJoin binds a list of the components that a join needs, and has the join hold their outputs.
-func (w *Writer) ComponentJoin(fix *rewrite.Fix, join *derivation.ToolkitJoin) error {
-	j := &joinRewrite{w, join}
+// ComponentJoin binds a list of components, and has a join of the toolkit hold their outputs instead.
+func (w *Writer) ComponentJoin(fix *rewrite.Fix, join *derivation.ToolkitJoin, members []catalog.Member) error {
+	j := &joinRewrite{componentJoin{w, join.Toolkit, join.About[len(join.About)-1], members, w.Code.PurposeOf(join.Join) == derivation.RunPath}, join}
+	if j.forLoader {
+		j.members = slices.DeleteFunc(slices.Clone(members), func(member catalog.Member) bool {
+			_, hasLibraries := w.Code.HomeOf(member.Component, "lib")
+			return member.BuildHost || !hasLibraries
+		})
+	}
 	for _, member := range j.Outputs {
 		switch {
 		case member.Shared != nil:
@@ -42,9 +42,6 @@ func (w *Writer) ComponentJoin(fix *rewrite.Fix, join *derivation.ToolkitJoin) e
 	}
 	if j.needsItself() {
 		return errors.New("the join's name or paths refer to the join itself")
-	}
-	if !j.Code.IsForTensorFlow(join) {
-		j.edit(fix).Note(componentsName + " lists all that cudatoolkit holds, and can be trimmed")
 	}
 	for _, member := range j.Outputs {
 		j.Need.WillDrop(member.Expr)
@@ -70,48 +67,31 @@ func (j *joinRewrite) needsItself() bool {
 
 // planAt binds the components at a host, and rewrites the join.
 func (j *joinRewrite) planAt(fix *rewrite.Fix, host need.Host) error {
-	edit := j.edit(fix)
-	set, err := j.componentSet(fix, host.At)
+	components, err := j.bindComponents(fix, host)
 	if err != nil {
 		return err
 	}
-	lib, err := j.Need.Lib(fix, host.At, j.Toolkit)
-	if err != nil {
-		return err
-	}
-	list := j.componentList(cudaSet{Writer: j.Writer, code: set, with: host.At}, lib)
-	components := j.Need.NewName(j.File, componentsName, host.Scope, list)
-	host.Bind(edit, components, components+" ="+list+";")
-
 	if j.Binding == nil && j.isPlain() {
 		if builder, ok := j.spellBuilder(host.At); ok {
-			code := j.plainJoin(builder, set, lib, components)
-			name := j.Need.NewName(j.File, mergedJoinName, host.Scope, code)
-			host.Bind(edit, name, name+" = "+code+";")
-			edit.ReplaceWithComments(j.Call, name)
-			return nil
+			name, err := j.bindJoin(fix, host, j.Call, builder, components, j.keptComments())
+			j.edit(fix).ReplaceWithComments(j.Call, name)
+			return err
 		}
 	}
 	if j.Binding != nil {
 		j.rename(fix)
 	}
-	// Code between the host and the join may hide these names.
-	if set, err = j.componentSet(fix, j.Call); err != nil {
-		set = ""
+	// Code between the host and the join may hide the set's name.
+	set, err := j.componentSet(fix, j.Call)
+	if err != nil {
+		return j.rewriteInPlace(fix, "", components)
 	}
-	if lib, err = j.Need.Lib(fix, j.Call, j.Toolkit); err != nil {
-		return err
+	if !j.isPlain() {
+		return j.rewriteInPlace(fix, set, components)
 	}
-	if j.isPlain() && set != "" {
-		edit.ReplaceWithComments(j.Call, j.plainJoin(j.File.Text(j.Call.Func), set, lib, components))
-		return nil
-	}
-	return j.rewriteInPlace(fix, set, components)
-}
-
-// componentSet returns code for the package set that has the toolkit's components.
-func (j *joinRewrite) componentSet(fix *rewrite.Fix, at nixparse.Node) (string, error) {
-	return j.Need.SetOf(fix, at, j.About[len(j.About)-1], j.Toolkit, true)
+	mapper, err := j.mapComponents(fix, j.Call)
+	j.edit(fix).ReplaceWithComments(j.Call, j.plainJoin(j.File.Text(j.Call.Func), set, mapper+components, j.keptComments()))
+	return err
 }
 
 // spellBuilder returns code for the join's function that is valid at a place.
@@ -139,21 +119,16 @@ func (j *joinRewrite) isConditional() bool {
 	return slices.ContainsFunc(j.Outputs, func(member usage.JoinMember) bool { return member.Guard != nil })
 }
 
-func derivationName(set string) string {
-	return `"cuda-${` + set + `.cudaMajorMinorVersion}-dev-merged"`
-}
-
-// plainJoin writes the new join. The comments of the old one come along, but for the workaround's.
-func (j *joinRewrite) plainJoin(builder, set, lib, components string) string {
-	lines := []string{"name = " + derivationName(set) + ";"}
+// keptComments returns those of the old join, but for the workaround's.
+func (j *joinRewrite) keptComments() []string {
+	var kept []string
 	gone := j.workaroundComments()
 	for _, comment := range j.File.CommentsIn(j.Call.Span()) {
 		if !slices.Contains(gone, comment) {
-			lines = append(lines, j.File.Comment(comment))
+			kept = append(kept, j.File.Comment(comment))
 		}
 	}
-	lines = append(lines, "paths = "+j.allOutputs(lib)+components+";")
-	return builder + " {\n" + indented(strings.Join(lines, "\n")) + "\n}"
+	return kept
 }
 
 // rename gives the join's let binding its new name, and has the uses follow.
@@ -163,8 +138,8 @@ func (j *joinRewrite) rename(fix *rewrite.Fix) {
 		edit.RemoveComment(comment)
 	}
 	name := j.Binding.Name
-	if !strings.HasPrefix(name, mergedJoinName) {
-		name = j.Need.NewName(j.File, mergedJoinName, j.Binding.Owner, j.Binding.Name)
+	if !strings.HasPrefix(name, j.joinName()) {
+		name = j.Need.NewName(j.File, j.joinName(), j.Binding.Owner, j.Binding.Name)
 		edit.Splice(j.Binding.Decl.Span(), name)
 	}
 	// A postBuild may make the folders that the components lack.
@@ -180,40 +155,4 @@ func (j *joinRewrite) rename(fix *rewrite.Fix) {
 			}
 		}
 	}
-}
-
-// componentList writes what follows `cudaComponents =`. A component that only some of the possible
-// CUDA versions have goes under a guard.
-func (j *joinRewrite) componentList(set cudaSet, lib string) string {
-	pkg, _ := j.Toolkit.Package()
-	pin := pkg.CUDA
-	if j.Toolkit.IsArgument || j.Need.MovePins && pin != j.Need.CUDA {
-		pin = catalog.Version{}
-	}
-	possible := j.Code.PossibleCUDA(pin)
-	if len(possible) == 0 {
-		possible = j.Code.PossibleCUDA(catalog.Version{})
-	}
-	var always, guarded []string
-	for _, member := range j.Code.ComponentsFor(j.ToolkitJoin) {
-		if !slices.ContainsFunc(possible, member.Component.CUDA.Contains) {
-			continue
-		}
-		item := set.component(member.Component)
-		if member.BuildHost {
-			item = fmt.Sprintf("(%s.__spliced.buildHost or %s)", item, item)
-		}
-		if test := set.inRange(lib, member.Component.CUDA, possible); test != "" {
-			guarded = append(guarded, fmt.Sprintf("++ %s.optionals (%s) [ %s ]", lib, test, item))
-		} else if member.Reason != "" {
-			always = append(always, item+" # "+member.Reason)
-		} else {
-			always = append(always, item)
-		}
-	}
-	with := "with " + set.code + ";"
-	if len(guarded) == 0 {
-		return " " + with + " " + List(always)
-	}
-	return "\n" + indented(strings.Join(slices.Concat([]string{with, List(always)}, guarded), "\n"))
 }

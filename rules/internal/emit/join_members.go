@@ -21,7 +21,7 @@ func (j *joinRewrite) rewriteInPlace(fix *rewrite.Fix, set, components string) e
 	edit := j.edit(fix)
 	name := usage.ValueOf(j.File, usage.Member(j.File, j.Sets, "name"))
 	if name != nil && j.Call.Span().Contains(name.Span()) && set != "" && !j.isConditional() && strings.Contains(j.File.Text(name), "cudatoolkit") {
-		edit.Replace(name, derivationName(set), rewrite.Simple)
+		edit.Replace(name, j.derivationName(set), rewrite.Simple)
 	}
 	if j.Builder == "buildEnv" {
 		if err := j.adaptBuildEnv(fix); err != nil {
@@ -89,9 +89,9 @@ func (j *joinRewrite) swap(fix *rewrite.Fix, member nixparse.Expr, components st
 	edit, old := j.edit(fix), member
 	list, isListed := member.Parent().(*nixparse.List)
 	if isListed && slices.ContainsFunc(list.Items, func(item nixparse.Expr) bool { return !gone[item] }) {
-		lib, err := j.Need.Lib(fix, list, j.Toolkit)
+		mapper, err := j.mapComponents(fix, list)
 		j.keepComments(fix, member, j.File.CommentsOn(member))
-		replaceByList(edit, member, j.allOutputs(lib)+components, gone)
+		replaceByList(edit, member, mapper+components, gone)
 		return err
 	}
 	if isListed {
@@ -103,10 +103,10 @@ func (j *joinRewrite) swap(fix *rewrite.Fix, member nixparse.Expr, components st
 	} else {
 		makePlural(edit, member)
 	}
-	lib, err := j.Need.Lib(fix, old, j.Toolkit)
+	mapper, err := j.mapComponents(fix, old)
 	j.keepComments(fix, old, j.File.CommentsIn(old.Span()))
 	edit.Wrap(old, "", "", rewrite.Call)
-	edit.ReplaceWithComments(old, j.allOutputs(lib)+components)
+	edit.ReplaceWithComments(old, mapper+components)
 	return err
 }
 

@@ -14,6 +14,9 @@ import (
 
 // List writes a list as nixfmt does.
 func List(items []string) string {
+	if len(items) == 0 {
+		return "[ ]"
+	}
 	if len(items) == 1 && !strings.Contains(items[0], "#") {
 		return "[ " + items[0] + " ]"
 	}

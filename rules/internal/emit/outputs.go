@@ -69,11 +69,7 @@ func (w *Writer) PickInFunction(fix *rewrite.Fix, mapped derivation.MappedOutput
 // PickInList maps a getter over a shared list, for one of its uses.
 func (w *Writer) PickInList(fix *rewrite.Fix, list nixparse.Expr, near origin.Value, getter string) error {
 	lib, err := w.Need.Lib(fix, list, near)
-	mapper := "map "
-	if !w.File.Scopes.Lookup(list, "map").Global {
-		mapper = "builtins.map "
-	}
-	w.edit(fix).Call(list, mapper+lib+"."+getter+" ")
+	w.edit(fix).Call(list, w.mapGetter(list, lib, getter))
 	return err
 }
 

@@ -22,6 +22,8 @@ type Writer struct {
 
 	// merges is filled in by mergeOf.
 	merges map[mergeKey]*merge
+	// mappedJoins is filled in by mapOutputs.
+	mappedJoins int
 }
 
 // New returns the writer for a planner's file.

@@ -64,6 +64,22 @@ func mappingOf(file *origin.File, call *nixparse.Apply) (*Mapping, nixparse.Expr
 	return mapping, packages
 }
 
+// PicksOf returns the outputs that each item of `p: [ (getDev p) p.lib ]` tries, or nil for any other code.
+func PicksOf(file *origin.File, function nixparse.Expr) [][]string {
+	lambda, ok := function.(*nixparse.Lambda)
+	if !ok || lambda.Formals != nil {
+		return nil
+	}
+	var picks [][]string
+	if list, ok := lambda.Body.(*nixparse.List); ok {
+		for _, item := range list.Items {
+			outputs, _ := pickOf(file, item, lambda.Param.Name)
+			picks = append(picks, outputs)
+		}
+	}
+	return picks
+}
+
 func (m *Mapping) add(outputs []string, understood bool) {
 	m.Picks, m.Opaque = append(m.Picks, outputs), m.Opaque || !understood
 }
