@@ -3,6 +3,7 @@ package corpus_test
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -63,10 +64,13 @@ func try(t *testing.T, c testCase) trial {
 	return tr
 }
 
+// stockEnding is the end of a summary that says nothing of the case. The scripts of cmd/tflint test it.
+var stockEnding = regexp.MustCompile(`(?ms)^(The facts for \S+ are provisional|Not checked:).*`)
+
 func (tr trial) sections() tree {
 	sections := tree{"findings": tr.found.String()}
 	if tr.result.pending {
-		sections["reasons"] = tr.result.stderr
+		sections["reasons"] = stockEnding.ReplaceAllString(tr.result.stderr, "")
 	}
 	for path, text := range tr.changed {
 		sections["want/"+path] = text

@@ -22,6 +22,8 @@ type Finding struct {
 	Span     nixparse.Span
 	// Message says what is wrong, and Help what to do.
 	Message, Help string
+	// Fatal says that the TensorFlow cannot work on the target at all, whatever else is fixed.
+	Fatal bool
 
 	// about holds the uses of nixpkgs that the finding rests on. Whose they are decides what becomes of it.
 	about []resolve.Use

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"tflint/nixparse"
@@ -15,25 +16,30 @@ import (
 var tensorFlowVersions = &Rule{
 	Name:    "tensorflow-versions",
 	Summary: "Versions that cannot work together on the target",
-	Explanation: "No rewrite makes an old TensorFlow build with a new CUDA. This finds a TensorFlow whose tested CUDA,\n" +
-		"cuDNN or Bazel the target cannot serve, that is, has in no version of the same major and at least as\n" +
-		"new. It also finds compute capabilities that the target's CUDA has dropped, `TF_CUDA_PATHS` where\n" +
-		"the build fetches its own CUDA (2.18 on), and two CUDA versions in one derivation.\n\n" +
-		"There is no fix. The finding gives the tested versions, the last nixpkgs that had them and the\n" +
-		"oldest TensorFlow that suits the target. Other fixes go ahead.",
+	Explanation: "No rewrite makes an old TensorFlow build with a new CUDA. A version serves a tested one if it is of the\n" +
+		"same major and at least as new. This finds a TensorFlow whose tested CUDA, cuDNN or Bazel nothing\n" +
+		"on the target serves, and one that gets a CUDA or cuDNN which does not, be it the default, a pin or\n" +
+		"a caller's. It also finds nixpkgs' TensorFlow on a Python for which it has no wheel; compute\n" +
+		"capabilities, in a TensorFlow or in nixpkgs' `config`, that the CUDA or cuDNN refuses;\n" +
+		"`TF_CUDA_PATHS` where the build fetches its own CUDA (2.18 on); `libnvToolsExt` from CUDA 12.9 on;\n" +
+		"and two CUDA versions in one derivation.\n\n" +
+		"There is no fix. The finding says what works: the package set that fits, the last nixpkgs that had\n" +
+		"the tested versions, or the oldest TensorFlow that suits the target. Other fixes go ahead.",
 	Example: Example{
 		Release: catalog.Newest,
 		Before:  "{ stdenv, cudaPackages }:\nstdenv.mkDerivation {\n  pname = \"libtensorflow\";\n  version = \"1.15.0\";\n  buildInputs = [ cudaPackages.cudnn ];\n}\n",
-		After:   "{ stdenv, cudaPackages }:\nstdenv.mkDerivation {\n  pname = \"libtensorflow\";\n  version = \"2.20.0\";\n  buildInputs = [ cudaPackages.cudnn ];\n}\n",
+		After:   "{ stdenv, cudaPackages_12 }:\nstdenv.mkDerivation {\n  pname = \"libtensorflow\";\n  version = \"2.20.0\";\n  buildInputs = [ cudaPackages_12.cudnn ];\n}\n",
 	},
 	check: checkVersions,
 }
 
 // checkVersions reports, and never rewrites,
 //
-//	pname = "tensorflow"; version = "1.15.0";             if the target lacks what that was tested with
+//	pname = "tensorflow"; version = "1.15.0";             if it does not get what that was tested with
+//	python3Packages.tensorflow                            if there is no wheel for that Python
 //	TF_CUDA_PATHS = …;                                    from TensorFlow 2.18 on
-//	cudaCapabilities = [ "3.5" ];                         if the target's CUDA has dropped it
+//	cudaCapabilities = [ "3.5" ];                         if the CUDA or cuDNN refuses it
+//	"${cuda_nvtx}/lib/libnvToolsExt.so"                   if its CUDA has dropped the file
 //	[ cudaPackages_11_8.cuda_cudart cudaPackages.cudnn ]  in one derivation
 //
 // Bazel matters only to a build from source. Two versions under opposite conditions are no mix.
@@ -57,18 +63,22 @@ func checkVersions(p *pass) {
 		}
 		if version, at, ok := p.code.TensorFlowVersion(d.TensorFlowName); ok && !done[at] {
 			done[at] = true
-			checkTested(p, d, version, at)
+			if tested, ok := catalog.TestedWith(version); ok && isOnOffer(p, d, tested, at) {
+				checkSupplied(p, d, tested, at)
+			}
 			checkHermetic(p, d, version)
-			checkCapabilities(p, d)
+			checkCapabilities(p, p.code.CapabilitiesOf(d), done)
 		}
 	}
+	for _, configured := range p.code.ConfiguredCapabilities() {
+		checkCapabilities(p, configured, done)
+	}
+	checkWheels(p)
+	checkDroppedFiles(p)
 }
 
-func checkTested(p *pass, d *derivation.Derivation, version catalog.Version, at nixparse.Node) {
-	tested, ok := catalog.TestedWith(version)
-	if !ok {
-		return
-	}
+// isOnOffer reports whether the target can serve a tested build at all, and if not makes that a finding.
+func isOnOffer(p *pass, d *derivation.Derivation, tested catalog.Tested, at nixparse.Node) bool {
 	release := p.facts.Release
 	fromSource := p.code.UsesBazel(d)
 	var lacked, lastSeen []string
@@ -99,9 +109,12 @@ func checkTested(p *pass, d *derivation.Derivation, version catalog.Version, at 
 		} else {
 			lastSeen = append(lastSeen, "no known nixpkgs has "+what)
 		}
+		if tool.name == "CUDA" && tool.version.Compare(p.facts.CUDA.Oldest()) < 0 {
+			lastSeen = append(lastSeen, catalog.LegacyCUDA)
+		}
 	}
 	if len(lacked) == 0 {
-		return
+		return true
 	}
 	advice := "no TensorFlow that was tested suits the target"
 	if oldest, ok := p.facts.OldestTensorFlow(fromSource); ok {
@@ -109,10 +122,41 @@ func checkTested(p *pass, d *derivation.Derivation, version catalog.Version, at 
 	}
 	p.report(at.Span(), Finding{
 		Severity: Error,
+		Fatal:    true,
 		Message: fmt.Sprintf("TensorFlow %s was tested with CUDA %s, cuDNN %s and Bazel %s; nixpkgs %s lacks %s",
 			tested.TensorFlow, tested.CUDA, tested.CuDNN, tested.Bazel, release, strings.Join(lacked, ", ")),
 		Help: strings.Join(append(lastSeen, advice), "; "),
 	})
+	return false
+}
+
+// checkSupplied judges the versions that a derivation gets. An older one of the tested major version may well work.
+func checkSupplied(p *pass, d *derivation.Derivation, tested catalog.Tested, at nixparse.Node) {
+	var finding Finding
+	for _, supply := range p.code.SuppliesIn(d.Parts()...) {
+		name, got, want := "CUDA", supply.CUDA, tested.CUDA
+		if got.Serves(want) && supply.IsCuDNN && !supply.CuDNN.IsZero() {
+			name, got, want = "cuDNN", supply.CuDNN, tested.CuDNN
+		}
+		if got.Serves(want) || finding.Severity == Error {
+			continue
+		}
+		finding.Severity = errorIf(got.Major != want.Major && !supply.Unseen)
+		finding.Message = fmt.Sprintf("TensorFlow %s was tested with %s %s, but gets %s on %s", tested.TensorFlow, name, want, got, p.facts.Release)
+		if supply.Unseen {
+			finding.Message += ", unless code that is not in view passes another"
+		}
+	}
+	if finding.Message == "" {
+		return
+	}
+	cudnn, _ := p.facts.CuDNN.NewestWhere(func(cudnn catalog.Version) bool { return cudnn.Serves(tested.CuDNN) })
+	set, _ := p.facts.SetWhere(func(cuda catalog.Version) bool { return cuda.Serves(tested.CUDA) })
+	finding.Help = fmt.Sprintf("take the CUDA packages from `%s`, or have the caller pass that as `cudaPackages`", set)
+	if cudnn != p.facts.CuDNN.Default {
+		finding.Help += fmt.Sprintf("; its cuDNN %d is `cudnn_%[1]d_%d`", cudnn.Major, cudnn.Minor)
+	}
+	p.report(at.Span(), finding)
 }
 
 func checkHermetic(p *pass, d *derivation.Derivation, version catalog.Version) {
@@ -137,47 +181,84 @@ func checkHermetic(p *pass, d *derivation.Derivation, version catalog.Version) {
 	}
 }
 
-func checkCapabilities(p *pass, d *derivation.Derivation) {
-	if !d.UsesCUDA {
-		return
-	}
-	var cuda catalog.Version
-	for _, pkg := range p.code.Packages() {
-		if pkg.CUDA.IsZero() && pkg.Own.IsZero() {
-			cuda = p.facts.CUDA.Default
-		} else {
-			// With a pin, what the target would choose says nothing.
-			return
+// checkCapabilities judges each capability once. What only cuDNN refuses is a warning where the code may do without that.
+func checkCapabilities(p *pass, asked derivation.Capabilities, done map[nixparse.Node]bool) {
+	takesCuDNN := slices.ContainsFunc(asked.Supplies, func(supply derivation.Supply) bool { return supply.IsCuDNN })
+	for _, item := range asked.Items {
+		// As in 9.0a, a letter chooses a set of features.
+		capability, err := catalog.ParseVersion(strings.TrimRight(p.file.Of(item).Text, "af"))
+		if err != nil || !capability.HasMinor {
+			continue
 		}
-	}
-	minimum := catalog.MinimumCapability(cuda, p.facts.CuDNN.Default)
-	for _, part := range d.Parts() {
-		nixparse.Walk(part, func(n nixparse.Node) bool {
-			list, ok := n.(*nixparse.List)
-			if !ok || !strings.HasSuffix(strings.ToLower(settingOf(list)), "capabilities") {
-				return true
+		for _, supply := range asked.Supplies {
+			if takesCuDNN && !supply.IsCuDNN {
+				supply.CuDNN = catalog.Version{}
 			}
-			for _, item := range list.Items {
-				if capability, err := catalog.ParseVersion(p.file.Of(item).Text); err == nil && capability.Compare(minimum) < 0 {
-					p.report(item.Span(), Finding{
-						Severity: Error,
-						Message:  fmt.Sprintf("the CUDA and cuDNN of %s do not support compute capability %s", p.facts.Release, capability),
-						Help:     fmt.Sprintf("the lowest that they support is %s", minimum),
-					})
-				}
+			if finding, ok := refusal(p, capability, supply, asked.NeedsCuDNN); ok && !done[item] {
+				done[item], finding.about = true, asked.About
+				p.report(item.Span(), finding)
 			}
-			return false
-		})
+		}
 	}
 }
 
-// settingOf is the name of the argument or attribute that e is the value of, or "".
-func settingOf(e nixparse.Expr) string {
-	switch parent := e.Parent().(type) {
-	case *nixparse.Formal:
-		return parent.Name
-	case *nixparse.Assign:
-		return origin.BoundName(parent)
+func refusal(p *pass, capability catalog.Version, supply derivation.Supply, needsCuDNN bool) (Finding, bool) {
+	supports := func(cuda catalog.Version) bool { return catalog.SupportsCapability(cuda, capability) }
+	lowest := catalog.MinimumCapability(catalog.Version{}, supply.CuDNN)
+	byCUDA, byCuDNN := !supports(supply.CUDA), capability.Compare(lowest) < 0
+	var refusers, advice []string
+	if byCUDA {
+		refusers, advice = []string{"CUDA " + supply.CUDA.String()}, []string{"no CUDA of " + p.facts.Release.String() + " supports it"}
+		if set, ok := p.facts.SetWhere(supports); ok {
+			advice[0] = "the CUDA of `" + set + "` supports it"
+		}
 	}
-	return ""
+	if byCuDNN {
+		refusers = append(refusers, "cuDNN "+supply.CuDNN.String())
+		advice = append(advice, fmt.Sprintf("whatever uses this cuDNN needs %s or higher", lowest))
+		if last, ok := catalog.LastWithCuDNNFor(capability); ok && last < p.facts.Release {
+			advice = append(advice, fmt.Sprintf("the last nixpkgs with a cuDNN for it is %s", last))
+		}
+	}
+	return Finding{
+		Severity: errorIf(byCUDA || needsCuDNN),
+		Message:  fmt.Sprintf("compute capability %s is refused by %s on %s", capability, strings.Join(refusers, " and "), p.facts.Release),
+		Help:     strings.Join(advice, "; "),
+	}, byCUDA || byCuDNN
+}
+
+func checkWheels(p *pass) {
+	for _, use := range p.code.MissingWheels() {
+		finding := Finding{
+			about:    use.About,
+			Severity: Error,
+			Message:  fmt.Sprintf("the TensorFlow of %s has no wheel for Python %s", p.facts.Release, use.Python),
+			Help:     "no Python of the target has one",
+		}
+		if pythons := p.facts.TensorFlowPythons(); len(pythons) > 0 {
+			finding.Help = fmt.Sprintf("use `%[1]s` or `%[1]sPackages`, the newest that has one", pythons[len(pythons)-1].Interpreter())
+		}
+		p.report(use.Span(), finding)
+	}
+}
+
+func checkDroppedFiles(p *pass) {
+	for _, pkg := range p.code.Packages() {
+		path := usage.Of(p.file, pkg.Expr).Path
+		dropped, ok := catalog.DroppedPath(path)
+		if !ok {
+			continue
+		}
+		for _, supply := range p.code.SuppliesOf(pkg) {
+			if supply.CUDA.Compare(dropped.From) >= 0 {
+				p.report(pkg.Span(), Finding{
+					about:    p.code.AboutPackage(pkg.Expr),
+					Severity: errorIf(!supply.Unseen),
+					Message:  fmt.Sprintf("this gets CUDA %s, and from %s on there is no `%s`", supply.CUDA, dropped.From, path),
+					Help:     dropped.Advice,
+				})
+				break
+			}
+		}
+	}
 }

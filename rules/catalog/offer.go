@@ -24,14 +24,46 @@ func (o Offer) Oldest() Version { return o.Versions[0] }
 // Newest returns the last version on offer.
 func (o Offer) Newest() Version { return o.Versions[len(o.Versions)-1] }
 
+// Given returns the version that an attribute pinned to a version gives: the default for no version,
+// and for a series the default if that is in it, else its newest. It reports false if none is on offer.
+func (o Offer) Given(pin Version) (Version, bool) {
+	if pin.IsZero() || pin.Matches(o.Default) {
+		return o.Default, true
+	}
+	return o.NewestWhere(pin.Matches)
+}
+
+// NewestWhere returns the newest version on offer that passes a test, if one does.
+func (o Offer) NewestWhere(test func(Version) bool) (Version, bool) {
+	for _, version := range slices.Backward(o.Versions) {
+		if test(version) {
+			return version, true
+		}
+	}
+	return Version{}, false
+}
+
+// SetWhere returns the name of a package set whose CUDA passes a test, if there is one.
+// It prefers a name that will last, such as cudaPackages_12.
+func (f *Facts) SetWhere(test func(cuda Version) bool) (string, bool) {
+	cuda, ok := f.CUDA.NewestWhere(test)
+	if ofSeries, _ := f.CUDA.Given(series(cuda.Major)); ok && test(ofSeries) {
+		cuda = series(cuda.Major)
+	}
+	return cuda.Attribute(), ok
+}
+
+// LegacyCUDA says where to get a CUDA that nixpkgs has dropped.
+const LegacyCUDA = "the overlay nixos-cuda/cuda-legacy keeps dropped versions from CUDA 11.4 on"
+
 // LastWithCUDA returns the last release that had a CUDA version, or false if no known one did.
-func LastWithCUDA(version Version) (Release, bool) { return lastWith(cudaOffers, version) }
+func LastWithCUDA(version Version) (Release, bool) { return lastWhere(cudaOffers, version.Matches) }
 
 // LastWithCuDNN is [LastWithCUDA] for cuDNN.
-func LastWithCuDNN(version Version) (Release, bool) { return lastWith(cudnnOffers, version) }
+func LastWithCuDNN(version Version) (Release, bool) { return lastWhere(cudnnOffers, version.Matches) }
 
 // LastWithBazel is [LastWithCUDA] for Bazel.
-func LastWithBazel(version Version) (Release, bool) { return lastWith(bazelOffers, version) }
+func LastWithBazel(version Version) (Release, bool) { return lastWhere(bazelOffers, version.Matches) }
 
 // CuDNNSupports reports whether the package set of a CUDA version can hold that cuDNN.
 // It is true where the catalog knows no limit.
@@ -49,9 +81,9 @@ func offerOn(offers []Offer, release Release) Offer {
 	return offers[slices.IndexFunc(offers, func(o Offer) bool { return o.Releases.Contains(release) })]
 }
 
-func lastWith(offers []Offer, version Version) (Release, bool) {
+func lastWhere(offers []Offer, test func(Version) bool) (Release, bool) {
 	for _, b := range slices.Backward(branchOffs[:]) {
-		if offerOn(offers, b.release).Has(version) {
+		if slices.ContainsFunc(offerOn(offers, b.release).Versions, test) {
 			return b.release, true
 		}
 	}

@@ -53,6 +53,9 @@ func TestEveryRowNamesAPublicSource(t *testing.T) {
 	for _, row := range capabilityRows {
 		check(row, row.source)
 	}
+	for _, row := range wheelRows {
+		check(row, row.source)
+	}
 	check("toolkit members", toolkitMembers.source)
 	check("TensorFlow members", tensorFlowMembers.source)
 	check("tested builds", tensorFlow.buildsSource)

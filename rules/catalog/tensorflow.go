@@ -1,5 +1,7 @@
 package catalog
 
+import "slices"
+
 // A Tested is the versions with which one TensorFlow version was built and tested for Linux GPUs.
 type Tested struct {
 	TensorFlow, CUDA, CuDNN, Bazel Version
@@ -66,16 +68,16 @@ func TestedWith(tensorflow Version) (Tested, bool) {
 	return Tested{}, false
 }
 
-// Serves reports whether the offer has a version that can stand in for a tested one: of the same
-// major version and no older. TensorFlow loads CUDA and cuDNN by their major version.
+// Serves reports whether a version can stand in for a tested one: it is of the same major version
+// and no older. TensorFlow loads CUDA and cuDNN by their major version.
 // Before 1.0 only the same minor version will do.
+func (a Version) Serves(tested Version) bool {
+	return a.Matches(tested) || tested.Major != 0 && a.Major == tested.Major && a.Minor > tested.Minor
+}
+
+// Serves reports whether the offer has a version that does: see [Version.Serves].
 func (o Offer) Serves(tested Version) bool {
-	for _, version := range o.Versions {
-		if version.Matches(tested) || tested.Major != 0 && version.Major == tested.Major && version.Minor > tested.Minor {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(o.Versions, func(version Version) bool { return version.Serves(tested) })
 }
 
 // OldestTensorFlow returns the oldest TensorFlow whose tested CUDA and cuDNN the offers serve: see [Offer.Serves].
@@ -92,26 +94,22 @@ func (f *Facts) OldestTensorFlow(fromSource bool) (Version, bool) {
 // FirstHermeticTensorFlow returns the version from which the build fetches a CUDA of its own and ignores TF_CUDA_PATHS.
 func FirstHermeticTensorFlow() Version { return tensorFlow.firstHermetic }
 
-// Each row holds from its CUDA or its cuDNN version on.
-var capabilityRows = []struct {
-	cuda, cudnn, minimum Version
-	source               Source
+// Each row gives the first Python for which nixpkgs has no wheel of TensorFlow. Before 24.11 it built its own.
+var wheelRows = []struct {
+	releases Range
+	until    Version
+	source   Source
 }{
-	{cuda: v(11, 0), minimum: v(3, 5), source: read(treeJuly24 + cudaModules + "gpus.nix")},
-	{cuda: v(12, 0), minimum: v(5, 0), source: read(treeJuly24 + cudaModules + "gpus.nix")},
-	{cudnn: v(8, 8), minimum: v(5, 0), source: read(treeJuly26 + cudaModules + "packages/cudnn.nix")},
-	{cudnn: v(9, 12), minimum: v(7, 5), source: read(treeJuly26 + cudaModules + "packages/cudnn.nix")},
-	{cuda: v(13, 0), minimum: v(7, 5), source: read(treeJuly26 + cudaModules + "_cuda/db/bootstrap/cuda.nix")},
+	{Range{2411, 2511}, v(3, 13), read(pull + "392602")},
+	{Range{2511, 0}, v(3, 14), read(treeJuly26 + pythonModules + "tensorflow/binary-hashes.nix")},
 }
 
-// MinimumCapability returns the lowest GPU compute capability that a CUDA and a cuDNN version
-// both support. Either may be zero, and so is the result where no limit is known.
-func MinimumCapability(cuda, cudnn Version) (minimum Version) {
-	reached := func(have, from Version) bool { return !from.IsZero() && have.Compare(from) >= 0 }
-	for _, row := range capabilityRows {
-		if (reached(cuda, row.cuda) || reached(cudnn, row.cudnn)) && row.minimum.Compare(minimum) > 0 {
-			minimum = row.minimum
+// TensorFlowPythons returns the Pythons on offer that nixpkgs' TensorFlow is not known to refuse, oldest first.
+func (f *Facts) TensorFlowPythons() []Version {
+	for _, row := range wheelRows {
+		if row.releases.Contains(f.Release) {
+			return slices.DeleteFunc(slices.Clone(f.Python.Versions), func(python Version) bool { return python.Compare(row.until) >= 0 })
 		}
 	}
-	return minimum
+	return f.Python.Versions
 }

@@ -97,6 +97,28 @@ var movedRows = []struct {
 	{"extras/CUPTI", "", "cuda_cupti", srcBuildTemplates},
 }
 
+// A Dropped is some files that CUDA no longer has.
+type Dropped struct {
+	// From is the first version without them.
+	From Version
+	// Advice says what to do, as a sentence without capital or full stop.
+	Advice string
+	Source Source
+}
+
+// DroppedPath reports whether a path of the toolkit or of its component is one that newer versions of CUDA lack.
+func DroppedPath(file string) (Dropped, bool) {
+	if moved, ok := MovedPath(file); ok {
+		file = moved.Path
+	}
+	return droppedNVTX, matchesAny("include/nvToolsExt* lib/libnvToolsExt*", strings.TrimPrefix(file, "/"))
+}
+
+var droppedNVTX = Dropped{
+	v(12, 9), "NVTX is now the headers in `include/nvtx3`, and needs no library",
+	read("conda-forge/cuda-nvtx-feedstock, the files of its packages for CUDA 12.8 and 12.9"),
+}
+
 // MovedPath reports whether the toolkit lacks a path from [RedistToolkitBegins] on, and where its files went.
 func MovedPath(file string) (Moved, bool) {
 	file = strings.TrimPrefix(file, "/")

@@ -115,11 +115,6 @@ func (f *File) ofParam(binding *scope.Binding, param *nixparse.Param) Value {
 	return value
 }
 
-func (f *File) selectsPythonPackages(lambda *nixparse.Lambda) bool {
-	call, ok := Around(lambda).Parent().(*nixparse.Apply)
-	return ok && FunctionName(call) == "withPackages" && strings.Contains(strings.ToLower(f.Text(call.Func)), "python")
-}
-
 // IsEntry reports whether a function is the file's value, or what that returns once applied.
 func (f *File) IsEntry(lambda *nixparse.Lambda) bool {
 	for e := Result(f.Root); ; {

@@ -1,9 +1,11 @@
 package origin
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
+	"tflint/nixparse"
 	"tflint/rules/catalog"
 )
 
@@ -19,4 +21,37 @@ func InterpreterVersion(name string) (catalog.Version, bool) {
 	}
 	minor, err := strconv.Atoi(digits[1:])
 	return catalog.Version{Major: int(digits[0] - '0'), Minor: minor, HasMinor: err == nil}, true
+}
+
+// WithPackagesCalls returns the calls of withPackages that are given a function, directly or by a name
+// that serves nothing else.
+func (f *File) WithPackagesCalls(lambda *nixparse.Lambda) []*nixparse.Apply {
+	uses := []nixparse.Node{Around(lambda)}
+	if assign, ok := Around(lambda).Parent().(*nixparse.Assign); ok && len(assign.Path) == 1 {
+		binding := f.Scopes.Declared(assign.Parent(), assign.Path[0].Name)
+		if binding == nil {
+			return nil
+		}
+		uses = f.Scopes.Uses(binding)
+	}
+	var calls []*nixparse.Apply
+	for _, use := range uses {
+		e, isExpr := use.(nixparse.Expr)
+		if !isExpr {
+			return nil
+		}
+		call, ok := Around(e).Parent().(*nixparse.Apply)
+		if !ok || FunctionName(call) != "withPackages" {
+			return nil
+		}
+		calls = append(calls, call)
+	}
+	return calls
+}
+
+// selectsPythonPackages reports whether a function goes to the withPackages of a Python, and not of some other language.
+func (f *File) selectsPythonPackages(lambda *nixparse.Lambda) bool {
+	return slices.ContainsFunc(f.WithPackagesCalls(lambda), func(call *nixparse.Apply) bool {
+		return strings.Contains(strings.ToLower(f.Text(call.Func)), "python") || slices.ContainsFunc(f.Of(call.Func).Path, isPythonName)
+	})
 }

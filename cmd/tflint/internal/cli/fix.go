@@ -110,7 +110,7 @@ func (a *app) fixFiles(ctx context.Context, f *fixFlags, paths []string) error {
 		}
 	}
 	outcome := write.Units(ctx, plan.Units)
-	fixes := report.Fixes{Units: outcome.Written, Applied: true, Unwritten: outcome.NotAttempted}
+	fixes := report.Fixes{Units: outcome.Written, Applied: true, Verified: f.verify, Unwritten: outcome.NotAttempted}
 	for _, failed := range outcome.Failed {
 		fixes.Unwritten = append(fixes.Unwritten, failed.Unit)
 		w.errs = append(w.errs, fmt.Errorf("cannot write %s: %w", w.display(failed.Path), failed.Err))

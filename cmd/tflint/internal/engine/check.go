@@ -171,7 +171,7 @@ func describe(file *rewrite.File, found []rules.Finding) []Finding {
 		findings[i] = Finding{
 			Rule: f.Rule, Severity: f.Severity,
 			Span: f.Span, Start: file.Position(f.Span.Start), End: file.Position(f.Span.End),
-			Message: f.Message, Help: f.Help, Fixable: f.Fixable(),
+			Message: f.Message, Help: f.Help, Fatal: f.Fatal, Fixable: f.Fixable(),
 		}
 	}
 	return findings

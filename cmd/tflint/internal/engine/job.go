@@ -93,6 +93,8 @@ type Finding struct {
 	Start, End nixparse.Position
 	// Message says what is wrong, and Help what to do.
 	Message, Help string
+	// Fatal is that of a rules.Finding.
+	Fatal bool
 	// Fixable says that the rule will try a fix, which it may yet decline.
 	Fixable bool
 	// Declined says why the fix was not made, if one was tried.

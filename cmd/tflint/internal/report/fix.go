@@ -52,11 +52,14 @@ type Fixes struct {
 	Unwritten []engine.Unit
 	// ApplyIn is the folder for git apply, if that is not the working folder.
 	ApplyIn string
+	// Verified is set if writing them depended on their verification.
+	Verified bool
 }
 
 // FixSummary says what was fixed, and what is left for a person: the findings of the run.
 func (p *Printer) FixSummary(run *Run, fixes Fixes) {
 	changes := slices.Concat(fixes.Units...)
+	p.fatal(run)
 	p.fixed(changes, fixes.Applied)
 	p.grouped("Changed argument lists:", run, changes, argumentChanges)
 	p.grouped("Notes:", run, changes, func(change engine.Change) []string { return change.Notes })
@@ -77,6 +80,31 @@ func (p *Printer) FixSummary(run *Run, fixes Fixes) {
 	}
 	p.skippedCount(run, "tflint check --show-skipped")
 	p.closing(run)
+	p.unchecked(run, fixes)
+}
+
+// fatal comes first, so that nobody takes the fixes below it for a working TensorFlow.
+func (p *Printer) fatal(run *Run) {
+	for path, finding := range run.findings() {
+		if finding.Fatal {
+			p.line(p.paint(red, "No fix makes this TensorFlow work on the target: "), place(path, finding.Start))
+			p.wrap(nil, "  ", "  ", finding.Message)
+			p.line()
+		}
+	}
+}
+
+// unchecked says what a run that never asked Nix leaves open.
+func (p *Printer) unchecked(run *Run, fixes Fixes) {
+	if run.Files == 0 || fixes.Verified || run.Targets[0].FromNix {
+		return
+	}
+	const open = "Not checked: whether the code evaluates, and names that tflint has no row for."
+	if len(fixes.Units) > 0 && !fixes.Applied {
+		p.Say("%s `tflint verify --pkgs '<nixpkgs>'` evaluates the fixes on your nixpkgs.", open)
+	} else {
+		p.Say("%s `tflint check --pkgs '<nixpkgs>'` asks your nixpkgs for every name.", open)
+	}
 }
 
 func (p *Printer) fixed(changes []engine.Change, applied bool) {

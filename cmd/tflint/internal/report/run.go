@@ -35,7 +35,9 @@ type Target struct {
 	Assumed bool
 	// Source says what chose the release, as in "from flake.lock".
 	Source string
-	Files  int
+	// FromNix is set if the facts are those of the user's own nixpkgs, and not the built-in rows.
+	FromNix bool
+	Files   int
 }
 
 // findings yields each finding with the displayed path of its file.

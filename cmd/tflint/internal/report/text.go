@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -123,6 +124,9 @@ func (p *Printer) closing(run *Run) {
 	if run.awaitsCUDAPackages() {
 		p.Say("Before %v, nixpkgs lacks the cudaPackages that the CUDA fixes write. When you move on, "+
 			"pass the new release, as in `--nixpkgs %v`.", catalog.CUDAPackagesBegin, catalog.Newest)
+	}
+	if slices.ContainsFunc(run.Targets, func(target Target) bool { return target.Release.Provisional() && !target.FromNix }) {
+		p.Say("The facts for %v are provisional; `--pkgs` takes them from your nixpkgs.", catalog.Newest)
 	}
 }
 

@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -32,8 +34,19 @@ func (in *flakeInput) UnmarshalJSON(text []byte) error {
 }
 
 type flakeSource struct {
-	ID, Repo, Ref, URL string
-	LastModified       int64
+	ID, Repo, Ref, Rev, URL string
+	LastModified            int64
+}
+
+var commitHash = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|/)[0-9a-f]{7,40}($|\.tar|\.zip)`) })
+
+// isBareRevision reports whether a source names a commit and no branch. The commit may then be of
+// any branch, so its date says nothing of the release.
+func (s flakeSource) isBareRevision() bool {
+	if s.Ref != "" {
+		return commitHash().MatchString(s.Ref)
+	}
+	return s.Rev != "" || commitHash().MatchString(s.URL)
 }
 
 // flakePins gives the flake's own inputs. The nixpkgs of a tool that it uses says nothing
@@ -55,13 +68,16 @@ func flakePins(text []byte) ([]pin, error) {
 		if original == (flakeSource{}) && locked == (flakeSource{}) {
 			continue // it follows nothing, as a flake does that leaves the choice to its user
 		}
-		pins = append(pins, pin{
+		p := pin{
 			name:   name,
 			repo:   cmp.Or(original.Repo, original.ID, locked.Repo),
 			branch: cmp.Or(original.Ref, locked.Ref),
 			urls:   []string{locked.URL, original.URL},
-			date:   time.Unix(locked.LastModified, 0),
-		})
+		}
+		if !original.isBareRevision() {
+			p.date = time.Unix(locked.LastModified, 0)
+		}
+		pins = append(pins, p)
 	}
 	return pins, nil
 }

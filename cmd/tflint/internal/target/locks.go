@@ -13,8 +13,8 @@ type Locks struct {
 	pins map[string][]pin
 }
 
-// InputRelease returns the nixpkgs release to which the flake.nix at a path has an input locked.
-// There is none if the input is not nixpkgs, or if the lock file is missing or damaged.
+// InputRelease returns the nixpkgs release to which the flake.nix at a path has an input locked,
+// or without a lock file the one that it asks for. There is none if the input is not nixpkgs, or if the lock file is damaged.
 func (l *Locks) InputRelease(flake, input string) (catalog.Release, bool) {
 	for _, p := range l.pinsBeside(flake) {
 		if p.name == input {
@@ -30,7 +30,10 @@ func (l *Locks) pinsBeside(flake string) []pin {
 	pins, known := l.pins[flake]
 	if !known {
 		// Finder reports a damaged lock file, where the target depends on it.
-		pins, _ = readPins(filepath.Join(filepath.Dir(flake), "flake.lock"), flakePins)
+		var err error
+		if pins, err = readPins(filepath.Join(filepath.Dir(flake), "flake.lock"), flakePins); err == nil && pins == nil {
+			pins = declaredPins(filepath.Dir(flake))
+		}
 		if l.pins == nil {
 			l.pins = map[string][]pin{}
 		}

@@ -20,7 +20,8 @@ type pin struct {
 	// branch may also be a tag or a channel.
 	branch string
 	urls   []string
-	date   time.Time
+	// date is that of the commit, if that was the tip of a branch.
+	date time.Time
 }
 
 // nixpkgsAmong picks the pins that the project builds with: the one called nixpkgs,

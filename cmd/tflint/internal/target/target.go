@@ -70,6 +70,7 @@ var pinFiles = [...]struct {
 	read func(text []byte) ([]pin, error)
 }{
 	{walk.FlakeLock, "flake.lock", flakePins},
+	{walk.DevenvLock, "devenv.lock", flakePins},
 	{walk.Npins, "npins/sources.json", npinsPins},
 	{walk.NixFolder, "nix/sources.json", nivPins},
 }
@@ -105,7 +106,7 @@ func (f *Finder) look(dir string) (Found, error) {
 			return Found{Release: release, Source: "from " + file.name}, nil
 		}
 		if len(pins) > 0 {
-			assumed.Source, pinned = "assumed, as "+file.name+" gives no release or date", true
+			assumed.Source, pinned = "assumed, as "+file.name+" does not tell the release", true
 		}
 	}
 	if !pinned {

@@ -40,6 +40,13 @@ func github(node, repo, ref string) string {
 
 func onBranch(ref string) string { return lock(`"nixpkgs": "n"`, github("n", "nixpkgs", ref)) }
 
+// asked makes a flake.lock whose nixpkgs was asked for with these fields.
+func asked(original string) string {
+	return lock(`"nixpkgs": "n"`, fmt.Sprintf(`"n": {"original": {%s}, "locked": {"lastModified": %d, "rev": %q}}`, original, july2024, commit))
+}
+
+const commit = "0123456789abcdef0123456789abcdef01234567"
+
 func tarball(original, locked string) string {
 	return lock(`"pkgs": "n"`, fmt.Sprintf(`"n": {"original": {"url": %q}, "locked": {"url": %q}}`, original, locked))
 }
@@ -47,6 +54,7 @@ func tarball(original, locked string) string {
 func TestFind(t *testing.T) {
 	const top, npins, niv = "pkgs/top-level/all-packages.nix", "npins/sources.json", "nix/sources.json"
 	assumed := catalog.Newest.String() + " assumed"
+	bare := assumed + ", as flake.lock does not tell the release"
 	for name, c := range map[string]struct {
 		files files
 		want  string
@@ -70,6 +78,12 @@ func TestFind(t *testing.T) {
 		"nearest lock":         {files{"flake.lock": onBranch("nixos-23.11"), "a/flake.lock": onBranch("nixos-24.05")}, "24.05 from flake.lock"},
 		"lock without nixpkgs": {files{"flake.lock": onBranch("nixos-23.11"), "a/flake.lock": lock("")}, "23.11 from flake.lock"},
 		"above the git root":   {files{"flake.lock": onBranch("nixos-23.11"), "a/.git/HEAD": ""}, assumed},
+		"devenv":               {files{"a/devenv.lock": onBranch("nixos-24.05"), "flake.lock": onBranch("nixos-23.11")}, "24.05 from devenv.lock"},
+		"devenv's own nixpkgs": {files{"devenv.lock": lock(`"nixpkgs": "n"`, github("n", "devenv-nixpkgs", "rolling"))}, "24.11 from devenv.lock"},
+		"a bare revision":      {files{"flake.lock": asked(`"rev": "` + commit + `"`)}, bare},
+		"a short revision":     {files{"flake.lock": onBranch(commit[:8])}, bare},
+		"a revision's archive": {files{"flake.lock": asked(`"url": "https://example.org/nixpkgs/archive/` + commit + `.tar.gz"`)}, bare},
+		"a branch's revision":  {files{"flake.lock": asked(`"ref": "master", "rev": "` + commit + `"`)}, "24.11 from flake.lock"},
 		"a nested flake without a lock": {
 			files{"flake.lock": onBranch("nixos-25.05"), "a/flake.nix": `{ inputs.nixpkgs.url = "github:NixOS/nixpkgs/nixos-23.11"; }`},
 			"23.11 from flake.nix",
@@ -132,7 +146,7 @@ func TestFind(t *testing.T) {
 		},
 		"niv without a date": {
 			files{"a/" + niv: `{"nixpkgs": {"branch": "nixos-unstable"}}`, "flake.lock": onBranch("nixos-23.11")},
-			assumed + ", as nix/sources.json gives no release or date",
+			assumed + ", as nix/sources.json does not tell the release",
 		},
 		"not niv":          {files{niv: `["a"]`}, assumed},
 		"a file named nix": {files{"nix": ""}, assumed},

@@ -18,6 +18,7 @@ type Marks uint16
 const (
 	Git Marks = 1 << iota
 	FlakeLock
+	DevenvLock
 	Npins
 	NixFolder
 	Config
@@ -30,6 +31,7 @@ const (
 var markNames = map[string]Marks{
 	".git":             Git,
 	"flake.lock":       FlakeLock,
+	"devenv.lock":      DevenvLock,
 	"npins":            Npins,
 	"nix":              NixFolder,
 	".tflint-nix.toml": Config,
