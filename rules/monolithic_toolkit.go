@@ -44,7 +44,7 @@ func checkMonolithicToolkit(p *pass) {
 			continue
 		}
 		use := usage.Of(p.file, pkg.Expr)
-		if _, moved := catalog.MovedPath(use.Path); moved && p.facts.Release >= catalog.RedistToolkitBegins {
+		if _, moved := p.code.MovedPath(pkg, use.Path); moved && p.facts.Release >= catalog.RedistToolkitBegins {
 			continue
 		}
 		finding := Finding{

@@ -155,6 +155,8 @@ func wrongPath(p *pass, use derivation.OutputUse) (Finding, bool) {
 	switch {
 	case !known, !use.LacksOn(layout, use.Wanted()) && (home.Path == use.Path || home.Path+"/" == use.Path):
 		return Finding{}, false
+	case p.code.KeepsOldFolder(use.PackageUse, use.Path):
+		return Finding{}, false
 	case output == "stubs" && strings.HasPrefix(use.Path, "lib"), output == "static" && strings.TrimSuffix(use.Path, "/") == "lib":
 		// Their stubs and archives are what the lib of these outputs is asked for.
 		return Finding{}, false

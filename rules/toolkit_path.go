@@ -18,7 +18,8 @@ var toolkitPath = &Rule{
 	Summary: "A path into cudatoolkit that the redist toolkit lacks",
 	Class:   Migration,
 	Explanation: "From 24.05, `cudatoolkit` is a join of redist components and has no `lib64`, `targets` or\n" +
-		"`extras/CUPTI` folder. A path into one still evaluates, and finds nothing.\n\n" +
+		"`extras/CUPTI` folder, and from 25.11 that of CUDA 12 has no `nvvm/lib64`. A path into one still\n" +
+		"evaluates, and finds nothing.\n\n" +
 		"The fix points at the component that holds the file or, for a folder that many share, at the\n" +
 		"toolkit's `lib` or `include`.",
 	Example: Example{
@@ -47,14 +48,14 @@ func checkToolkitPaths(p *pass) {
 			continue
 		}
 		use := usage.Of(p.file, pkg.Expr)
-		moved, ok := catalog.MovedPath(use.Path)
+		moved, ok := p.code.MovedPath(pkg, use.Path)
 		if !ok || p.code.IsInToolkitJoin(pkg) || p.code.IsRunfile(pkg) {
 			continue
 		}
 		finding := Finding{
 			about:    p.code.AboutPackage(pkg.Expr),
 			Severity: Error,
-			Message:  fmt.Sprintf("`cudatoolkit` has no `%s` folder from %s on", moved.Folder, catalog.RedistToolkitBegins),
+			Message:  fmt.Sprintf("`cudatoolkit` has no `%s` folder from %s on", moved.Folder, moved.Since),
 			Help:     fmt.Sprintf("its files are in `%s`", strings.TrimSuffix("${cudatoolkit}/"+moved.Path, "/")),
 		}
 		component := moved.Component

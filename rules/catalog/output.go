@@ -71,7 +71,7 @@ func under(file, folder string) bool {
 // folder such as "share", and for a kind of file that the component does not have.
 func (f *Facts) OutputHolding(c *Component, file string) (Location, bool) {
 	file = strings.TrimPrefix(file, "/")
-	if moved, ok := MovedPath(file); ok && (moved.Component == nil || moved.Component == c) {
+	if moved, ok := f.MovedPath(file); ok && (moved.Component == nil || moved.Component == c) {
 		file = moved.Path
 	}
 	kind := kindOf(path.Clean(file))

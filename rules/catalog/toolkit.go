@@ -1,9 +1,6 @@
 package catalog
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // A Member is a component in a list of them.
 type Member struct {
@@ -71,71 +68,4 @@ func (l memberList) on(f *Facts) []Member {
 		}
 	}
 	return members
-}
-
-// A Moved says where the files are now that the runfile toolkit had under a folder which the redist toolkit lacks.
-type Moved struct {
-	// Folder is the part of the old path that is gone, such as "lib64" or "targets/x86_64-linux".
-	Folder string
-	// Path is the new path, within the toolkit or the owning component. It is empty for the root.
-	Path string
-	// Component is set if one component holds all that was in Folder. Otherwise ask [OwnerOf].
-	Component *Component
-	Source    Source
-}
-
-// This pull request lists the top of the toolkit for CUDA 12.4.
-var srcToolkitListing = read("shader-slang/slang-rhi#342")
-
-// In folder, a last "*" stands for any one name.
-var movedRows = []struct {
-	folder, now, component string
-	source                 Source
-}{
-	{"lib64", "lib", "", srcToolkitListing},
-	{"targets/*", "", "", srcToolkitListing},
-	{"extras/CUPTI", "", "cuda_cupti", srcBuildTemplates},
-}
-
-// A Dropped is some files that CUDA no longer has.
-type Dropped struct {
-	// From is the first version without them.
-	From Version
-	// Advice says what to do, as a sentence without capital or full stop.
-	Advice string
-	Source Source
-}
-
-// DroppedPath reports whether a path of the toolkit or of its component is one that newer versions of CUDA lack.
-func DroppedPath(file string) (Dropped, bool) {
-	if moved, ok := MovedPath(file); ok {
-		file = moved.Path
-	}
-	return droppedNVTX, matchesAny("include/nvToolsExt* lib/libnvToolsExt*", strings.TrimPrefix(file, "/"))
-}
-
-var droppedNVTX = Dropped{
-	v(12, 9), "NVTX is now the headers in `include/nvtx3`, and needs no library",
-	read("conda-forge/cuda-nvtx-feedstock, the files of its packages for CUDA 12.8 and 12.9"),
-}
-
-// MovedPath reports whether the toolkit lacks a path from [RedistToolkitBegins] on, and where its files went.
-func MovedPath(file string) (Moved, bool) {
-	file = strings.TrimPrefix(file, "/")
-	for _, row := range movedRows {
-		folder, anyChild := strings.CutSuffix(row.folder, "/*")
-		if !under(file, folder) {
-			continue
-		}
-		if anyChild && file != folder {
-			child, _, _ := strings.Cut(file[len(folder)+1:], "/")
-			folder = file[:len(folder)+1+len(child)]
-		}
-		now := strings.TrimPrefix(row.now+file[len(folder):], "/")
-		if under(now, "lib64") {
-			now = "lib" + now[len("lib64"):]
-		}
-		return Moved{folder, now, componentIndex[row.component], row.source}, true
-	}
-	return Moved{}, false
 }

@@ -45,6 +45,22 @@ func (a *Analysis) SuppliesOf(pkg *PackageUse) []Supply {
 	return a.supplies(a.Sources(a.AboutPackage(pkg.Expr)))
 }
 
+// MovedPath reports whether a package lacks a path of the old toolkit, and where its files went.
+func (a *Analysis) MovedPath(pkg *PackageUse, path string) (catalog.Moved, bool) {
+	moved, ok := a.Facts.MovedPath(path)
+	return moved, ok && !a.KeepsOldFolder(pkg, path)
+}
+
+// KeepsOldFolder reports whether a path has moved only in other CUDA versions than those which a package gets.
+func (a *Analysis) KeepsOldFolder(pkg *PackageUse, path string) bool {
+	moved, ok := a.Facts.MovedPath(path)
+	if !ok || moved.CUDA == (catalog.VersionRange{}) {
+		return false
+	}
+	supplies := a.SuppliesOf(pkg)
+	return len(supplies) > 0 && !slices.ContainsFunc(supplies, func(supply Supply) bool { return moved.CUDA.Contains(supply.CUDA) })
+}
+
 func (a *Analysis) supplies(sources resolve.Answer) []Supply {
 	var supplies []Supply
 	for _, source := range sources {

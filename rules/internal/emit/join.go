@@ -150,7 +150,7 @@ func (j *joinRewrite) rename(fix *rewrite.Fix) {
 		}
 		if variable, ok := use.(*nixparse.Var); ok && !keepsFolders {
 			path := usage.Of(j.File, variable)
-			if moved, ok := catalog.MovedPath(path.Path); ok && moved.Source.Verified && path.PathSpan.Start < path.PathSpan.End {
+			if moved, ok := j.Need.Facts.MovedPath(path.Path); ok && moved.Source.Verified && path.PathSpan.Start < path.PathSpan.End {
 				edit.Splice(path.PathSpan, strings.TrimSuffix("/"+moved.Path, "/"))
 			}
 		}
