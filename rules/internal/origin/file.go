@@ -15,6 +15,7 @@ type File struct {
 
 	known    map[nixparse.Node]*Value
 	subjects map[*nixparse.With]Value
+	overlays map[*nixparse.Lambda]bool
 	attrs    map[string][]*nixparse.Attr
 	members  map[*nixparse.Set]map[string][]*nixparse.Attr
 	reaches  map[*scope.Binding]map[nixparse.Node]bool

@@ -38,6 +38,19 @@ func (f *File) IsOverlay(outer *nixparse.Lambda) bool {
 	if !HasOverlayShape(outer) {
 		return false
 	}
+	// The answer may take a look at each use of the arguments, and is asked for each definition.
+	is, known := f.overlays[outer]
+	if !known {
+		if f.overlays == nil {
+			f.overlays = map[*nixparse.Lambda]bool{}
+		}
+		is = f.actsAsOverlay(outer)
+		f.overlays[outer] = is
+	}
+	return is
+}
+
+func (f *File) actsAsOverlay(outer *nixparse.Lambda) bool {
 	inner, _ := outer.Body.(*nixparse.Lambda)
 	if call, ok := Around(outer).Parent().(*nixparse.Apply); ok && call.Func != Around(outer) {
 		// Given to overrideAttrs or mapAttrs, it gets something else.

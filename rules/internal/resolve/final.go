@@ -109,8 +109,7 @@ func seenBy(own layer, set term, isFinal bool) term {
 	whole := *set.stack
 	// Where its code runs, it has been applied.
 	if whole.layers[at] != own {
-		whole.layers = slices.Clone(whole.layers)
-		whole.layers[at] = own
+		whole.running = append(slices.Clip(whole.running), own)
 	}
 	whole.seenFrom, set.stack = &own, &whole
 	if !isFinal {

@@ -70,6 +70,17 @@ func (l layer) plainNames() (names []string, isPlain bool) {
 
 // layersFor returns the layers that may define a name, from the bottom up.
 func (st *stack) layersFor(name string) []layer {
+	layers := st.listedFor(name)
+	for _, own := range st.running {
+		if at := slices.IndexFunc(layers, own.isSame); at >= 0 {
+			layers = slices.Clone(layers)
+			layers[at] = own
+		}
+	}
+	return layers
+}
+
+func (st *stack) listedFor(name string) []layer {
 	if st.index == nil {
 		return st.layers
 	}

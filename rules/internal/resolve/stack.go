@@ -17,6 +17,8 @@ type stack struct {
 	// layers run from the bottom up.
 	layers []layer
 	index  *layerIndex
+	// running holds layers as their own code knows them. They stand in for those of the list, which is shared and may be long.
+	running []layer
 	// isFixedPoint is set if the base sees the layers, so that its callPackage supplies what they define.
 	isFixedPoint bool
 	// outer holds the sets that a scope's callPackage goes on to. They are no part of the scope.
