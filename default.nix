@@ -14,7 +14,7 @@ in
 
     src = lib.cleanSource ./.;
     # To refresh: go test ./cmd/tflint/internal/packaging -run VendorHash -update
-    vendorHash = "sha256-SjbuEBlrF9wXrwRfnTI5nhmeUs7Q9UuyeAFkT6rK5SI=";
+    vendorHash = "sha256-LK4d9FNvcfCbhwhWyaGQDDkRrI8KuHxmCT7HDu9zcFw=";
 
     subPackages = [ "cmd/tflint" ];
     ldflags = [

@@ -7,11 +7,12 @@ type EvidenceKind string
 const (
 	ByCUDASource  EvidenceKind = "cuda-source" // kernel.cu
 	ByInclude     EvidenceKind = "include"     // cublas_v2.h, thrust/sort.h, ATen/cuda/CUDAContext.h
-	ByLinkFlag    EvidenceKind = "link"        // -lcublas
+	ByLinkFlag    EvidenceKind = "link"        // -lcublas, or cublas in a list of libraries
+	ByNeeded      EvidenceKind = "needed"      // libcublas.so.12, as a binary's DT_NEEDED
 	ByLibraryFile EvidenceKind = "library"     // libcublas.so.12, libcudart_static.a
 	ByBuildName   EvidenceKind = "build"       // CUDA::cublas, CUDA_CUFFT_LIBRARIES, CUDAExtension
-	ByCrate       EvidenceKind = "crate"       // cudarc, or with a feature cudarc/cudnn
-	ByRequirement EvidenceKind = "requirement" // nvidia-cublas-cu12
+	ByCrate       EvidenceKind = "crate"       // cust, or with a feature cudarc/cudnn
+	ByRequirement EvidenceKind = "requirement" // nvidia-cublas-cu12, or with an extra cuda-toolkit[cublas]
 	ByPath        EvidenceKind = "path"        // bin/nvcc, within the toolkit
 )
 

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"cmp"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -18,28 +17,14 @@ type Need struct {
 	Native, Host bool
 	// Reason is the file that it is there for, fit for a comment: "cublas_v2.h".
 	Reason string
+	// Archive is a static library that is linked, where the component's "static" output must be named to get it.
+	Archive string
 	// Mark is that of the best evidence, so it is set only if all evidence has a mark.
 	Mark Mark
 	// Verified is false if only recalled rows lead to the component.
 	Verified bool
 	// Evidence has the best first: unmarked before marked, then direct before what is needed in turn.
 	Evidence []Evidence
-}
-
-// A leadRow says which files of the toolkit some names lead to, besides those that they spell.
-type leadRow struct {
-	kind EvidenceKind
-	// names and files are separated by spaces. In a name, a last "*" stands for any ending.
-	names, files string
-	source       Source
-}
-
-// A reached is a file of the toolkit that a name leads to.
-type reached struct {
-	Owner
-	file string
-	// inTurn is set for a file that is needed only by another file.
-	inTurn bool
 }
 
 // Needs returns the components that some evidence calls for, with those that their headers need in turn:
@@ -70,12 +55,12 @@ func (f *Facts) Needs(evidence []Evidence, cuda Version) []Need {
 			if needs[file.Component] == nil {
 				needs[file.Component] = &Need{Component: file.Component, Name: f.MemberName(file.Component.Name)}
 			}
-			needs[file.Component].add(e, file)
+			needs[file.Component].add(f, e, file)
 		}
 	}
 
 	var list []Need
-	for need := range maps.Values(needs) {
+	for _, need := range needs {
 		need.settle(cuda)
 		list = append(list, *need)
 	}
@@ -83,13 +68,20 @@ func (f *Facts) Needs(evidence []Evidence, cuda Version) []Need {
 	return list
 }
 
-func (n *Need) add(e Evidence, file reached) {
+func (n *Need) add(f *Facts, e Evidence, file reached) {
 	if file.inTurn {
 		e.Through = shortName(file.file)
 	}
 	n.Evidence = append(n.Evidence, e)
 	n.Verified = n.Verified || file.Source.Verified
 	n.Native = n.Native || kindOf(file.file) == program
+
+	// An option to link statically is seldom on, and the archives are large.
+	if n.Archive == "" && e.Mark == "" && kindOf(file.file) == archive && LayoutOn(f.Release) == IncludeLayout {
+		if home, _ := f.OutputHolding(n.Component, file.file); home.Output == "static" {
+			n.Archive = shortName(file.file)
+		}
+	}
 }
 
 func (n *Need) settle(cuda Version) {
@@ -112,7 +104,7 @@ func shortName(file string) string {
 
 var (
 	markOrder = []Mark{"", InOption, InVendored, InTest, InExample}
-	kindOrder = []EvidenceKind{ByCUDASource, ByInclude, ByPath, ByLinkFlag, ByLibraryFile, ByBuildName, ByCrate, ByRequirement}
+	kindOrder = []EvidenceKind{ByCUDASource, ByInclude, ByPath, ByLinkFlag, ByNeeded, ByLibraryFile, ByBuildName, ByCrate, ByRequirement}
 )
 
 func compareEvidence(a, b Evidence) int {
@@ -134,72 +126,4 @@ func trueFirst(a, b bool) int {
 	default:
 		return 1
 	}
-}
-
-// IsEvidence reports whether a name of that kind calls for any component.
-func IsEvidence(kind EvidenceKind, name string) bool {
-	return len(reach(kind, name, Version{})) > 0
-}
-
-// reach returns the first file of each component that a name leads to, the nearest first.
-func reach(kind EvidenceKind, name string, cuda Version) []reached {
-	var files []reached
-	add := func(file string, source Source, inTurn bool) {
-		owner, ok := OwnerOf(file, cuda)
-		if ok && !slices.ContainsFunc(files, func(r reached) bool { return r.file == file }) {
-			owner.Source.Verified = owner.Source.Verified && source.Verified
-			files = append(files, reached{owner, file, inTurn})
-		}
-	}
-	follow := func(kind EvidenceKind, name string, isVerified bool) {
-		for _, row := range leadRows {
-			if row.kind == kind && matchesAny(row.names, name) {
-				for file := range strings.FieldsSeq(row.files) {
-					add(file, Source{Verified: isVerified && row.source.Verified}, kind == ByInclude)
-				}
-			}
-		}
-	}
-	for _, file := range spelled(kind, name) {
-		if len(files) == 0 {
-			add(file, Source{Verified: true}, false)
-		}
-	}
-	follow(kind, name, true)
-	for i := 0; i < len(files); i++ {
-		if header, ok := strings.CutPrefix(files[i].file, "include/"); ok {
-			follow(ByInclude, header, files[i].Source.Verified)
-		}
-	}
-	seen := map[*Component]bool{}
-	return slices.DeleteFunc(files, func(r reached) bool {
-		defer func() { seen[r.Component] = true }()
-		return seen[r.Component]
-	})
-}
-
-// spelled returns the files of the toolkit that a name may stand for by its spelling alone.
-func spelled(kind EvidenceKind, name string) []string {
-	switch kind {
-	case ByInclude:
-		return []string{"include/" + name}
-	case ByLibraryFile:
-		return []string{"lib/" + name}
-	case ByPath:
-		return []string{name}
-	case ByLinkFlag:
-		return libraryFiles(strings.TrimPrefix(name, "-l"))
-	case ByBuildName:
-		if target, ok := strings.CutPrefix(name, "CUDA::"); ok {
-			return libraryFiles(target)
-		}
-	}
-	return nil
-}
-
-func libraryFiles(name string) []string {
-	if strings.HasSuffix(name, "_static") {
-		return []string{"lib/lib" + name + ".a"}
-	}
-	return []string{"lib/lib" + name + ".so", "lib/lib" + name + ".a", "lib/stubs/lib" + name + ".so"}
 }

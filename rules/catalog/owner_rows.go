@@ -8,6 +8,8 @@ var (
 	srcArchives  = recalled("the archives that " + srcManifests.Place + " lists")
 	srcLibraries = read("ConnorBaker/cuda-redist-find-features 9cf20ed0 lookup_db.json")
 	srcFindCUDA  = read("google/tsl a7b4c477 third_party/gpus/find_cuda_config.py")
+	// A test holds the rows against these files.
+	srcRealFiles = read("conda-forge/cuda-feedstock and its kin, the packages for CUDA 12.9")
 	// These two name the files of each archive, to build from it with Bazel.
 	srcBuildTemplates = read("google-ml-infra/rules_ml_toolchain b1174559 gpu/cuda/build_templates")
 	srcRulesCUDA      = read("bazel-contrib/rules_cuda e35825e0 cuda/private/templates")
@@ -30,15 +32,18 @@ var ownerRows = []ownerRow{
 	{"cuda_crt", "include", "crt", from13, srcBuildTemplates},
 	{"libnvptxcompiler", "", "include/nvPTXCompiler.h lib/libnvptxcompiler_static.a", from13, srcBuildTemplates},
 	{"cuda_cudart", "include", cudartHeaders, always, srcBuildTemplates},
+	{"cuda_cudart", "include", "cudaProfilerTypedefs.h cudart_platform.h", always, srcRealFiles},
 	{"cuda_cudart", "lib", "libcudart.so* libcudart_static.a libcudadevrt.a stubs/libcuda.so*", always, srcBuildTemplates},
 	{"cuda_cudart", "lib", "libculibos.a", before13, srcRulesCUDA},
 	{"cuda_culibos", "lib", "libculibos.a", from13, srcRulesCUDA},
 	{"cuda_cccl", "include", "cub cuda nv thrust", always, srcBuildTemplates},
 	{"cuda_cupti", "", "include/cupti* include/nvperf_* lib/libcupti_static.a lib/libnvperf_host_static.a", always, srcBuildTemplates},
 	{"cuda_cupti", "lib", "libcupti.so* libnvperf_host.so* libnvperf_target.so* libcheckpoint.so* libpcsamplingutil.so*", always, srcLibraries},
+	{"cuda_cupti", "include", "cuda_stdint.h generated_cuda* generated_nvtx_meta.h", always, srcRealFiles},
 	{"cuda_nvml_dev", "", "include/nvml.h lib/stubs/libnvidia-ml.so*", always, srcBuildTemplates},
 	{"cuda_nvtx", "include", "nvToolsExt* nvtx3", always, srcBuildTemplates},
 	{"cuda_nvtx", "lib", "libnvToolsExt.so*", always, srcLibraries},
+	{"cuda_nvtx", "lib", "libnvtx3interop.so*", VersionRange{From: v(12, 9)}, srcRealFiles},
 	{"cuda_nvrtc", "", "include/nvrtc.h lib/libnvrtc* lib/libnvrtc_static.a", always, srcBuildTemplates},
 	{"cuda_profiler_api", "include", "cuda_profiler_api.h cudaProfiler.h", VersionRange{From: v(11, 8)}, read("conda-forge/cuda-profiler-api-feedstock 5e13bbda recipe")},
 	{"cuda_nvprof", "include", "cuda_profiler_api.h", VersionRange{Until: v(11, 8)}, read(anyTree + "pkgs/development/libraries/science/math/magma, as of 2023")},
@@ -48,7 +53,7 @@ var ownerRows = []ownerRow{
 
 	{"libcublas", "", "include/cublas* lib/libcublas* lib/libcublas_static.a", always, srcBuildTemplates},
 	{"libcublas", "lib", "libnvblas.so*", always, srcLibraries},
-	{"libcublas", "include", "nvblas.h", always, srcArchives},
+	{"libcublas", "include", "nvblas.h", always, srcRealFiles},
 	{"libcufft", "", "include/cufft* include/cudalibxt.h lib/libcufft* lib/libcufft_static.a", always, srcBuildTemplates},
 	{"libcurand", "", "include/curand* lib/libcurand* lib/libcurand_static.a", always, srcBuildTemplates},
 	{"libcusolver", "", "include/cusolver* lib/libcusolver* lib/libcusolver_static.a lib/libmetis_static.a", always, srcBuildTemplates},

@@ -47,6 +47,9 @@ func TestEveryRowNamesAPublicSource(t *testing.T) {
 	for _, row := range ownerRows {
 		check(row, row.source)
 	}
+	for _, row := range leadRows {
+		check(row, row.source)
+	}
 	for _, row := range movedRows {
 		check(row, row.source)
 	}

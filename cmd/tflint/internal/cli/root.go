@@ -81,7 +81,7 @@ on, and migrates them. It is no relation of the Terraform linter.`,
 	root.SetFlagErrorFunc(flagError)
 	root.PersistentFlags().Var(a.color, "color", "use colour: `WHEN` is auto, always or never")
 	completeWith(root, "color", a.color.complete)
-	root.AddCommand(a.checkCommand(), a.fixCommand(), a.verifyCommand(), a.rulesCommand(), a.explainCommand(), a.lspCommand())
+	root.AddCommand(a.checkCommand(), a.fixCommand(), a.verifyCommand(), a.componentsCommand(), a.rulesCommand(), a.explainCommand(), a.lspCommand())
 	addCompletionCommand(root)
 	return root
 }

@@ -1,0 +1,142 @@
+package scan
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"tflint/rules/catalog"
+)
+
+var errTooMuchEvidence = fmt.Errorf("over %d places use CUDA, which is the limit; name a part of the sources", maxEvidence)
+
+// A tree gathers what the files of a folder or an archive say.
+type tree struct {
+	isArchive bool
+
+	mu sync.Mutex
+	// all has the notes' lists, joined.
+	all        note
+	unseenData []catalog.Unseen
+	// folders are those with a file somewhere below them, and optional those that are built only under a condition.
+	folders, optional map[string]bool
+	// copies are the files with a name of CUDA's.
+	copies map[string]bool
+	// tops are the first two names at the top.
+	tops []string
+}
+
+func newTree() *tree {
+	return &tree{folders: map[string]bool{}, optional: map[string]bool{}, copies: map[string]bool{}}
+}
+
+func (t *tree) take(n *note, isCopy bool) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.all.evidence = append(t.all.evidence, n.evidence...)
+	t.all.unseen = append(t.all.unseen, n.unseen...)
+	t.all.expected = append(t.all.expected, n.expected...)
+	if n.unseenData != "" {
+		t.unseenData = append(t.unseenData, catalog.Unseen{File: n.file, Why: n.unseenData})
+	}
+	for _, folder := range n.optional {
+		t.optional[folder] = true
+	}
+	if isCopy {
+		t.copies[strings.TrimSuffix(n.file, ".in")] = true
+	}
+	// A submodule that was never checked out may still have the file that points to its history.
+	for folder := range foldersAbove(n.file) {
+		if t.folders[folder] || path.Base(n.file) == ".git" {
+			break
+		}
+		t.folders[folder] = true
+	}
+	if top, _, _ := strings.Cut(n.file, "/"); len(t.tops) < 2 && !slices.Contains(t.tops, top) {
+		t.tops = append(t.tops, top)
+	}
+	if len(t.all.evidence)+len(t.all.unseen)+len(t.all.expected) > maxEvidence {
+		return errTooMuchEvidence
+	}
+	return nil
+}
+
+func (t *tree) noteUnseen(file, why string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.all.unseen = append(t.all.unseen, catalog.Unseen{File: file, Why: why})
+}
+
+// settle gives the result, once every file has been read.
+func (t *tree) settle() *catalog.Scan {
+	scan := &catalog.Scan{Unseen: t.all.unseen}
+	bundled := t.bundled()
+	for _, f := range t.all.evidence {
+		if beside := path.Join(path.Dir(f.File), f.Name); f.isQuoted && t.copies[beside] && beside != f.File {
+			continue // the compiler looks there first
+		}
+		f.Mark = cmp.Or(t.markOf(f.File), f.Mark)
+		if bundled[f.Name] {
+			f.Mark = catalog.InVendored
+		}
+		scan.Evidence = append(scan.Evidence, f.Evidence)
+	}
+	for _, expected := range t.all.expected {
+		if !t.folders[expected.folder] {
+			scan.Unseen = append(scan.Unseen, expected.ifEmpty)
+		}
+	}
+	for _, data := range t.unseenData {
+		if mark := t.markOf(data.File); mark != catalog.InTest && mark != catalog.InExample {
+			scan.Unseen = append(scan.Unseen, data)
+		}
+	}
+	slices.SortFunc(scan.Evidence, func(a, b catalog.Evidence) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
+	})
+	slices.SortFunc(scan.Unseen, func(a, b catalog.Unseen) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Why, b.Why))
+	})
+	scan.Unseen = slices.Compact(scan.Unseen)
+	return scan
+}
+
+// bundled returns the names by which the tree's copies of CUDA's headers and libraries can be asked for.
+// Whether the build takes the copy is not known. A header that includes its namesake is a wrapper, and no copy.
+func (t *tree) bundled() map[string]bool {
+	wrappers := map[string]bool{}
+	for _, f := range t.all.evidence {
+		if f.Kind == catalog.ByInclude && path.Base(f.File) == path.Base(f.Name) {
+			wrappers[f.File] = true
+		}
+	}
+	names := map[string]bool{}
+	for file := range t.copies {
+		for tail := range tailsOf(file) {
+			names[tail] = names[tail] || !wrappers[file]
+		}
+	}
+	return names
+}
+
+// foldersAbove yields a/b and a for a/b/c.
+func foldersAbove(file string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for end := strings.LastIndexByte(file, '/'); end > 0 && yield(file[:end]); {
+			end = strings.LastIndexByte(file[:end], '/')
+		}
+	}
+}
+
+// tailsOf yields a/b/c, b/c and c.
+func tailsOf(file string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for rest, hasMore := file, true; hasMore && yield(rest); {
+			_, rest, hasMore = strings.Cut(rest, "/")
+		}
+	}
+}

@@ -1,0 +1,127 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+)
+
+// This file leads from the names that sources use to files of the toolkit. The owner rows say whose those are.
+
+// A leadRow says which files of the toolkit some names lead to, besides those that they spell.
+type leadRow struct {
+	kind EvidenceKind
+	// names and files are separated by spaces. Names match as those of an ownerRow do.
+	names, files string
+	source       Source
+}
+
+func (r leadRow) has(kind EvidenceKind, name string) bool {
+	return r.kind == kind && matchesAny(r.names, name)
+}
+
+// A reached is a file of the toolkit that a name leads to.
+type reached struct {
+	// Owner.Source is verified only if each row on the way is.
+	Owner
+	file string
+	// inTurn is set for a file that only another file asks for.
+	inTurn bool
+}
+
+// IsEvidence reports whether a name of that kind calls for any component.
+func IsEvidence(kind EvidenceKind, name string) bool {
+	return len(reach(kind, name, Version{})) > 0
+}
+
+// reach returns the nearest file of each component that a name leads to, the nearest first.
+func reach(kind EvidenceKind, name string, cuda Version) []reached {
+	var files []reached
+	add := func(file string, isVerified, inTurn bool) bool {
+		owner, isOwned := OwnerOf(file, cuda)
+		if isOwned && !slices.ContainsFunc(files, func(r reached) bool { return r.file == file }) {
+			owner.Source.Verified = owner.Source.Verified && isVerified
+			files = append(files, reached{owner, file, inTurn})
+		}
+		return isOwned
+	}
+	follow := func(kind EvidenceKind, name string, isVerified, inTurn bool) {
+		for _, row := range leadRows {
+			if row.has(kind, name) {
+				for file := range strings.FieldsSeq(row.files) {
+					add(file, isVerified && row.source.Verified, inTurn)
+				}
+			}
+		}
+	}
+
+	for _, file := range spelled(kind, name) {
+		if add(file, true, false) {
+			break
+		}
+	}
+	if kind == ByRequirement {
+		name = withoutCUDASeries(name)
+	}
+	follow(kind, name, true, kind == ByInclude)
+	for i := 0; i < len(files); i++ { //nolint:intrange // the list grows
+		follow(ByPath, files[i].file, files[i].Source.Verified, true)
+		if header, ok := strings.CutPrefix(files[i].file, "include/"); ok {
+			follow(ByInclude, header, files[i].Source.Verified, true)
+		}
+	}
+
+	var nearest []reached
+	for _, file := range files {
+		if !slices.ContainsFunc(nearest, func(r reached) bool { return r.Component == file.Component }) {
+			nearest = append(nearest, file)
+		}
+	}
+	return nearest
+}
+
+// spelled returns the files of the toolkit that a name may stand for by its spelling alone, the likeliest first.
+func spelled(kind EvidenceKind, name string) []string {
+	switch kind {
+	case ByPath:
+		return []string{name}
+	case ByInclude:
+		// An owner row's "cublas*" is right within the toolkit, but projects have a cublas_utils.h of their own.
+		if slices.ContainsFunc(leadRows, func(row leadRow) bool { return row.has(kind, name) }) {
+			return []string{"include/" + name}
+		}
+	case ByLibraryFile, ByNeeded:
+		if !matchesAny(commonLibraries, name) {
+			return []string{"lib/" + name}
+		}
+	case ByLinkFlag:
+		if name = strings.TrimPrefix(name, "-l"); !matchesAny(commonLibraries, "lib"+name+".so") {
+			return libraryFiles(name)
+		}
+	case ByBuildName:
+		if target, ok := strings.CutPrefix(name, "CUDA::"); ok {
+			return libraryFiles(target)
+		}
+		variable, isOurs := strings.CutPrefix(name, "CUDA_")
+		if library, ending, ok := strings.Cut(variable, "_LIBRAR"); isOurs && ok && (ending == "Y" || ending == "IES") {
+			return append(libraryFiles(library), libraryFiles(strings.ToLower(library))...)
+		}
+	}
+	return nil
+}
+
+func libraryFiles(name string) []string {
+	if strings.Contains(name, "_static") {
+		return []string{"lib/lib" + name + ".a"}
+	}
+	return []string{"lib/lib" + name + ".so", "lib/lib" + name + ".a", "lib/stubs/lib" + name + ".so"}
+}
+
+// withoutCUDASeries turns nvidia-cublas-cu12 into nvidia-cublas, which is its name from CUDA 13 on.
+func withoutCUDASeries(requirement string) string {
+	if at := strings.LastIndex(requirement, "-cu"); at >= 0 {
+		if _, isSeries := number(requirement[at+len("-cu"):]); isSeries {
+			return requirement[:at]
+		}
+	}
+	return requirement
+}
