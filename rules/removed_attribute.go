@@ -22,7 +22,8 @@ var removedAttribute = &Rule{
 		"callPackage even if nothing uses it.\n\n" +
 		"The fix deletes a name that is unused, or used only under a `pythonOlder` test that no Python 3 of\n" +
 		"the target meets. A version moves only with `--cuda X.Y` or `--cuda default`, and the other CUDA\n" +
-		"pins of that build then move with it. Otherwise the finding says what the target offers.",
+		"pins of that build then move with it. Otherwise the finding says what the target offers.\n\n" +
+		"With `--pkgs`, any name in such an expression that Nix fails on is found, with nixpkgs' own message.",
 	Example: Example{
 		Release: catalog.Newest,
 		Before:  "{ stdenv, cudaPackages, cudatoolkit_10 }:\nstdenv.mkDerivation {\n  name = \"demo\";\n  buildInputs = [ cudaPackages.cudnn ];\n}\n",
@@ -43,6 +44,13 @@ var removedAttribute = &Rule{
 // the very version: in an assertion, a download, a wheel's name, or a list of several versions.
 func checkRemoved(p *pass) {
 	for _, u := range p.code.AttributeUses() {
+		if refusal := p.code.Refusal(u); refusal != "" {
+			p.report(p.code.NameSpan(u), Finding{
+				about: p.code.AboutAttribute(u), Severity: Error,
+				Message: fmt.Sprintf("`%s.%s` throws on %s: %s", u.In, u.Name, p.facts.Release, refusal),
+				Help:    fmt.Sprintf("take it from the packages of another Python; nixpkgs %s offers %s", p.facts.Release, p.facts.Python),
+			})
+		}
 		if !p.code.IsRemoved(u) {
 			continue
 		}
@@ -54,6 +62,9 @@ func checkRemoved(p *pass) {
 			Message:  p.code.Fate(u),
 			Help:     adviceOn(p, u),
 		}
+		if u.Doubt != "" {
+			finding.Severity, finding.Message = Warning, finding.Message+", "+u.Doubt
+		}
 		if cuda := p.code.ForeignCUDA(u); !cuda.IsZero() {
 			finding.Message = fmt.Sprintf("the package set of CUDA %s has no `%s`", cuda, u.Name)
 			finding.Help = "pin a CUDA that this cuDNN supports, or " + need.MoveAdvice
@@ -61,7 +72,7 @@ func checkRemoved(p *pass) {
 		if _, isPin := catalog.ParseVersioned(u.Name); isDead(p, u) {
 			finding.Help = "delete it; nothing that is evaluated needs it"
 			finding.plan = func(fix *rewrite.Fix) error { return deleteUse(p, fix, u) }
-		} else if isPin && p.target.MovePins {
+		} else if isPin && p.target.MovePins && u.Scope != catalog.Python {
 			finding.plan = func(fix *rewrite.Fix) error { return p.need().MovePin(fix, u) }
 		}
 		p.report(p.code.NameSpan(u), finding)
@@ -72,10 +83,16 @@ func adviceOn(p *pass, u derivation.AttributeUse) string {
 	versioned, ok := catalog.ParseVersioned(u.Name)
 	switch {
 	case !ok:
-		if row, _ := catalog.Lookup(u.Scope, u.Name); row.Advice != "" {
+		row, hasRow := catalog.Lookup(u.Scope, u.Name)
+		if hasRow && row.Advice != "" {
 			return row.Advice
 		}
+		if p.facts.Answers != nil {
+			return "nixpkgs names no plain successor: choose what takes its place, or drop it"
+		}
 		return "the target has nothing in its place"
+	case u.Scope == catalog.Python:
+		return "it is no Python package; take it from `pkgs`"
 	case !versioned.CUDA.IsZero():
 		return p.need().Offered() + "; " + need.MoveAdvice
 	case versioned.Family == "cudnn":

@@ -23,7 +23,9 @@ var renamedAttribute = &Rule{
 		"The fix renames to the end of the alias chain, in arguments and callers too. `cudatoolkit.majorVersion`\n" +
 		"held major.minor, and so becomes `cudaMajorMinorVersion`. `addOpenGLRunpath` is also a shell command:\n" +
 		"both are renamed or neither, and the command alone is renamed only where the new hook is an input.\n" +
-		"An `a or b` that already works is left alone, as is a name that the project defines itself.",
+		"An `a or b` that already works is left alone, as is a name that the project defines itself.\n\n" +
+		"With `--pkgs`, any name in a TensorFlow or CUDA expression is renamed to which the alias files\n" +
+		"of that nixpkgs give a plain successor.",
 	Example: Example{
 		Release: catalog.Newest,
 		Before:  "{ cudaPackages }:\n{\n  name = \"demo-cuda${cudaPackages.cudaVersion}\";\n}\n",
@@ -94,8 +96,7 @@ func adviceOnSuccessor(row *catalog.Attribute, successor string) string {
 // checkOldCommand reports the old command where its file does not name the old hook. Where it
 // does, the command is renamed with the hook.
 func checkOldCommand(p *pass) {
-	row, _ := catalog.Lookup(catalog.TopLevel, derivation.OldDriverHook)
-	if !row.Outdated(p.facts.Release) || !strings.Contains(p.file.Source, derivation.OldDriverHook) {
+	if !strings.Contains(p.file.Source, derivation.OldDriverHook) || p.facts.Status(catalog.TopLevel, derivation.OldDriverHook) == catalog.Present {
 		return
 	}
 	isApart := !definesOldCommand(p)

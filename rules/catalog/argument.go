@@ -38,6 +38,9 @@ func (f *Facts) Takes(scope Scope, name, argument string) (takes, known bool) {
 	if to, renamed := f.Successor(scope, name); renamed {
 		scope, name = to.Scope, to.Path
 	}
+	if answered := f.answeredArgument(scope, name, argument); answered != Unknown {
+		return answered != Missing, true
+	}
 	at := slices.IndexFunc(recipeRows, func(row recipeRow) bool {
 		return row.releases.Contains(f.Release) && slices.Contains(row.packages, name)
 	})

@@ -70,6 +70,9 @@ func ComponentNamed(name string) (*Component, bool) {
 
 // Outputs returns a component's outputs besides "out", and false if they are not known.
 func (f *Facts) Outputs(c *Component) ([]string, bool) {
+	if outputs, ok := f.answeredOutputs(c); ok {
+		return outputs, true
+	}
 	for _, row := range c.outputs {
 		if row.releases.Contains(f.Release) {
 			return row.names, true

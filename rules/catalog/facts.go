@@ -11,6 +11,11 @@ type Facts struct {
 	Release Release
 	// The versions on offer. Python's are those of Python 3.
 	CUDA, CuDNN, Bazel, Python Offer
+	// Answers, unless nil, are those of a real nixpkgs of this release. They overrule the rows.
+	Answers *Answers
+
+	// cudaSet and pythonSet name the sets that Answers are asked of, if not the default ones.
+	cudaSet, pythonSet string
 }
 
 // BuiltIn returns the facts of a release as the catalog's rows have them.
@@ -38,9 +43,12 @@ func (f *Facts) AtLeast(release Release) *Facts {
 	return f
 }
 
-// Status says what selecting name from scope does. It knows the names of [Lookup],
-// [ParseVersioned] and [ComponentNamed].
+// Status says what selecting name from scope does. The rows know the names of [Lookup],
+// [ParseVersioned] and [ComponentNamed], and a real nixpkgs knows all.
 func (f *Facts) Status(scope Scope, name string) Status {
+	if answered := f.Answer(scope, name).Status; answered != Unknown {
+		return answered
+	}
 	if row, ok := Lookup(scope, name); ok {
 		return row.On(f.Release)
 	}
@@ -70,6 +78,9 @@ func (f *Facts) Successor(scope Scope, name string) (Replacement, bool) {
 	if versioned, ok := ParseVersioned(name); ok {
 		return f.versionedSuccessor(versioned, scope, name)
 	}
+	if to, ok := f.answeredSuccessor(scope, name); ok {
+		return to, true
+	}
 	if row, ok := Lookup(scope, name); ok {
 		return f.followRenames(row)
 	}
@@ -92,7 +103,7 @@ func (f *Facts) versionedSuccessor(versioned Versioned, scope Scope, name string
 }
 
 func (f *Facts) followRenames(row *Attribute) (Replacement, bool) {
-	if !row.Outdated(f.Release) {
+	if !f.isOutdated(row) {
 		return Replacement{}, false
 	}
 	end := Replacement{Verified: true}
@@ -101,7 +112,7 @@ func (f *Facts) followRenames(row *Attribute) (Replacement, bool) {
 		end.Verified = end.Verified && link.Source.Verified
 		head, _, _ := strings.Cut(end.Path, ".")
 		next, known := Lookup(end.Scope, head)
-		if known && next.Outdated(f.Release) && next.Successor.Path != "" {
+		if known && f.isOutdated(next) && next.Successor.Path != "" {
 			link = next
 			continue
 		}
@@ -111,12 +122,17 @@ func (f *Facts) followRenames(row *Attribute) (Replacement, bool) {
 		if end.Scope == CUDAPackages {
 			end.Since = max(end.Since, CUDAPackagesBegin)
 		}
-		if end.Since <= f.Release && f.Has(end.Scope, head) {
+		if (end.Since <= f.Release || f.Answer(end.Scope, head).Status != Unknown) && f.Has(end.Scope, head) {
 			return end, true
 		}
 		break
 	}
 	return Replacement{}, false
+}
+
+// isOutdated is [Attribute.Outdated], unless a real nixpkgs says otherwise.
+func (f *Facts) isOutdated(row *Attribute) bool {
+	return row.Since <= f.Release && f.Status(row.Scope, row.Name) != Present
 }
 
 // MemberName returns the name that the CUDA package sets prefer for a package: cuda_cccl became cccl, for one.

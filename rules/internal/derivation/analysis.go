@@ -29,6 +29,7 @@ type Analysis struct {
 	inventory     *inventory
 	derivations   *derivations
 	attributeUses []AttributeUse
+	concerned     map[nixparse.Node]bool
 	usesIn        map[*Derivation][]AttributeUse
 	outputUses    []OutputUse
 	filesNamed    map[*Derivation][]string
@@ -76,7 +77,7 @@ func (a *Analysis) list() *inventory {
 	if a.inventory != nil {
 		return a.inventory
 	}
-	a.inventory = &inventory{relevant: isRelevant(a.File)}
+	a.inventory = &inventory{relevant: isRelevant(a.File) || a.Facts.Answers != nil && hasSignsOfCUDA(a.File)}
 	if a.inventory.relevant {
 		a.inventory.joinOf = map[nixparse.Expr]*usage.Join{}
 		a.inventory.collect(a.File, a.File.Root)

@@ -1,6 +1,7 @@
 package derivation
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,7 +13,8 @@ import (
 	"tflint/rules/internal/resolve"
 )
 
-// AttributeUse is a place that asks a set of nixpkgs for a name that has come or gone in some release.
+// AttributeUse is a place that asks a set of nixpkgs for a name that has come or gone in some release,
+// or that a real nixpkgs faults.
 // Its node is an attribute of a selection or an inherit, a variable under a `with`, or an argument.
 type AttributeUse struct {
 	nixparse.Node
@@ -21,6 +23,10 @@ type AttributeUse struct {
 	// Set is the value that is asked, and Holder its code. Both are zero if the node is an argument.
 	Set    origin.Value
 	Holder origin.Ref
+	// In names the Python or CUDA set that a real nixpkgs is asked of, if the code settles which it is.
+	In string
+	// Doubt is a clause that says how a name which nixpkgs lacks may still be supplied, or "".
+	Doubt string
 }
 
 // AttributeUses returns those of the file, in source order.
@@ -47,6 +53,9 @@ func (a *Analysis) AttributeUses() []AttributeUse {
 		if catalog.HasHistory(formal.Name) {
 			a.addFormal(formal)
 		}
+	}
+	if a.Facts.Answers != nil {
+		a.attributeUses = a.withAnswers(a.attributeUses)
 	}
 	slices.SortFunc(a.attributeUses, func(a, b AttributeUse) int { return int(a.Span().Start - b.Span().Start) })
 	return a.attributeUses
@@ -190,13 +199,13 @@ func (a *Analysis) SoleConstant(attr *nixparse.Attr) nixparse.Expr {
 
 // Status says what the use gets on the target.
 func (a *Analysis) Status(u AttributeUse) catalog.Status {
-	return a.Facts.Status(u.Scope, u.Name)
+	return a.Facts.In(u.In).Status(u.Scope, u.Name)
 }
 
 // Matters reports whether a use is evaluated on the target, in code that has to do with TensorFlow or CUDA.
 func (a *Analysis) Matters(u AttributeUse) bool {
 	isGeneral := (u.Scope == catalog.TopLevel || u.Scope == catalog.Python) && !catalog.IsCUDAName(u.Name)
-	if isGeneral && a.DerivationOf(u.Node) == nil || a.hasFallback(u) {
+	if isGeneral && a.DerivationOf(u.Node) == nil && !a.isConcerned(u.Node) || a.hasFallback(u) {
 		return false
 	}
 	formal, isFormal := u.Node.(*nixparse.Formal)
@@ -215,8 +224,9 @@ func (a *Analysis) IsRemoved(u AttributeUse) bool {
 	if a.Status(u).Evaluates() {
 		return !a.ForeignCUDA(u).IsZero() && a.Matters(u)
 	}
-	// A name that is yet to come was not removed.
-	if row, ok := catalog.Lookup(u.Scope, u.Name); ok && !row.Outdated(a.Facts.Release) || a.Facts.Release < catalog.CUDAPackagesBegin {
+	// To the rows, a name that is yet to come was not removed. A real nixpkgs fails on it all the same.
+	row, hasRow := catalog.Lookup(u.Scope, u.Name)
+	if a.Answer(u).Status == catalog.Unknown && (hasRow && !row.Outdated(a.Facts.Release) || a.Facts.Release < catalog.CUDAPackagesBegin) {
 		return false
 	}
 	_, renamed := a.Facts.Successor(u.Scope, u.Name)
@@ -256,7 +266,9 @@ func (a *Analysis) Fate(u AttributeUse) string {
 	} else if u.Scope == catalog.Flags {
 		name = "cudaPackages.flags." + name
 	} else if u.Scope == catalog.CUDAPackages {
-		name = "cudaPackages." + name
+		name = cmp.Or(u.In, "cudaPackages") + "." + name
+	} else if u.In != "" && a.Status(u) == catalog.Missing {
+		name = u.In + "." + name
 	}
 	switch a.Status(u) {
 	case catalog.Aliased:
@@ -267,5 +279,9 @@ func (a *Analysis) Fate(u AttributeUse) string {
 		fate = "throws"
 	default:
 	}
-	return fmt.Sprintf("`%s` %s on %s", name, fate, a.Facts.Release)
+	fate = fmt.Sprintf("`%s` %s on %s", name, fate, a.Facts.Release)
+	if message := a.Answer(u).Message; message != "" {
+		fate += ": " + message
+	}
+	return fate
 }

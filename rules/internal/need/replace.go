@@ -35,6 +35,9 @@ func (p *Planner) Replace(fix *rewrite.Fix, u derivation.AttributeUse, to catalo
 		if needsFallback {
 			return fmt.Errorf("`%s` is new in %s and an argument can have no fallback; pass `--nixpkgs` if that is your release", to.Path, to.Since)
 		}
+		if head, _, _ := strings.Cut(to.Path, "."); p.Code.IsHidden(u, head) {
+			return fmt.Errorf("as an argument, `%s` would be the Python package of that name; take `pkgs.%s` by hand", head, to.Path)
+		}
 		return p.RenameArgument(fix, p.Code.File, formal, Rename{Path: to.Path})
 	}
 	if head, _, _ := strings.Cut(to.Path, "."); to.Scope == u.Scope && p.Code.IsInOwnDefinition(u, head) {
@@ -156,7 +159,7 @@ func (p *Planner) spellSuccessor(fix *rewrite.Fix, u derivation.AttributeUse, to
 func (p *Planner) spellBelow(u derivation.AttributeUse, path string, qualified bool) (string, error) {
 	head, _, _ := strings.Cut(path, ".")
 	if with := p.Code.File.Scopes.Lookup(u.Node, head).With; with != nil && origin.IsReference(u.Node) && !qualified {
-		if value := p.Code.File.Lookup(u.Node, head); with.Subject == u.Holder.Expr || value.Holder == u.Holder && !value.Doubtful {
+		if value := p.Code.File.Lookup(u.Node, head); with.Subject == u.Holder.Expr || value.Holder == u.Holder && !value.Doubtful && !p.Code.IsHidden(u, head) {
 			return path, nil
 		}
 	}

@@ -29,7 +29,7 @@ func (s *search) argument(file *origin.File, formal *nixparse.Formal) []term {
 		terms = append(terms, s.fromCall(fn, formal, call)...)
 	}
 	isNixpkgs := func(t term) bool { return t.bottom().kind == inNixpkgs }
-	if isOfInterest(formal.Name) && file.IsEntry(lambda) && !slices.ContainsFunc(terms, isNixpkgs) && hasUnseenCaller(file, calls) {
+	if s.isOfInterest(formal.Name) && file.IsEntry(lambda) && !slices.ContainsFunc(terms, isNixpkgs) && hasUnseenCaller(file, calls) {
 		terms = append(terms, s.withoutCaller(fn, formal)...)
 	}
 	if isEntryPoint(fn) && file.IsEntry(lambda) {
@@ -41,7 +41,7 @@ func (s *search) argument(file *origin.File, formal *nixparse.Formal) []term {
 
 func (s *search) callsPassing(fn callers.Function, name string) []callers.Call {
 	calls := s.callsOf(fn.File, fn.Lambda)
-	if s.reach == withOverrides && isOfInterest(name) {
+	if s.reach == withOverrides && s.isOfInterest(name) {
 		return s.finder.AddOverrides(calls, name)
 	}
 	return calls
@@ -83,7 +83,15 @@ func isTestName(name string) bool {
 }
 
 // isOfInterest reports whether a finding can be about a name, so that it is worth a search of the project.
-func isOfInterest(name string) bool { return catalog.IsCUDAName(name) || catalog.HasHistory(name) }
+func (s *search) isOfInterest(name string) bool {
+	return catalog.IsCUDAName(name) || catalog.HasHistory(name) || s.facts.Answers.Gravest(name) != catalog.Unknown
+}
+
+// isStranger reports whether the real nixpkgs lacks a name, and nothing shows that it ever had it. Any
+// overlay that cannot be read is then likely to be where it comes from.
+func (s *search) isStranger(name string) bool {
+	return s.facts.Answers.Gravest(name) == catalog.Missing && !catalog.IsCUDAName(name) && !catalog.HasHistory(name)
+}
 
 // isEntryPoint reports whether a function needs no argument and brings a package set of its own, as a shell.nix does.
 func isEntryPoint(fn callers.Function) bool {
@@ -230,7 +238,7 @@ func (s *search) moduleArgument(fn callers.Function, formal *nixparse.Formal, ma
 	if special := s.specialArgument(formal.Name); len(special) > 0 {
 		return special
 	}
-	if mayBePackage || formal.Default != nil || !isOfInterest(formal.Name) {
+	if mayBePackage || formal.Default != nil || !s.isOfInterest(formal.Name) {
 		return s.withoutCaller(fn, formal)
 	}
 	at := Place{fn.File, formal}

@@ -36,7 +36,7 @@ func (s *search) inGenerated(set term, name string, how manner) []term {
 		}
 	}
 	values := s.result(s.evaluate(file, call.Args[len(call.Args)-1]))
-	if how == selecting || how == asArgument || !isOfInterest(name) {
+	if how == selecting || how == asArgument || !s.isOfInterest(name) {
 		return values
 	}
 	// The function is evaluated once for all names, so only what it builds itself is known to be this one's.
@@ -122,7 +122,7 @@ func (s *search) inPicked(set term, name string, how manner) []term {
 		return []term{{kind: absent}}
 	}
 	terms := s.find(whole, name, how)
-	if how == selecting || how == asArgument || !isOfInterest(name) {
+	if how == selecting || how == asArgument || !s.isOfInterest(name) {
 		return terms
 	}
 	if isCUDASet(whole.bottom()) {

@@ -70,7 +70,7 @@ func (s *search) presuming(terms []term, name string) []term {
 			set = topLevel(0)
 		}
 		path, _ := origin.Step(nil, name)
-		if isKnown := (origin.Value{Kind: origin.Nixpkgs, Path: path}).IsKnown(); !isKnown && !isOfInterest(name) && !isFiller(name) && name != "legacyPackages" {
+		if isKnown := (origin.Value{Kind: origin.Nixpkgs, Path: path}).IsKnown(); !isKnown && !s.isOfInterest(name) && !isFiller(name) && name != "legacyPackages" {
 			return []term{{at: t.at, flags: t.flags & assumed}}
 		}
 		return changed(s.find(set, name, filling), func(t *term) {
@@ -127,7 +127,7 @@ func (s *search) look(set term, name string, how manner) []term {
 	case written:
 		if literal, ok := set.at.Node.(*nixparse.Set); ok {
 			names := set.at.File.Members(literal, name)
-			if len(names) == 0 && how == probing && isOfInterest(name) && hasComputedName(literal) && s.feeds(set.at, name) {
+			if len(names) == 0 && how == probing && s.isOfInterest(name) && hasComputedName(literal) && s.feeds(set.at, name) {
 				return []term{{kind: unlisted, at: set.at}}
 			}
 			return s.inLiteral(set.at.File, names, how)
@@ -201,7 +201,7 @@ func (s *search) inNixpkgs(set term, name string, how manner) []term {
 	if isFiller(name) && (how == selecting || how == filling || value.IsPackageSet()) {
 		return []term{set.with(filler)}
 	}
-	holds := origin.Holds(value.Path, name)
+	holds := s.holds(set, name)
 	switch {
 	case how == filling && isCUDASet && name == "cudaPackages":
 		if s.factsOf(set.release).Release < catalog.SetHoldsItselfBegins {
@@ -239,7 +239,7 @@ func (s *search) inNixpkgs(set term, name string, how manner) []term {
 	if how == filling && isCUDASet {
 		found.flags |= fromCUDAScope
 	}
-	if statusIn(value, name, s.factsOf(set.release), how) == catalog.Missing {
+	if s.isOfInterest(name) && statusIn(value, name, s.factsOf(set.release), how) == catalog.Missing {
 		found.flags |= gone
 	}
 	if body, ok := set.at.Node.(nixparse.Expr); ok && set.has(ofCheckout) {
@@ -251,6 +251,24 @@ func (s *search) inNixpkgs(set term, name string, how manner) []term {
 		}
 	}
 	return append(s.fromLooseOverlays(set, name), found)
+}
+
+// holds says whether a part of nixpkgs has a name. The conventions know few members of the smaller
+// sets, such as Python's, so a real nixpkgs is asked for the others.
+func (s *search) holds(set term, name string) origin.Certainty {
+	value, facts := set.value(), s.factsOf(set.release)
+	holds := origin.Holds(value.Path, name)
+	if facts.Answers == nil || holds == origin.Surely || value.Is() || !s.isOfInterest(name) {
+		return holds
+	}
+	status := statusIn(value, name, facts, probing)
+	if !value.IsPackageSet() {
+		status = facts.Answers.Get(catalog.Question{Set: set.path, Name: name}).Status
+	}
+	if status == catalog.Unknown || status == catalog.Missing {
+		return holds
+	}
+	return origin.Surely
 }
 
 // around returns the top level that a part of nixpkgs was taken from, with the overlays that lie over it.
@@ -342,7 +360,7 @@ func (p *probe) terms() []term {
 
 // inDoubt replaces nixpkgs' attribute by the doubt that a set which is not in view may hide it.
 func (s *search) inDoubt(terms []term, name string, hidden Place, format string) []term {
-	if !isOfInterest(name) {
+	if !s.isOfInterest(name) {
 		return terms
 	}
 	return changed(terms, func(t *term) {

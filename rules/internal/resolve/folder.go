@@ -12,7 +12,7 @@ import (
 // This file looks into the sets that have a package for each entry of a folder.
 
 func (s *search) inFolder(folder, name string) []term {
-	if isOfInterest(name) {
+	if s.isOfInterest(name) {
 		for _, ending := range []string{".nix", "/default.nix", "/package.nix"} {
 			if file := s.open(path.Join(folder, name+ending)); file != nil {
 				at := Place{file, file.Root}

@@ -90,7 +90,8 @@ func (s *search) sources(terms []term, isExpected func(term) bool) Answer {
 func (s *search) source(t term, isExpected func(term) bool) (Source, bool) {
 	source := Source{
 		Owner: InDoubt, Variant: t.variant, At: t.at, Definition: t.defined,
-		Assumed: t.has(assumed), Unseen: t.has(unseen), Modified: t.has(modified), FromCUDAScope: t.has(fromCUDAScope),
+		Assumed: t.has(assumed), Unseen: t.has(unseen), Open: t.has(open),
+		Modified: t.has(modified), FromCUDAScope: t.has(fromCUDAScope),
 	}
 	if t.has(ofCheckout) {
 		source.Definition = Place{}
@@ -176,12 +177,11 @@ func (s *search) isNameOrSuccessor(t term, name string) bool {
 	if value.Name() == name {
 		return true
 	}
-	return slices.ContainsFunc([]catalog.Scope{catalog.TopLevel, catalog.CUDAPackages, catalog.Python}, func(in catalog.Scope) bool {
-		row, ok := catalog.Lookup(in, name)
-		if !ok {
+	return s.isOfInterest(name) && slices.ContainsFunc([]catalog.Scope{catalog.TopLevel, catalog.CUDAPackages, catalog.Python}, func(in catalog.Scope) bool {
+		if _, isPin := catalog.ParseVersioned(name); isPin {
 			return false
 		}
-		to, isRenamed := row.Replacement(cmp.Or(t.release, s.target))
+		to, isRenamed := s.factsOf(t.release).Successor(in, name)
 		return isRenamed && to.Path == value.Name()
 	})
 }

@@ -19,7 +19,7 @@ type looseOverlay struct {
 
 // fromLooseOverlays evaluates a name as the overlays define it that may have been applied to a set out of view.
 func (s *search) fromLooseOverlays(set term, name string) []term {
-	if !set.has(open) || isCUDASet(set) && !set.has(unseen) || !set.value().IsPackageSet() || !isOfInterest(name) ||
+	if !set.has(open) || isCUDASet(set) && !set.has(unseen) || !set.value().IsPackageSet() || !s.isOfInterest(name) ||
 		s.reach == withinFile || s.finder.Nixpkgs() != "" {
 		return nil
 	}
@@ -117,7 +117,7 @@ func (s *search) ownCUDASets() []term {
 
 // fromLaterOverlays evaluates a name as the overlays define it that extend a final set after it is made.
 func (s *search) fromLaterOverlays(final *stack, name string) []term {
-	if final.seenFrom == nil || !isOfInterest(name) || s.reach == withinFile || s.finder.Nixpkgs() != "" {
+	if final.seenFrom == nil || !s.isOfInterest(name) || s.reach == withinFile || s.finder.Nixpkgs() != "" {
 		return nil
 	}
 	var terms []term

@@ -129,6 +129,8 @@ func (s *search) layersIn(t term, isOptional bool) (layers []layer, isWhole bool
 	switch {
 	case t.kind == foreign && t.has(aboutCUDA):
 		return []layer{{body: t.at, isForeign: true, isOptional: isOptional}}, true
+	case t.kind == foreign && s.facts.Answers != nil:
+		return []layer{{body: t.at, isAside: true, isOptional: isOptional}}, true
 	case t.kind == foreign, t.kind == absent, t.kind == null:
 		// Another flake's overlay is not the project's doing, and is taken to leave CUDA alone.
 		return nil, true

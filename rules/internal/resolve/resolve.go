@@ -83,6 +83,8 @@ type Source struct {
 	Definition Place
 	// Assumed is set if no caller is in view, and Unseen if the route leads out of view.
 	Assumed, Unseen bool
+	// Open is set if overlays that are not on the route may have been applied.
+	Open bool
 	// Modified is set if the project overrides the package on the way.
 	Modified bool
 	// FromCUDAScope is set for an argument that a CUDA package set fills in.

@@ -48,6 +48,8 @@ type layer struct {
 	isOpaque bool
 	// isForeign is set for another flake's overlay that is about CUDA. Its body is the place that names it.
 	isForeign bool
+	// isAside is set for any other overlay of another flake. It matters only to the names that a real nixpkgs is asked about.
+	isAside bool
 	// folder is set for a scope that has a package for each entry of that folder. Its body is the call that makes it.
 	folder string
 }
@@ -131,7 +133,7 @@ func (s *search) inLayer(st *stack, l layer, name string, how manner) []term {
 }
 
 // isOverlay reports whether a layer is an overlay or the function of a scope, and not a plain set.
-func (l layer) isOverlay() bool { return l.overlay != nil || l.isOpaque || l.isForeign }
+func (l layer) isOverlay() bool { return l.overlay != nil || l.isOpaque || l.isForeign || l.isAside }
 
 // inBody evaluates a name as one layer defines it, if that applies.
 func (s *search) inBody(l layer, name string, how manner) []term {
@@ -140,12 +142,12 @@ func (s *search) inBody(l layer, name string, how manner) []term {
 		return []term{{kind: unlisted}}
 	case l.folder != "":
 		return s.inFolder(l.folder, name)
-	case l.isForeign && catalog.IsCUDAName(name):
+	case l.isForeign && catalog.IsCUDAName(name), (l.isForeign || l.isAside) && (s.isStranger(name) || s.isNamedAfter(l, name)):
 		doubt := fmt.Sprintf("the overlay from another flake at %s may define another `%s`", s.Where(l.body), name)
 		return []term{{kind: doubtful, at: l.body, doubt: doubt}}
-	case l.isOpaque && isOfInterest(name) && s.feeds(l.body, name):
+	case l.isOpaque && s.isOfInterest(name) && (s.isStranger(name) || s.feeds(l.body, name)):
 		return []term{s.mayDefine(l.body, name)}
-	case l.isForeign, l.isOpaque:
+	case l.isForeign, l.isAside, l.isOpaque:
 		return []term{{kind: absent}}
 	}
 	if how != asArgument {
@@ -169,15 +171,20 @@ func (s *search) inBody(l layer, name string, how manner) []term {
 	})
 }
 
+// isNamedAfter reports whether an overlay comes from a flake of the name that the real nixpkgs faults, as poetry2nix does.
+func (s *search) isNamedAfter(l layer, name string) bool {
+	return s.facts.Answers.Gravest(name) != catalog.Unknown && slices.Contains(strings.Split(l.body.File.Text(l.body.Node), "."), name)
+}
+
 // inUnlisted looks for a name in a part of a layer that cannot be followed.
 func (s *search) inUnlisted(l layer, part term, name string) []term {
-	if isOfInterest(name) {
+	if s.isOfInterest(name) {
 		code := cmp.Or(part.at, l.body)
 		found, isFolder := s.inListedFolders(name, code, l.body)
 		switch {
 		case found != nil:
 			return found
-		case (isFolder || l.isOverlay()) && s.feeds(code, name):
+		case (isFolder || l.isOverlay()) && (s.isStranger(name) || s.feeds(code, name)):
 			return []term{s.mayDefine(code, name)}
 		case isFolder:
 			return []term{{kind: absent}}

@@ -139,11 +139,14 @@ func fails(reports []engine.Report, least rules.Severity) bool {
 // firstInEachFile picks the first n findings of every file.
 func firstInEachFile(n int) func(path string, _ nixparse.Span) bool {
 	var mu sync.Mutex
-	asked := map[string]int{}
-	return func(path string, _ nixparse.Span) bool {
+	picked := map[string][]nixparse.Span{}
+	return func(path string, span nixparse.Span) bool {
 		mu.Lock()
 		defer mu.Unlock()
-		asked[path]++
-		return asked[path] <= n
+		// A file may be checked again, once Nix has answered.
+		if len(picked[path]) < n && !slices.Contains(picked[path], span) {
+			picked[path] = append(picked[path], span)
+		}
+		return slices.Contains(picked[path], span)
 	}
 }

@@ -44,7 +44,7 @@ findings remain, 2 on a wrong call or I/O error.`,
 	f.addFixFlags(command)
 	f.addStdinFlag(command)
 	command.Flags().BoolVar(&f.verify, "verify", false, "write only if verification passes; takes\nthe flags of tflint verify")
-	f.evaluation.addTo(command, true)
+	f.evaluation.addTo(command, &f.pkgs, true)
 	return command
 }
 

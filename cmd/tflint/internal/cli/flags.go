@@ -16,6 +16,7 @@ import (
 // selection holds the flags that choose the target and the rules, and those that steer fixes.
 type selection struct {
 	config.Options
+	pkgs                             pkgsFlag
 	configFile, stdinName            string
 	includeGenerated, equivalentOnly bool
 }
@@ -28,6 +29,7 @@ func (s *selection) addFlags(command *cobra.Command) {
 			s.Nixpkgs, err = config.ParseRelease(text)
 			return err
 		})
+	s.addPkgsFlag(command)
 	flags.Func("cuda", "move CUDA pins that cannot be kept to this\n`VERSION`: X.Y or default", func(text string) (err error) {
 		s.CUDA, err = config.ParseCUDA(text, "--cuda")
 		return err

@@ -15,7 +15,9 @@ import (
 // resolver settles each file's target and rules: flags win over its configuration, and that
 // wins over what the project pins. It is safe for concurrent use.
 type resolver struct {
-	flags   config.Options
+	flags config.Options
+	// facts, unless nil, are those of the nixpkgs that --pkgs names.
+	facts   *catalog.Facts
 	configs *config.Finder
 	targets *target.Finder
 
@@ -57,6 +59,8 @@ func (r *resolver) folderOf(path string) *folder {
 func (r *resolver) resolve(dir string) *folder {
 	key := folderKey{config: r.configs.Find(dir)}
 	switch {
+	case r.facts != nil:
+		key.found = target.Found{Release: r.facts.Release, Source: "from --pkgs"}
 	case r.flags.Nixpkgs != 0:
 		key.found = target.Found{Release: r.flags.Nixpkgs, Source: "from --nixpkgs"}
 	case key.config.Nixpkgs != 0:
@@ -79,9 +83,9 @@ func (r *resolver) resolve(dir string) *folder {
 func (r *resolver) build(key folderKey) *folder {
 	f := &folder{folderKey: key, err: key.config.Err}
 	f.settings.Rules = config.Rules(key.config.Options, r.flags)
-	f.settings.Target = rules.Target{Release: key.found.Release, Assumed: key.found.Assumed, Facts: catalog.BuiltIn(key.found.Release)}
+	f.settings.Target = rules.Target{Release: key.found.Release, Assumed: key.found.Assumed, Facts: cmp.Or(r.facts, catalog.BuiltIn(key.found.Release))}
 	if cuda := cmp.Or(r.flags.CUDA, key.config.CUDA); cuda != nil && f.err == nil {
-		f.err = cuda.Check(key.found.Release)
+		f.err = cuda.Check(f.settings.Target.Facts)
 		f.settings.Target.MovePins, f.settings.Target.CUDA = true, cuda.Version
 	}
 	return f

@@ -21,14 +21,14 @@ type evaluationFlags struct {
 	set *pflag.FlagSet
 }
 
-func (e *evaluationFlags) addTo(command *cobra.Command, hidden bool) {
+func (e *evaluationFlags) addTo(command *cobra.Command, pkgs *pkgsFlag, hidden bool) {
+	pkgs.evaluation = &e.Options
 	e.set = pflag.NewFlagSet("", pflag.ContinueOnError)
 	e.set.SortFlags = false
 	e.set.StringVar(&e.File, "file", "", "evaluate this `FILE` (default default.nix)")
 	e.set.StringArrayVarP(&e.Attrs, "attr", "A", nil, "evaluate this `ATTR` of the file; may be\nrepeated (default: every top-level package)")
 	e.set.Func("arg", "pass `NAME EXPR` to the file or nixpkgs", addArg(&e.Args))
 	e.set.Func("argstr", "pass `NAME TEXT` as a string", addArg(&e.ArgStrs))
-	e.set.StringVar(&e.Pkgs, "pkgs", "", "callPackage each changed file from the\nnixpkgs at this `PATH`")
 	e.set.StringArrayVar(&e.Flakes, "flake", nil, "evaluate the flake output `DIR#ATTR`; may be\nrepeated")
 	e.set.StringVar(&e.Store, "store", "", "the Nix store's `URL` (default: Nix's own, or\na throwaway one)")
 	e.set.Func("timeout", "give up after this `TIME`, such as 90s or 10m", e.setTimeout)
@@ -104,7 +104,7 @@ one, 2 on a wrong call, an I/O error or without Nix.`,
 		RunE: func(command *cobra.Command, paths []string) error { return a.verify(command.Context(), f, paths) },
 	}
 	command.Flags().SortFlags = false
-	f.evaluation.addTo(command, false)
+	f.evaluation.addTo(command, &f.pkgs, false)
 	command.Flags().Var(f.format, "format", "`FORMAT` of the output: text or json")
 	completeWith(command, "format", f.format.complete)
 	f.addFlags(command)

@@ -81,7 +81,7 @@ func newWork(s *selection) (*work, error) {
 		return nil, err
 	}
 	w.resolve = &resolver{
-		flags: s.Options, configs: configs, targets: &target.Finder{Walker: w.walker},
+		flags: s.Options, facts: s.pkgs.facts, configs: configs, targets: &target.Finder{Walker: w.walker},
 		byDir: map[string]*folder{}, shared: map[folderKey]*folder{},
 	}
 	w.job = engine.Job{
@@ -91,6 +91,9 @@ func newWork(s *selection) (*work, error) {
 		Display:          w.display,
 		IncludeGenerated: s.includeGenerated,
 		EquivalentOnly:   s.equivalentOnly,
+	}
+	if s.pkgs.facts != nil {
+		w.job.Learn = s.pkgs.tree.Learn
 	}
 	return w, nil
 }
@@ -127,7 +130,7 @@ func (w *work) take(files []walk.File, named []string) error {
 		}
 		if _, ok := index[f.found]; !ok {
 			index[f.found] = len(w.targets)
-			w.targets = append(w.targets, report.Target{Release: f.found.Release, Assumed: f.found.Assumed, Source: f.found.Source})
+			w.targets = append(w.targets, report.Target{Release: f.found.Release, Assumed: f.found.Assumed, FromNix: w.resolve.facts != nil, Source: f.found.Source})
 		}
 		w.targets[index[f.found]].Files++
 	}

@@ -87,11 +87,11 @@ func ParseCUDA(text, origin string) (*CUDA, error) {
 }
 
 // Check reports a version that the release lacks, and says what it has.
-func (c *CUDA) Check(release catalog.Release) error {
-	offer := catalog.CUDAOn(release)
+func (c *CUDA) Check(facts *catalog.Facts) error {
+	offer := facts.CUDA
 	if c.Version.IsZero() || offer.Has(c.Version) {
 		return nil
 	}
 	return fmt.Errorf("%s: nixpkgs %v has no CUDA %v; it offers %s. Choose one of those or \"default\", or another target with --nixpkgs",
-		c.Origin, release, c.Version, offer)
+		c.Origin, facts.Release, c.Version, offer)
 }

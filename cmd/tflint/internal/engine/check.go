@@ -13,11 +13,13 @@ import (
 	"tflint/rules"
 )
 
-// Check reports the findings in the job's files. It fails only if ctx ends first.
+// Check reports the findings in the job's files. It fails only if ctx ends first, or the job's Learn fails.
 //
 // It reads each file once and lets go of it. The few whose findings depend on other files wait for
 // a second turn, when the first has noted the paths that all files name.
-func Check(ctx context.Context, job *Job) (Result, error) {
+func Check(ctx context.Context, job *Job) (Result, error) { return untilLearnt(ctx, job, checkOnce) }
+
+func checkOnce(ctx context.Context, job *Job) (Result, error) {
 	ws := newWorkspace(job)
 	// Most files leave nothing to say, and have nil.
 	outcomes := make([]*outcome, len(job.Files))

@@ -20,8 +20,10 @@ import (
 // maxRounds is far more than the rules need; it ends a loop that a bug would keep going.
 const maxRounds = 100
 
-// Fix plans the fixes for the job's files. It fails only if ctx ends first.
-func Fix(ctx context.Context, job *Job) (Plan, error) {
+// Fix plans the fixes for the job's files. It fails only if ctx ends first, or the job's Learn fails.
+func Fix(ctx context.Context, job *Job) (Plan, error) { return untilLearnt(ctx, job, fixOnce) }
+
+func fixOnce(ctx context.Context, job *Job) (Plan, error) {
 	ws := newWorkspace(job)
 	drafts := make([]*draft, len(job.Files))
 	ws.keepsSources = true

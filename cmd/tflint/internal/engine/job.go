@@ -3,6 +3,8 @@
 package engine
 
 import (
+	"context"
+
 	"tflint/nixparse"
 	"tflint/rewrite"
 	"tflint/rules"
@@ -25,6 +27,9 @@ type Job struct {
 	// InputRelease gives the nixpkgs release to which the flake.nix at a path has an input locked.
 	// It may be nil.
 	InputRelease func(flake, input string) (catalog.Release, bool)
+	// Learn, if not nil, has the open questions of the targets' facts answered, and reports whether there
+	// were any. The rules then run again. It is called from one goroutine, while no rule runs.
+	Learn func(context.Context) (bool, error)
 	// Display spells a path for a message.
 	Display func(path string) string
 	// Unsaved holds texts that stand in for what is on disk.

@@ -77,15 +77,23 @@ func (n *Nix) LockFlake(ctx context.Context, ref string) {
 
 // askForPath runs nix-instantiate for the one path that it prints.
 func (n *Nix) askForPath(ctx context.Context, args ...string) (string, error) {
-	cmd := n.command(ctx, n.instantiate, args...)
+	path, err := n.output(ctx, n.instantiate, args...)
+	if err == nil && !filepath.IsAbs(path) {
+		return "", failure(nil, nil)
+	}
+	return path, err
+}
+
+// output runs one of Nix's programs, and returns what it prints.
+func (n *Nix) output(ctx context.Context, program string, args ...string) (string, error) {
+	cmd := n.command(ctx, program, args...)
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
-	path := strings.TrimSpace(string(out))
-	if err != nil || !filepath.IsAbs(path) {
+	if err != nil {
 		return "", failure(strings.Split(stripColor(stderr.String()), "\n"), err)
 	}
-	return path, nil
+	return strings.TrimSpace(string(out)), nil
 }
 
 // command prepares a run of Nix that ends with ctx, children and all.

@@ -1,7 +1,15 @@
 package target
 
 import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 
 	"tflint/rules/catalog"
@@ -40,4 +48,28 @@ func (l *Locks) pinsBeside(flake string) []pin {
 		l.pins[flake] = pins
 	}
 	return pins
+}
+
+// LockedInput returns the attributes to which the flake in a folder has an input locked, as JSON.
+func LockedInput(dir, input string) (json.RawMessage, error) {
+	path := filepath.Join(dir, "flake.lock")
+	text, err := readText(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("the flake in %s has no flake.lock to look for an input in; run `nix flake lock`", dir)
+	}
+	var lock flakeLock
+	var whole struct {
+		Nodes map[string]struct{ Locked json.RawMessage }
+	}
+	if err == nil {
+		err = cmp.Or(decode([]byte(text), &lock), decode([]byte(text), &whole))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be read: %w", path, err)
+	}
+	inputs, steps := lock.Nodes[lock.Root].Inputs, maxFollows
+	if locked := whole.Nodes[lock.resolve(inputs[input], &steps)].Locked; locked != nil {
+		return locked, nil
+	}
+	return nil, fmt.Errorf("%s locks no such input; it has %s", path, cmp.Or(strings.Join(slices.Sorted(maps.Keys(inputs)), ", "), "none"))
 }

@@ -1,0 +1,296 @@
+package derivation
+
+import (
+	"slices"
+	"strings"
+
+	"tflint/nixparse"
+	"tflint/rules/catalog"
+	"tflint/rules/internal/callers"
+	"tflint/rules/internal/guard"
+	"tflint/rules/internal/origin"
+	"tflint/rules/internal/resolve"
+)
+
+// With a real nixpkgs to ask, any name can be found dead, not only those that have a row. This file puts
+// forward the others. They are every name of an expression, so only those that nixpkgs faults become uses.
+
+// withAnswers returns the uses that the rows know, and those of any other name that the real nixpkgs faults.
+func (a *Analysis) withAnswers(uses []AttributeUse) []AttributeUse {
+	rows := catalog.BuiltIn(a.Facts.Release)
+	uses = slices.DeleteFunc(uses, func(u AttributeUse) bool { return rows.Status(u.Scope, u.Name) == catalog.Unknown })
+	hasRow := map[nixparse.Node]bool{}
+	for i, u := range uses {
+		uses[i].In, hasRow[u.Node] = a.setOf(u), true
+	}
+	add := func(n nixparse.Node, ask func() (AttributeUse, bool)) {
+		if hasRow[n] || !a.isConcerned(n) {
+			return
+		}
+		if u, ok := ask(); ok {
+			uses = append(uses, u)
+		}
+	}
+	for _, attr := range a.File.Attrs {
+		add(attr, func() (AttributeUse, bool) { return a.askAttribute(attr) })
+	}
+	for _, variable := range a.File.Vars {
+		add(variable, func() (AttributeUse, bool) { return a.askReference(variable, variable.Name) })
+	}
+	for _, formal := range a.Formals() {
+		add(formal, func() (AttributeUse, bool) { return a.askArgument(formal) })
+	}
+	return uses
+}
+
+// Answer returns what the real nixpkgs, if there is one, says of a use.
+func (a *Analysis) Answer(u AttributeUse) catalog.Answer {
+	return a.Facts.In(u.In).Answer(u.Scope, u.Name)
+}
+
+// Refusal returns the error with which a package declines to build, where it is surely an input and its set is known.
+func (a *Analysis) Refusal(u AttributeUse) string {
+	answer := a.Answer(u)
+	if answer.Status != catalog.Present || u.In == "" || a.nearestBranch(u.Node) != nil || !a.isListed(u.Node) {
+		return ""
+	}
+	return answer.Refusal
+}
+
+func (a *Analysis) isFaulted(u AttributeUse) bool {
+	return a.Answer(u).Status > catalog.Present || a.Refusal(u) != ""
+}
+
+// setOf names the Python or CUDA set that a use takes from, or is "" if that may vary.
+func (a *Analysis) setOf(u AttributeUse) string {
+	if u.Holder.Expr == nil || u.Scope != catalog.Python && u.Scope != catalog.CUDAPackages {
+		return ""
+	}
+	// The condition may be a test of the set's version.
+	if u.Scope == catalog.CUDAPackages && a.nearestBranch(u.Node) != nil {
+		return ""
+	}
+	sets := a.Resolver.Of(resolve.UseOf(a.File, u.Holder))
+	name := nameOfSet(sets[0], u.Scope)
+	if slices.ContainsFunc(sets, func(set resolve.Source) bool { return nameOfSet(set, u.Scope) != name }) {
+		return ""
+	}
+	// A function may be meant for another CUDA set than the default, which its callers out of view then pass.
+	if u.Set.Formal() != nil && name == "cudaPackages" && !sets.IsDecided() {
+		return ""
+	}
+	return name
+}
+
+func nameOfSet(set resolve.Source, scope catalog.Scope) string {
+	python, isPython := origin.InterpreterVersion(set.Variant)
+	switch {
+	case set.Owner != resolve.Nixpkgs:
+	case scope == catalog.CUDAPackages:
+		return set.CUDA().Attribute()
+	case isPython:
+		return "python" + strings.ReplaceAll(python.String(), ".", "") + "Packages"
+	}
+	return ""
+}
+
+// flakeAttributes are what a flake has beside its packages. A flake of nixpkgs reads as its package set.
+var flakeAttributes = []string{"legacyPackages", "outPath", "rev", "shortRev", "narHash", "lastModified", "lastModifiedDate", "sourceInfo", "nixosModules", "inputs", "outputs"}
+
+func (a *Analysis) askAttribute(attr *nixparse.Attr) (AttributeUse, bool) {
+	name, isNamed := a.File.NameOf(attr)
+	set, holder, isSelected := a.File.Subject(attr)
+	if isNamed && !isSelected && origin.IsReference(attr) {
+		return a.askReference(attr, name)
+	}
+	u := AttributeUse{Node: attr, Name: name, Set: set, Holder: holder}
+	var isKnown bool
+	if u.Scope, isKnown = scopeOf(set); !isKnown || !isNamed || slices.Contains(flakeAttributes, name) {
+		return u, false
+	}
+	// Outputs are the business of other rules, and an override may add any attribute.
+	if _, isPackage := set.Package(); isPackage && (origin.IsPackageItself(name) || set.Overridden) {
+		return u, false
+	}
+	u.In = a.setOf(u)
+	if isParameter(set) && u.Scope == catalog.TopLevel {
+		return a.inScopeOfCaller(u)
+	}
+	return a.vouched(u)
+}
+
+// isParameter reports whether a value is the one argument of a function, such as either of an overlay.
+func isParameter(set origin.Value) bool { return set.IsArgument && set.Formal() == nil }
+
+// askReference finds the set that supplies a name under `with`.
+func (a *Analysis) askReference(ref nixparse.Node, name string) (AttributeUse, bool) {
+	if a.File.Scopes.Resolve(ref).With == nil {
+		return AttributeUse{}, false
+	}
+	u, isFound := a.supplierOf(ref, name)
+	if !isFound {
+		return u, false
+	}
+	return a.vouched(u)
+}
+
+// supplierOf returns the use that a name under `with` is of a package set: of the innermost that has it, or
+// else, if no other set can have it, of the innermost that lacks it.
+func (a *Analysis) supplierOf(ref nixparse.Node, name string) (AttributeUse, bool) {
+	var lacking AttributeUse
+	isSure := true
+	for with := a.File.Scopes.EnclosingWith(ref); with != nil; with = a.File.Scopes.EnclosingWith(with) {
+		set := a.File.Of(with.Subject)
+		u, status := AttributeUse{Node: ref, Name: name, Set: set, Holder: origin.Ref{Expr: with.Subject}}, catalog.Unknown
+		switch {
+		case set.Set != nil && a.File.Member(set.Set, name) != nil:
+			return u, false
+		case set.IsPackageSet():
+			u.Scope, _ = scopeOf(set)
+			u.In = a.setOf(u)
+			if status = a.Answer(u).Status; status == catalog.Missing && lacking.Node == nil {
+				lacking = u
+			}
+		case set.Kind == origin.Nixpkgs:
+			status = a.Facts.Answers.Get(catalog.Question{Set: strings.Join(set.Path, "."), Name: name}).Status
+		case set.Kind == origin.Literal && set.Set != nil:
+			status = catalog.Missing
+		}
+		if status != catalog.Unknown && status != catalog.Missing {
+			return u, set.IsPackageSet()
+		}
+		isSure = isSure && status == catalog.Missing
+	}
+	return lacking, isSure && lacking.Node != nil
+}
+
+// IsHidden reports whether the real nixpkgs shows that a name, put in the place of a use, would come from
+// another set: from a nearer `with`, or from the Python set whose callPackage fills in the arguments.
+func (a *Analysis) IsHidden(u AttributeUse, name string) bool {
+	if a.Facts.Answers == nil {
+		return false
+	}
+	if formal, ok := u.Node.(*nixparse.Formal); ok {
+		return u.Scope == catalog.TopLevel && a.takesPythonPackages(formal) && a.isIn(catalog.Python, name)
+	}
+	supplier, _ := a.supplierOf(u.Node, name)
+	return supplier.Node != nil && supplier.Holder != u.Holder
+}
+
+func (a *Analysis) askArgument(formal *nixparse.Formal) (AttributeUse, bool) {
+	u := AttributeUse{Node: formal, Name: formal.Name}
+	if slices.Contains(CUDAArguments, u.Name) || origin.IsFlakeOutputs(callers.FunctionOf(a.File, formal).Lambda) {
+		return u, false
+	}
+	// A default steps in for a name that nixpkgs lacks.
+	if formal.Default != nil && !a.isIn(catalog.TopLevel, u.Name) && !a.isIn(catalog.Python, u.Name) {
+		return u, false
+	}
+	return a.inScopeOfCaller(u)
+}
+
+// isIn reports whether the real nixpkgs has a name in a scope, be it one that throws.
+func (a *Analysis) isIn(scope catalog.Scope, name string) bool {
+	status := a.Facts.Answer(scope, name).Status
+	return status != catalog.Unknown && status != catalog.Missing
+}
+
+// takesPythonPackages reports whether the function of an argument takes what only a Python set has.
+func (a *Analysis) takesPythonPackages(formal *nixparse.Formal) bool {
+	return slices.ContainsFunc(callers.FunctionOf(a.File, formal).Lambda.Formals.Items, func(other *nixparse.Formal) bool {
+		return !a.isIn(catalog.TopLevel, other.Name) && a.isIn(catalog.Python, other.Name)
+	})
+}
+
+// inScopeOfCaller judges an argument, or an attribute of an overlay's parameter. Which set is asked
+// shows only where the function is called, and that search is made only for a name that some set faults.
+func (a *Analysis) inScopeOfCaller(u AttributeUse) (AttributeUse, bool) {
+	topLevel, python := a.Facts.Answer(catalog.TopLevel, u.Name), a.Facts.Answer(catalog.Python, u.Name)
+	formal, isFormal := u.Node.(*nixparse.Formal)
+	isSound := topLevel.Status == catalog.Present || topLevel.Supplied && isFormal
+	if topLevel.Status == catalog.Unknown || isSound && (python.Status <= catalog.Present || python.Status == catalog.Missing) {
+		return u, false
+	}
+	sources := a.Sources(a.AboutAttribute(u))
+	source, _ := sources.Verdict(a.Facts.Release)
+	isGuess := source.Owner != resolve.Nixpkgs || source.Assumed || source.Unseen
+	switch path := source.Value.Path; {
+	case isGuess && a.isIn(catalog.Python, u.Name) && (!isFormal && !a.isIn(catalog.TopLevel, u.Name) || isFormal && a.takesPythonPackages(formal)):
+		u.Scope = catalog.Python
+	case isGuess && !isFormal && python.Status == catalog.Present:
+		// It may be an overlay of the Python packages.
+		return u, false
+	case isGuess && !a.isIn(catalog.TopLevel, u.Name) && a.isIn(catalog.CUDAPackages, u.Name):
+		u.Scope = catalog.CUDAPackages
+	case len(path) > 1:
+		var isKnown bool
+		if u.Scope, isKnown = scopeOf(origin.Value{Kind: origin.Nixpkgs, Path: path[:len(path)-1]}); !isKnown {
+			return u, false
+		}
+	}
+	if isFormal && !a.isFilledIn(formal, u, isGuess) {
+		return u, false
+	}
+	return a.vouched(u)
+}
+
+// isFilledIn reports whether there is reason to think that an argument gets nixpkgs' attribute of its name.
+// With no caller in view that takes a sign: an argument such as `system` or `version` is often passed by hand.
+func (a *Analysis) isFilledIn(formal *nixparse.Formal, u AttributeUse, isGuess bool) bool {
+	fn, answer := callers.FunctionOf(a.File, formal), a.Answer(u)
+	switch {
+	case answer.Status == catalog.Missing && (answer.Supplied || formal.Default != nil):
+		return false
+	case !isGuess:
+		return true
+	case !a.File.IsEntry(fn.Lambda):
+		return false
+	}
+	// nixpkgs has a `src` that throws only to catch callers who forget to pass theirs.
+	isForCallPackage := fn.Formal("pkgs") == nil && formal.Default == nil && answer.Status == catalog.Throws && u.Name != "src"
+	return isForCallPackage || slices.ContainsFunc(a.File.UsesOf(formal), a.isListed)
+}
+
+// isListed reports whether the code that ends in a name is an element of a list.
+func (a *Analysis) isListed(n nixparse.Node) bool {
+	if selection, ok := n.Parent().(*nixparse.Select); ok && selection.Path[len(selection.Path)-1] == n {
+		n = selection
+	}
+	e, ok := n.(nixparse.Expr)
+	return ok && guard.IsElement(e)
+}
+
+// vouched reports whether nixpkgs faults a use. A name that it merely lacks may never have been nixpkgs', and so
+// counts only if nothing in the project can supply it. Where code out of view might, the use gets a Doubt.
+func (a *Analysis) vouched(u AttributeUse) (AttributeUse, bool) {
+	if !a.isFaulted(u) {
+		return u, false
+	}
+	if a.Answer(u).Status != catalog.Missing {
+		return u, true
+	}
+	sources := a.Sources(a.AboutAttribute(u))
+	_, isFormal := u.Node.(*nixparse.Formal)
+	isOpen := slices.ContainsFunc(sources, func(s resolve.Source) bool { return s.Open })
+	if slices.ContainsFunc(sources, func(s resolve.Source) bool { return s.Owner != resolve.Nixpkgs }) {
+		return u, false
+	}
+	switch {
+	case isFormal && !sources.IsDecided():
+		u.Doubt = "unless a caller out of view passes it"
+	case isOpen, isParameter(u.Set) && !sources.IsDecided():
+		u.Doubt = "unless an overlay out of view adds it"
+	}
+	mayBeOwn := u.Doubt != "" || u.Set.Argument != nil && !sources.IsDecided()
+	return u, !mayBeOwn || !a.isBoundSomewhere(u.Name)
+}
+
+// isBoundSomewhere reports whether any set of the project gives a name a value.
+func (a *Analysis) isBoundSomewhere(name string) bool {
+	return slices.ContainsFunc(a.Finder.Mentioning(name), func(file *origin.File) bool {
+		return slices.ContainsFunc(file.AttrsNamed(name), func(attr *nixparse.Attr) bool {
+			_, isAssigned := attr.Parent().(*nixparse.Assign)
+			return isAssigned
+		})
+	})
+}
