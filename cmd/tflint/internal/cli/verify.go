@@ -25,11 +25,13 @@ func (e *evaluationFlags) addTo(command *cobra.Command, pkgs *pkgsFlag, hidden b
 	pkgs.evaluation = &e.Options
 	e.set = pflag.NewFlagSet("", pflag.ContinueOnError)
 	e.set.SortFlags = false
-	e.set.StringVar(&e.File, "file", "", "evaluate this `FILE` (default default.nix)")
+	e.set.StringVar(&e.File, "file", "", "evaluate this `FILE` (default: default.nix,\nshell.nix or the flake)")
 	e.set.StringArrayVarP(&e.Attrs, "attr", "A", nil, "evaluate this `ATTR` of the file; may be\nrepeated (default: every top-level package)")
 	e.set.Func("arg", "pass `NAME EXPR` to the file or nixpkgs", addArg(&e.Args))
 	e.set.Func("argstr", "pass `NAME TEXT` as a string", addArg(&e.ArgStrs))
 	e.set.StringArrayVar(&e.Flakes, "flake", nil, "evaluate the flake output `DIR#ATTR`; may be\nrepeated")
+	e.set.BoolVar(&e.Strict, "strict", false, "fail if any fixed file is unproven")
+	e.set.BoolVar(&e.Paths, "paths", false, "fail on any dead CUDA path, even with nothing\nto fix")
 	e.set.StringVar(&e.Store, "store", "", "the Nix store's `URL` (default: Nix's own, or\na throwaway one)")
 	e.set.Func("timeout", "give up after this `TIME`, such as 90s or 10m", e.setTimeout)
 	e.set.BoolVar(&e.AllowIFD, "allow-ifd", false, "allow import from derivation, which builds")
@@ -95,12 +97,14 @@ func (a *app) verifyCommand() *cobra.Command {
 		Short: "Have Nix show what the fixes do to the derivations",
 		Long: `Apply the fixes to a scratch copy, instantiate before and after with your Nix,
 and compare the derivations. Nothing is built, and your files stay as they are.
+Paths into CUDA packages that lead nowhere are reported too.
 
-Exit code: 0 if it passes, 1 if an attribute breaks or equivalent fixes change
-one, 2 on a wrong call, an I/O error or without Nix.`,
+Exit code: 0 if it passes, 1 if the fixes do harm or nothing proves them, 2 on
+a wrong call, an I/O error or without Nix.`,
 		Example: `  tflint verify --file release.nix -A tensorflow pkgs
   tflint verify --pkgs ~/nixpkgs pkgs/tensorflow
-  tflint verify --flake .#tensorflow`,
+  tflint verify --flake .#tensorflow
+  tflint verify --paths`,
 		RunE: func(command *cobra.Command, paths []string) error { return a.verify(command.Context(), f, paths) },
 	}
 	command.Flags().SortFlags = false
@@ -129,6 +133,7 @@ func (a *app) verify(ctx context.Context, f *verifyFlags, paths []string) error 
 	}
 	ctx, stop := catchInterrupts(ctx)
 	defer stop()
+	f.evaluation.Named = paths
 	passed, err := a.verifyPlan(ctx, &f.evaluation, w, plan, f.format.value)
 	if err != nil {
 		return causeOf(ctx, err)
@@ -146,10 +151,13 @@ func (a *app) verify(ctx context.Context, f *verifyFlags, paths []string) error 
 // verifyPlan evaluates the plan and prints the results.
 func (a *app) verifyPlan(ctx context.Context, e *evaluationFlags, w *work, plan engine.Plan, format string) (passed bool, err error) {
 	options := e.Options
-	options.Root = w.dir
+	project := engine.Project{Root: w.dir}
 	if len(plan.Units) > 0 {
-		options.Root = w.job.Project(plan.Units[0][0].Path).Root
+		project = w.job.Project(plan.Units[0][0].Path)
+	} else if len(w.job.Files) > 0 {
+		project = w.job.Project(w.job.Files[0])
 	}
+	options.Root, options.Nixpkgs, options.Files = project.Root, project.Nixpkgs, w.job.Files
 	options.Progress = func(done, total int) { a.stderr().Progress(fmt.Sprintf("Evaluated %d of %d", done, total)) }
 	results, err := verify.Run(ctx, options, plan)
 	a.stderr().Progress("")

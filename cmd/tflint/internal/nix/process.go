@@ -43,6 +43,7 @@ type process[Job fmt.Stringer, Answer any] struct {
 	busy    bool // jobs[done] has started
 	marker  string
 	output  []string // what Nix printed since the last job started
+	marks   map[string]bool
 	partial []byte
 }
 
@@ -119,6 +120,10 @@ func (p *process[Job, Answer]) line(line string) {
 		s.locked(func() { s.read[file] = true })
 		return
 	}
+	if mark, ok := strings.CutPrefix(line, "trace: "+s.program.Mark); ok && s.program.Mark != "" && p.busy {
+		p.marks[mark] = true
+		return
+	}
 	var m message[Answer]
 	if text, ok := strings.CutPrefix(line, p.marker); !ok || json.Unmarshal([]byte(text), &m) != nil {
 		if len(p.output) == maxOutput {
@@ -132,7 +137,7 @@ func (p *process[Job, Answer]) line(line string) {
 		if p.busy {
 			p.fail(nil)
 		}
-		p.busy, p.output = *m.Start == p.done, nil
+		p.busy, p.output, p.marks = *m.Start == p.done, nil, map[string]bool{}
 	case m.Answer != nil && p.busy:
 		p.answer(Result[Answer]{Answer: *m.Answer})
 	case m.Note != "":
@@ -145,7 +150,7 @@ func (p *process[Job, Answer]) fail(exit error) {
 }
 
 func (p *process[Job, Answer]) answer(result Result[Answer]) {
-	result.Output = p.output
+	result.Output, result.Marks = p.output, p.marks
 	p.results[p.done] = result
 	p.done++
 	p.busy = false

@@ -35,6 +35,8 @@ type Program struct {
 	// Dir is Nix's working directory, and Env holds variables to set.
 	Dir string
 	Env []string
+	// Mark, if set, opens the texts that the evaluated code traces for Result.Marks.
+	Mark string
 }
 
 // Result is what Nix made of one job: an answer, or an error.
@@ -43,6 +45,8 @@ type Result[Answer any] struct {
 	Err    error
 	// Output holds the lines that Nix printed meanwhile, such as warnings.
 	Output []string
+	// Marks holds the rest of each text that was traced meanwhile and opens with Program.Mark.
+	Marks map[string]bool
 }
 
 // Session evaluates jobs with one program, whose files must not change meanwhile.

@@ -2,108 +2,46 @@ package verify
 
 import (
 	"context"
-	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
+	"tflint/cmd/tflint/internal/engine"
 	"tflint/cmd/tflint/internal/verify/drvdiff"
 	"tflint/cmd/tflint/internal/verify/jobs"
 )
 
-// attribute is one thing that gets a Result.
-type attribute struct {
-	name          string
-	before, after jobs.Answer
-}
-
 // compare gives each attribute its outcome.
-func (v *verification) compare(ctx context.Context, before, after side) ([]Result, error) {
-	attributes, err := v.attributes(before, after)
-	if err != nil {
-		return nil, err
-	}
+func (v *verification) compare(ctx context.Context, attributes []attribute, before, after side) (results []Result, err error) {
 	edits := make([]drvdiff.Edit, len(v.changes))
 	for i, change := range v.changes {
 		edits[i] = drvdiff.Edit{Before: v.copy.Relocate(change.Before), After: v.copy.Relocate(change.After)}
 	}
-	store := v.nix.Store()
-	differ := drvdiff.New(store.Dir, store.RealDir, edits, v.copy.Restore)
+	differ := drvdiff.New(v.nix.Store(), edits, v.copy.Restore)
 	differ.Copies(before.flakeSource, after.flakeSource)
 
-	results := make([]Result, len(attributes))
-	for i, a := range attributes {
+	for _, a := range attributes {
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
-		r := Result{Attr: a.name, Outcome: outcomeOf(a), DrvBefore: a.before.Drv, DrvAfter: a.after.Drv}
+		r := Result{Attr: a.String(), Outcome: outcomeOf(a), DrvBefore: a.before.Drv, DrvAfter: a.after.Drv}
 		switch r.Outcome {
 		case Repaired:
 			r.Error = v.errorOf(before, a.before)
-		case Broken, Failing:
+		case Broken:
 			r.Error = v.errorOf(after, a.after)
+		case Failing:
+			r.Error = v.errorOf(after, a.after)
+			r.NewError = v.isBrought(v.errorOf(before, a.before), r.Error)
 		case Changed:
 			if r.Causes, err = causesOf(differ, a); err != nil {
 				return nil, err
 			}
 			r.SelfHash = len(r.Causes) == 0
 		}
-		results[i] = r
+		results = append(results, r)
 	}
 	return results, nil
-}
-
-// attributes pairs the answers of both sides. A target that is a set stands for its packages.
-func (v *verification) attributes(before, after side) ([]attribute, error) {
-	var all []attribute
-	for i, target := range v.targets {
-		a := attribute{target.Name, before.targets[i], after.targets[i]}
-		if a.is(jobs.Package) {
-			all = append(all, a)
-			continue
-		}
-		members := membersOf(target, a, before.members[i], after.members[i])
-		switch {
-		case len(members) > 0 || a.is(jobs.Inapplicable):
-			all = append(all, members...)
-		case isWhole(target) && outcomeOf(a) == Failing:
-			// With nothing to compare, a pass would mislead.
-			return nil, fmt.Errorf("%s gives no package, before or after the fixes: %s", a.name, v.errorOf(after, a.after))
-		default:
-			all = append(all, a)
-		}
-	}
-	return all, nil
-}
-
-// is reports whether either side is of the kind.
-func (a attribute) is(kind jobs.Kind) bool { return a.before.Kind == kind || a.after.Kind == kind }
-
-// membersOf returns the members of a set that are packages on one side at least, or may be: of one
-// that fails, nobody can tell.
-func membersOf(target jobs.Job, set attribute, before, after map[string]jobs.Answer) []attribute {
-	names := slices.Concat(set.before.Members, set.after.Members)
-	slices.Sort(names)
-	var members []attribute
-	for _, name := range slices.Compact(names) {
-		a := attribute{memberName(target, name), before[name], after[name]}
-		if !a.is(jobs.Package) && !a.is(jobs.Failed) {
-			continue
-		}
-		a.before, a.after = orMissing(a.before, set.before, name), orMissing(a.after, set.after, name)
-		members = append(members, a)
-	}
-	return members
-}
-
-// orMissing explains a member that one side lacks.
-func orMissing(member, set jobs.Answer, name string) jobs.Answer {
-	switch {
-	case member.Kind != "":
-		return member
-	case set.Kind == jobs.Failed:
-		return set
-	}
-	return jobs.Answer{Kind: jobs.Failed, Error: "attribute '" + name + "' missing"}
 }
 
 func outcomeOf(a attribute) Outcome {
@@ -122,8 +60,8 @@ func outcomeOf(a attribute) Outcome {
 	return Failing
 }
 
-// errorOf says why an answer is no package, with paths as the user knows them.
-func (v *verification) errorOf(s side, answer jobs.Answer) string {
+// errorOf says why a value is no package, with paths as the user knows them.
+func (v *verification) errorOf(s side, answer value) string {
 	if answer.Kind != jobs.Failed {
 		return "it is not a derivation, and holds none"
 	}
@@ -134,11 +72,35 @@ func (v *verification) errorOf(s side, answer jobs.Answer) string {
 	return v.copy.Restore(text)
 }
 
+// nameError matches the errors that a wrong edit of names gives, in the words of Nix and of callPackage.
+var nameError = regexp.MustCompile(`(undefined variable|without required argument|with unexpected argument) \\?['"]([\w'-]+?)\\?['"](?:[^\w'-]|'?$)`)
+
+// isBrought reports whether an attribute that failed before now fails on a name that the changes added or
+// took away. Any other new error was hidden behind the old one.
+func (v *verification) isBrought(before, after string) bool {
+	now := nameError.FindStringSubmatch(after)
+	if was := nameError.FindStringSubmatch(before); now == nil || was != nil && slices.Equal(was[1:], now[1:]) {
+		return false
+	}
+	// An unbound name is in the file of the error. An argument may also be a caller's doing.
+	return slices.ContainsFunc(v.changes, func(change engine.Change) bool {
+		return (now[1] != "undefined variable" || strings.Contains(after, change.Path)) && touches(change, now[2])
+	})
+}
+
+// touches reports whether a change adds or removes a word.
+func touches(change engine.Change, name string) bool {
+	count := func(text string) int {
+		return len(slices.DeleteFunc(nixWord.FindAllString(text, -1), func(word string) bool { return word != name }))
+	}
+	return (strings.Contains(change.Before, name) || strings.Contains(change.After, name)) && count(change.Before) != count(change.After)
+}
+
 func causesOf(differ *drvdiff.Differ, a attribute) ([]*drvdiff.Cause, error) {
 	causes, err := differ.Compare(a.before.Drv, a.after.Drv)
 	if a.before.Output != a.after.Output {
 		chosen := drvdiff.Variable{Name: "(output)", Before: &a.before.Output, After: &a.after.Output}
-		causes = slices.Concat([]*drvdiff.Cause{{Name: a.name, Variables: []drvdiff.Variable{chosen}}}, causes)
+		causes = slices.Concat([]*drvdiff.Cause{{Name: a.Name, Variables: []drvdiff.Variable{chosen}}}, causes)
 	}
 	return causes, err
 }

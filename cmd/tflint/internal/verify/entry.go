@@ -15,34 +15,34 @@ import (
 	"tflint/cmd/tflint/internal/verify/scratch"
 )
 
-// prepareFiles copies the project for --file or --pkgs.
-func (v *verification) prepareFiles(ctx context.Context) error {
-	name := cmp.Or(v.opts.Pkgs, v.opts.File, "default.nix")
-	entry, err := v.findEntry(ctx, name)
-	if err != nil {
-		return err
+// prepareFiles copies the project for some entry points, or for the nixpkgs of --pkgs.
+func (v *verification) prepareFiles(ctx context.Context, names []string) (err error) {
+	entries := make([]string, len(names))
+	for i, name := range names {
+		if entries[i], err = v.findEntry(ctx, name); err != nil {
+			return err
+		}
 	}
-	if v.copy, err = v.copyProject(ctx, entry); err != nil {
+	if v.copy, err = v.copyProject(ctx, entries); err != nil {
 		return fmt.Errorf("copying the project: %w", err)
 	}
 	v.entry = jobs.Entry{Args: v.arguments(), Dir: v.copy.Path(v.workDir), Env: v.searchPath()}
 	if v.opts.Pkgs != "" {
-		v.entry.Pkgs, v.targets = v.copy.Path(entry), v.calls()
+		v.entry.Pkgs = v.copy.Path(entries[0])
+		v.addCalls()
 		return nil
 	}
-	v.entry.File = v.copy.Path(entry)
-	if len(v.opts.Attrs) == 0 {
-		v.targets = []jobs.Job{{Name: name}}
+	for _, entry := range entries {
+		v.entry.Files = append(v.entry.Files, v.copy.Path(entry))
 	}
-	for _, attr := range v.opts.Attrs {
-		if err := v.addTarget(attr, cmp.Or(attr, name)); err != nil {
-			return err
-		}
+	inNixpkgs, err := v.givesNixpkgs(ctx)
+	if err != nil {
+		return err
 	}
-	return nil
+	return v.addEntries(names, inNixpkgs)
 }
 
-func (v *verification) copyProject(ctx context.Context, entry string) (*scratch.Copy, error) {
+func (v *verification) copyProject(ctx context.Context, entries []string) (*scratch.Copy, error) {
 	if len(v.changes) == 0 {
 		return scratch.InPlace(), nil
 	}
@@ -59,7 +59,11 @@ func (v *verification) copyProject(ctx context.Context, entry string) (*scratch.
 		return nil, err
 	}
 	// Relative paths in the entry point and in --arg must lead into the copy.
-	for _, dir := range []string{v.workDir, filepath.Dir(entry)} {
+	dirs := []string{v.workDir}
+	for _, entry := range entries {
+		dirs = append(dirs, filepath.Dir(entry))
+	}
+	for _, dir := range dirs {
 		if _, err := c.Mirror(dir); err != nil {
 			return nil, err
 		}
@@ -87,10 +91,10 @@ func (v *verification) findEntry(ctx context.Context, name string) (string, erro
 }
 
 // prepareFlake copies the flake that all of --flake name.
-func (v *verification) prepareFlake(ctx context.Context) error {
+func (v *verification) prepareFlake(ctx context.Context, flakes []string) error {
 	var folder string
 	var untracked bool
-	for _, flake := range v.opts.Flakes {
+	for _, flake := range flakes {
 		ref, attr, _ := strings.Cut(flake, "#")
 		ref, untracked = strings.CutPrefix(ref, "path:")
 		dir, err := resolve(ref)
@@ -103,7 +107,10 @@ func (v *verification) prepareFlake(ctx context.Context) error {
 		if folder = cmp.Or(folder, dir); dir != folder {
 			return errors.New("every --flake must name the same flake")
 		}
-		if err := v.addTarget(attr, cmp.Or(attr, flake)); err != nil {
+		if attr == "" {
+			v.addTarget(jobs.Job{Name: flake}, implied, false)
+			v.addTarget(jobs.Job{Name: "devShells", Path: []string{"devShells"}}, guessed, false)
+		} else if err := v.addNamed(attr, jobs.Job{}, false); err != nil {
 			return err
 		}
 	}
@@ -114,49 +121,6 @@ func (v *verification) prepareFlake(ctx context.Context) error {
 	}
 	v.nix.LockFlake(ctx, v.entry.Flake)
 	return nil
-}
-
-func (v *verification) addTarget(attr, name string) error {
-	path, err := splitAttr(attr)
-	if !slices.ContainsFunc(v.targets, func(job jobs.Job) bool { return job.Name == name }) {
-		v.targets = append(v.targets, jobs.Job{Name: name, Path: path})
-	}
-	return err
-}
-
-// splitAttr splits an attribute path as Nix does: at each dot outside double quotes.
-func splitAttr(attr string) ([]string, error) {
-	if attr == "" {
-		return nil, nil
-	}
-	path := []string{""}
-	parts := strings.Split(attr, `"`)
-	if len(parts)%2 == 0 {
-		return nil, fmt.Errorf("the attribute path %s lacks a closing quote", attr)
-	}
-	for i, part := range parts {
-		names := []string{part}
-		if i%2 == 0 {
-			names = strings.Split(part, ".")
-		}
-		path[len(path)-1] += names[0]
-		path = append(path, names[1:]...)
-	}
-	return path, nil
-}
-
-// calls lists each changed file three ways. Nix tells which of them apply.
-func (v *verification) calls() []jobs.Job {
-	var all []jobs.Job
-	for _, change := range v.changes {
-		name, file := v.display(change.Path), v.copy.Path(change.Path)
-		all = append(all,
-			jobs.Job{Name: name, Call: file},
-			jobs.Job{Name: name + " (cudaSupport = false)", Call: file, CUDASupport: new(false)},
-			jobs.Job{Name: name + " (cudaSupport = true)", Call: file, CUDASupport: new(true)})
-	}
-	slices.SortFunc(all, func(a, b jobs.Job) int { return cmp.Compare(a.Name, b.Name) })
-	return all
 }
 
 func (v *verification) arguments() []string {

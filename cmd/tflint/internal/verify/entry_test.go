@@ -28,16 +28,13 @@ DRV { number, text, more ? false }: {
 `)
 	report := p.want(Options{
 		File:    "release.nix",
-		Attrs:   []string{"broken", `"odd.name".${abort 1}; $(x)`, "called", "list", "list.0", "number", "set", "typo"},
+		Attrs:   []string{"broken", `"odd.name".${abort 1}; $(x)`, "called", "list", "list.0", "number", "set"},
 		Args:    []Arg{{"number", "import ./number.nix + 1"}},
-		ArgStrs: []Arg{{"text", `${x}"`}, {"unused", "-"}},
-	}, "broken failing", `"odd.name".${abort 1}; $(x) identical`, "called changed", "list.0 identical", "list.0 identical",
-		"number failing", "set.a changed", "typo failing")
-	if number, text := *report.Results[2].Causes[0].Variables[0].After, *report.Results[6].Causes[0].Variables[0].After; number != "42" || text != `${x}"` {
+		ArgStrs: []Arg{{"text", `${x}"`}},
+	}, "broken failing", `"odd.name".${abort 1}; $(x) identical`, "called changed", "list.0 identical",
+		"number failing", "set.a changed")
+	if number, text := *report.Results[2].Causes[0].Variables[0].After, *report.Results[5].Causes[0].Variables[0].After; number != "42" || text != `${x}"` {
 		t.Errorf("the arguments arrived as %q and %q", number, text)
-	}
-	if got := report.Results[7].Error; !strings.HasPrefix(got, "attribute 'typo' missing") || strings.Contains(got, "driver") {
-		t.Errorf("error = %q", got)
 	}
 	p.wantError(Options{File: "release.nix"}, "release.nix gives no package")
 	p.wantError(Options{File: "release.nix", Args: []Arg{{"number", "1 +"}}}, "syntax error")

@@ -3,8 +3,6 @@ package verify
 import (
 	"context"
 	"fmt"
-	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,13 +14,29 @@ import (
 
 // side is what Nix made of the project, before or after the changes.
 type side struct {
-	// targets answers verification.targets, and members the members of those that are sets.
-	targets []jobs.Answer
-	members []map[string]jobs.Answer
-	// read holds the files that Nix evaluated, with links resolved.
+	// values answers verification.targets.
+	values []value
+	// read holds the files that Nix logged as evaluated, with links resolved. Lix logs none.
 	read map[string]bool
 	// flakeSource is the store path of the flake's files.
 	flakeSource string
+}
+
+// value is an answer, with those of its members if it is a set.
+type value struct {
+	jobs.Answer
+	members map[string]*value
+}
+
+// member returns a member, or explains why there is none.
+func (v value) member(name string) value {
+	switch {
+	case v.members[name] != nil:
+		return *v.members[name]
+	case v.Kind == jobs.Failed:
+		return v
+	}
+	return value{Answer: jobs.Lacking(name)}
 }
 
 func (v *verification) evaluateBoth(ctx context.Context) (before, after side, err error) {
@@ -87,69 +101,45 @@ func (v *verification) mirrorRead(s side) (grown bool, err error) {
 	return grown, nil
 }
 
-// evaluate instantiates the targets, and then the members of those that are sets.
-func (v *verification) evaluate(ctx context.Context, sidesLeft int) (side, error) {
-	v.total = max(v.total, v.done+(1+sidesLeft)*len(v.targets))
-	session := jobs.NewSession(v.nix, v.entry, v.progress)
-	targets, err := session.Evaluate(ctx, v.targets)
-	if err != nil {
-		return side{}, err
-	}
-	var all []jobs.Job
-	for i, target := range targets {
-		for _, name := range target.Members {
-			job := v.targets[i]
-			job.Name, job.Member = memberName(job, name), &name
-			all = append(all, job)
-		}
-	}
-	// Until the other side is listed, it is taken to be as long as this one.
-	v.total = v.done + len(all) + sidesLeft*(len(v.targets)+len(all))
-	answers, err := session.Evaluate(ctx, all)
-	if err != nil {
-		return side{}, err
-	}
+// maxDepth bounds the sets within sets that are entered, since one may hold itself.
+const maxDepth = 6
 
-	s := side{targets: targets, read: map[string]bool{}, flakeSource: session.FlakeSource()}
-	for _, target := range targets {
-		members := make(map[string]jobs.Answer, len(target.Members))
-		for _, name := range target.Members {
-			members[name], answers = answers[0], answers[1:]
-		}
-		s.members = append(s.members, members)
+// evaluate instantiates the targets, and then level by level the members of those that are sets.
+func (v *verification) evaluate(ctx context.Context, sidesLeft int) (side, error) {
+	session := jobs.NewSession(v.nix, v.entry, v.progress)
+	s := side{values: make([]value, len(v.targets)), read: map[string]bool{}}
+	var level []jobs.Job
+	var values []*value
+	for i, t := range v.targets {
+		level, values = append(level, t.Job), append(values, &s.values[i])
 	}
+	for start := v.done; len(level) > 0; {
+		// Until the other side is listed, it is taken to be as long as this one.
+		v.total = v.done + len(level) + sidesLeft*(v.done+len(level)-start)
+		answers, err := session.Evaluate(ctx, level)
+		if err != nil {
+			return side{}, err
+		}
+		sets, parents := level, values
+		level, values = nil, nil
+		for i, answer := range answers {
+			*parents[i] = value{answer, map[string]*value{}}
+			if len(sets[i].Members) == maxDepth {
+				parents[i].Members = nil
+			}
+			for _, name := range parents[i].Members {
+				parents[i].members[name] = &value{}
+				level, values = append(level, memberOf(sets[i], name)), append(values, parents[i].members[name])
+			}
+		}
+	}
+	s.flakeSource = session.FlakeSource()
 	for file := range session.Read() {
 		if resolved, err := filepath.EvalSymlinks(v.nix.Store().Locate(file)); err == nil {
 			s.read[resolved] = true
 		}
 	}
 	return s, nil
-}
-
-// unread lists the changed files that Nix evaluated on neither side. A flake's files, and those of an
-// imported `fetchGit ./.`, are evaluated in the store, and known there by their text.
-func (v *verification) unread(before, after side) []string {
-	pathsOf := map[string][]string{} // by the text after the change
-	sizes := map[int64]bool{}
-	for _, change := range v.changes {
-		if path := v.copy.Path(change.Path); !before.read[path] && !after.read[path] {
-			text := v.copy.Relocate(change.After)
-			pathsOf[text] = append(pathsOf[text], v.display(change.Path))
-			sizes[int64(len(text))] = true
-		}
-	}
-	for file := range after.read {
-		if !strings.HasPrefix(file, v.nix.Store().RealDir) {
-			continue
-		}
-		if info, err := os.Stat(file); err == nil && sizes[info.Size()] {
-			text, _ := os.ReadFile(file) // if it fails, the file counts as unread
-			delete(pathsOf, string(text))
-		}
-	}
-	paths := slices.Concat(slices.Collect(maps.Values(pathsOf))...)
-	slices.Sort(paths)
-	return paths
 }
 
 func (v *verification) progress() {
@@ -160,16 +150,18 @@ func (v *verification) progress() {
 	}
 }
 
-// memberName names a member of a target so that -A takes it.
-func memberName(target jobs.Job, name string) string {
+// memberOf returns the job for a member of a set, named so that -A takes it.
+func memberOf(set jobs.Job, name string) jobs.Job {
+	member := set
+	member.Members = slices.Concat(set.Members, []string{name})
 	if name == "" || strings.Contains(name, ".") {
 		name = `"` + name + `"`
 	}
-	if isWhole(target) {
-		return name
+	if member.Name = name; !isWhole(set) || set.File > 0 {
+		member.Name = set.Name + "." + name
 	}
-	return target.Name + "." + name
+	return member
 }
 
-// isWhole reports whether a target is the entry point itself.
-func isWhole(target jobs.Job) bool { return target.Call == "" && len(target.Path) == 0 }
+// isWhole reports whether a job is for an entry point itself.
+func isWhole(job jobs.Job) bool { return job.Call == "" && len(job.Path)+len(job.Members) == 0 }

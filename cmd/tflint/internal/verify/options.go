@@ -2,14 +2,19 @@ package verify
 
 import (
 	"errors"
+	"slices"
 	"time"
 )
 
 // Options say what to evaluate, and how. File, Pkgs and Flakes exclude one another; with none
-// of them, the entry point is default.nix. Relative paths start at the working directory.
+// of them, the entry point is looked for. Relative paths start at the working directory.
 type Options struct {
 	// Root is the project's folder. The scratch copy holds it and every changed file.
 	Root string
+	// Nixpkgs is Root, if the project is a nixpkgs.
+	Nixpkgs string
+	// Named are the paths as the user gave them, and Files the Nix files that they stand for, resolved.
+	Named, Files []string
 
 	// File is an entry point: a derivation, a set of them, or a function that gives either.
 	File string
@@ -21,6 +26,11 @@ type Options struct {
 	Flakes []string
 	// Args hold Nix expressions, and ArgStrs strings, for File or Pkgs.
 	Args, ArgStrs []Arg
+
+	// Strict fails a run that leaves a fixed file unproven, and Paths one that finds any dead path.
+	Strict, Paths bool
+	// Writes says that a pass writes the fixes, so that the dead paths which they mend do not count.
+	Writes bool
 
 	// Store is a Nix store. Without one, Nix's own is used if it works, else a throwaway one.
 	Store string
@@ -35,6 +45,14 @@ type Options struct {
 
 // Arg is a named argument of the entry point.
 type Arg struct{ Name, Value string }
+
+func (o Options) argumentNames() []string {
+	var names []string
+	for _, arg := range slices.Concat(o.Args, o.ArgStrs) {
+		names = append(names, arg.Name)
+	}
+	return names
+}
 
 // Validate reports options that contradict one another. Run calls it too.
 func (o Options) Validate() error {

@@ -60,7 +60,7 @@ func TestVerdict(t *testing.T) {
 	}{
 		{rules.Equivalent, "same identical", true},
 		{rules.Equivalent, "mended repaired", true},
-		{rules.Equivalent, "hopeless failing", true},
+		{rules.Equivalent, "hopeless failing", false},
 		{rules.Equivalent, "other changed", false},
 		{rules.Migration, "other changed", true},
 	} {
@@ -78,7 +78,7 @@ DRV rec {
   digest = drv "digest" { sum = builtins.hashFile "sha256" ./pkg/default.nix; };
   embedded = drv "embedded" { text = "a" + builtins.readFile ./pkg/default.nix; };
   folder = drv "folder" { src = ./pkg; };
-  path = drv "path" { at = toString ./pkg; base = baseNameOf ./.; };
+  path = drv "path" { at = toString ./pkg; n = import ./pkg; base = baseNameOf ./.; };
   script = drv "script" { args = [ (builtins.toFile "run" "cd ${./pkg}") ]; };
   structured = drv "structured" { __structuredAttrs = true; inputs = [ folder ]; };
   user = drv "user" { a = drv "source" { src = ./pkg; }; b = drv "source" { src = ./pkg/default.nix; }; };

@@ -36,6 +36,11 @@ type Result struct {
 	SelfHash bool `json:"selfHash,omitempty"`
 	// Causes are the derivations that really differ. Results share them.
 	Causes []*drvdiff.Cause `json:"causes,omitempty"`
+	// NewError marks one that is failing on an error which the changes brought.
+	NewError bool `json:"newError,omitempty"`
+	// NewCUDAPackage names one that it takes after the changes, if it took none before.
+	NewCUDAPackage string     `json:"newCudaPackage,omitempty"`
+	DeadPaths      []DeadPath `json:"deadPaths,omitempty"`
 }
 
 // Report is the outcome of Run.
@@ -43,45 +48,32 @@ type Report struct {
 	// EquivalentOnly says that no fix was meant to change a derivation.
 	EquivalentOnly bool `json:"equivalentOnly"`
 	ChangedFiles   int  `json:"changedFiles"`
-	// Unread are the changed files that no attribute evaluated, so that nothing is known of them.
-	Unread  []string `json:"unread"`
-	Results []Result `json:"results"`
-}
+	// Unread are the changed files that no attribute with a derivation evaluated, so that nothing is known of them.
+	Unread []string `json:"unread"`
+	// SwitchedOff are those that were read, but whose migration lies under a condition that was off.
+	SwitchedOff []string `json:"switchedOff"`
+	Results     []Result `json:"results"`
 
-// Passed reports whether the changes are safe to write: nothing is broken, and equivalent
-// fixes really changed nothing.
-func (r Report) Passed() bool {
-	counts := r.count()
-	return counts.of[Broken] == 0 && (!r.EquivalentOnly || counts.of[Changed] == counts.selfHash)
-}
-
-type counts struct {
-	of       map[Outcome]int
-	selfHash int
-}
-
-func (r Report) count() counts {
-	c := counts{of: map[Outcome]int{}}
-	for _, result := range r.Results {
-		c.of[result.Outcome]++
-		if result.SelfHash {
-			c.selfHash++
-		}
-	}
-	return c
+	opts Options
+	// readsAFix says that some fixed file is not among Unread, and triedCUDA that something evaluated with CUDA turned on.
+	readsAFix, triedCUDA bool
+	// unfulfilled are the attributes that the user named, and that give no derivation after the changes.
+	unfulfilled []string
 }
 
 // WriteJSON prints the report as one object.
 func (r Report) WriteJSON(w io.Writer) error {
 	// Lists are lists even when empty.
-	r.Unread, r.Results = append([]string{}, r.Unread...), append([]Result{}, r.Results...)
+	r.Unread, r.SwitchedOff = append([]string{}, r.Unread...), append([]string{}, r.SwitchedOff...)
+	r.Results = append([]Result{}, r.Results...)
 	encoder := json.NewEncoder(printableJSON{w})
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(struct {
-		Passed bool `json:"passed"`
+		Passed   bool     `json:"passed"`
+		Failures []string `json:"failures"`
 		Report
-	}{r.Passed(), r})
+	}{r.Passed(), append([]string{}, r.failures()...), r})
 }
 
 // printableJSON escapes the control characters that JSON allows in a string and a terminal obeys.

@@ -42,7 +42,7 @@ func (r Report) WriteText(w io.Writer, colored bool) error {
 	anyListed := false
 	for _, outcome := range textOrder {
 		for _, result := range r.Results {
-			if result.Outcome == outcome && (outcome != Identical || !t.brief) {
+			if result.Outcome == outcome && (outcome != Identical || !t.brief || len(result.DeadPaths) > 0) {
 				t.result(result)
 				anyListed = true
 			}
@@ -65,6 +65,26 @@ func (t *textWriter) result(r Result) {
 	case r.Error != "":
 		t.nixError(r)
 	}
+	if r.NewCUDAPackage != "" {
+		t.Indented(2, "took no CUDA package before, and now takes "+r.NewCUDAPackage)
+	}
+	for _, path := range r.DeadPaths {
+		t.deadPath(path)
+	}
+}
+
+var statusText = map[Status]string{Mended: "dead path, which the fixes mend", Left: "dead path", Brought: "dead path, which the fixes bring"}
+
+func (t *textWriter) deadPath(p DeadPath) {
+	t.Indented(2, statusText[p.Status]+": "+p.Path.Path)
+	t.Indented(4, "in "+p.Variable+" of "+p.Derivation)
+	switch holder := p.HeldBy; {
+	case holder == nil:
+	case holder.Output == "":
+		t.Indented(4, holder.Path+" is in "+holder.Component)
+	default:
+		t.Indented(4, holder.Path+" is in the output "+holder.Output+" of "+holder.Component)
+	}
 }
 
 func (t *textWriter) nixError(r Result) {
@@ -72,7 +92,9 @@ func (t *textWriter) nixError(r Result) {
 	if r.Outcome == Repaired {
 		label = "was: "
 	}
-	if t.brief && r.Outcome != Broken {
+	if r.NewError {
+		label = "new error: "
+	} else if t.brief && r.Outcome != Broken {
 		limit = 1
 	}
 	lines := strings.Split(label+r.Error, "\n")
@@ -161,44 +183,6 @@ func (t *textWriter) part(p part) {
 	if more := len(p.changes) - maxChanges; more > 0 {
 		t.Indented(6, fmt.Sprintf("and %d more; --format json has the whole values", more))
 	}
-}
-
-func (t *textWriter) summary(r Report) {
-	c := r.count()
-	var parts []string
-	for _, outcome := range []Outcome{Identical, Changed, Repaired, Broken, Failing} {
-		if c.of[outcome] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", c.of[outcome], outcome))
-		}
-	}
-	if len(parts) > 0 {
-		t.Indented(0, report.Count(len(r.Results), "attribute")+": "+strings.Join(parts, ", ")+".")
-	}
-	if c.selfHash > 0 {
-		t.Indented(0, fmt.Sprintf("Of those changed, %d changed only by hashing a fixed file.", c.selfHash))
-	}
-	if len(r.Unread) > 0 {
-		t.Indented(0, fmt.Sprintf("No attribute evaluates %d of %s: %s.", len(r.Unread), report.Count(r.ChangedFiles, "fixed file"), someOf(r.Unread)))
-	}
-	verdict, tone := "Passed:", report.Good
-	if !r.Passed() {
-		verdict, tone = "Failed:", report.Bad
-	}
-	t.Labelled(tone, verdict, r.reason(c)+".")
-}
-
-func (r Report) reason(c counts) string {
-	switch {
-	case c.of[Broken] > 0:
-		return "the fixes break " + report.Count(c.of[Broken], "attribute")
-	case !r.Passed():
-		return "the fixes should be equivalent, but they change " + report.Count(c.of[Changed]-c.selfHash, "attribute")
-	case r.ChangedFiles == 0:
-		return "there is nothing to fix"
-	case c.of[Failing] == len(r.Results) || len(r.Unread) == r.ChangedFiles:
-		return "but no fixed file was evaluated to a derivation, so this proves nothing"
-	}
-	return "the fixes break nothing that was evaluated"
 }
 
 // clip keeps both ends of a long text.

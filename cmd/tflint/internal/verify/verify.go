@@ -3,6 +3,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,7 +17,6 @@ import (
 	"tflint/cmd/tflint/internal/nix"
 	"tflint/cmd/tflint/internal/verify/jobs"
 	"tflint/cmd/tflint/internal/verify/scratch"
-	"tflint/rules"
 )
 
 // Run evaluates both sides of the plan. It writes nothing to the project and builds nothing.
@@ -59,7 +59,7 @@ type verification struct {
 	nix     *nix.Nix
 	copy    *scratch.Copy
 	entry   jobs.Entry
-	targets []jobs.Job
+	targets []target
 	// done and total count evaluations, for Options.Progress, which was last called at told.
 	done, total int
 	told        time.Time
@@ -69,19 +69,32 @@ func (v *verification) run(ctx context.Context, dir string) (Report, error) {
 	if err := v.prepare(ctx, dir); err != nil {
 		return Report{}, err
 	}
+	if err := v.checkArguments(ctx); err != nil {
+		return Report{}, err
+	}
 	before, after, err := v.evaluateBoth(ctx)
 	if err != nil {
 		return Report{}, err
 	}
-	results, err := v.compare(ctx, before, after)
+	attributes, unfulfilled, err := v.attributes(before, after)
 	if err != nil {
 		return Report{}, err
 	}
-	report := Report{Results: results, ChangedFiles: len(v.changes), Unread: v.unread(before, after), EquivalentOnly: true}
-	for _, change := range v.changes {
-		for rule := range change.Fixed {
-			report.EquivalentOnly = report.EquivalentOnly && rule.Class == rules.Equivalent
-		}
+	report := Report{
+		ChangedFiles: len(v.changes), EquivalentOnly: !slices.ContainsFunc(v.changes, isMigration), opts: v.opts, unfulfilled: unfulfilled,
+	}
+	for i, t := range v.targets {
+		kind := after.values[i].Kind
+		report.triedCUDA = report.triedCUDA || t.CUDASupport != nil && *t.CUDASupport && (kind == jobs.Package || kind == jobs.Set)
+	}
+	if report.Results, err = v.compare(ctx, attributes, before, after); err != nil {
+		return Report{}, err
+	}
+	if err := v.examine(ctx, report.Results); err != nil {
+		return Report{}, err
+	}
+	if err := v.prove(ctx, attributes, &report); err != nil {
+		return Report{}, err
 	}
 	return report, nil
 }
@@ -103,10 +116,24 @@ func (v *verification) prepare(ctx context.Context, dir string) (err error) {
 	if v.nix, err = nix.Open(ctx, config); err != nil {
 		return err
 	}
-	if len(v.opts.Flakes) > 0 {
-		return v.prepareFlake(ctx)
+	switch {
+	case len(v.opts.Flakes) > 0:
+		return v.prepareFlake(ctx, v.opts.Flakes)
+	case v.opts.Pkgs != "" || v.opts.File != "":
+		return v.prepareFiles(ctx, []string{cmp.Or(v.opts.Pkgs, v.opts.File)})
 	}
-	return v.prepareFiles(ctx)
+	files, flake := v.discover()
+	if flake == "" {
+		return v.prepareFiles(ctx, files)
+	}
+	flakes := []string{flake}
+	if len(v.opts.Attrs) > 0 {
+		flakes = nil
+	}
+	for _, attr := range v.opts.Attrs {
+		flakes = append(flakes, flake+"#"+attr)
+	}
+	return v.prepareFlake(ctx, flakes)
 }
 
 // resolve makes a path absolute and follows its links.

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -12,8 +13,11 @@ import (
 // word matches a member of a list, of a search path or of a command line.
 var word = regexp.MustCompile(`[^\s,:;="'\[\]]+`)
 
-// wordChanges describes how two values differ, each place as "old -> new", "- old" or "+ new".
-func wordChanges(before, after string) []string {
+// hunk is a run of words that differ, as offsets into the two texts. One side may be empty.
+type hunk struct{ before, after [2]int }
+
+// diffWords compares two texts by the words that a pattern finds in them.
+func diffWords(word *regexp.Regexp, before, after string) []hunk {
 	olds, news := word.FindAllStringIndex(before, -1), word.FindAllStringIndex(after, -1)
 	// The library compares runes, so each word gets one, clear of those that UTF-8 cannot hold.
 	runeOf := map[string]rune{}
@@ -28,38 +32,44 @@ func wordChanges(before, after string) []string {
 		}
 		return runes
 	}
-	take := func(text string, spans *[][]int, n int) string {
-		taken := text[(*spans)[0][0]:(*spans)[n-1][1]]
-		*spans = (*spans)[n:]
-		return strings.Join(strings.Fields(taken), " ")
+	take := func(span *[2]int, words *[][]int, n int) {
+		if span[0] == span[1] {
+			span[0] = (*words)[0][0]
+		}
+		span[1], *words = (*words)[n-1][1], (*words)[n:]
 	}
 
-	var changes []string
-	var removed, added string
-	flush := func() {
-		switch {
-		case removed != "" && added != "":
-			changes = append(changes, replacements(removed, added)...)
-		case removed != "":
-			changes = append(changes, "- "+removed)
-		case added != "":
-			changes = append(changes, "+ "+added)
-		}
-		removed, added = "", ""
-	}
+	hunks := []hunk{{}}
 	for _, diff := range diffmatchpatch.New().DiffMainRunes(encode(before, olds), encode(after, news), false) {
-		switch n := utf8.RuneCountInString(diff.Text); {
+		switch n, last := utf8.RuneCountInString(diff.Text), &hunks[len(hunks)-1]; {
 		case n == 0:
 		case diff.Type == diffmatchpatch.DiffDelete:
-			removed = strings.TrimSpace(removed + " " + take(before, &olds, n))
+			take(&last.before, &olds, n)
 		case diff.Type == diffmatchpatch.DiffInsert:
-			added = strings.TrimSpace(added + " " + take(after, &news, n))
+			take(&last.after, &news, n)
 		default:
-			flush()
+			oldEnd, newEnd := olds[n-1][1], news[n-1][1]
+			hunks = append(hunks, hunk{[2]int{oldEnd, oldEnd}, [2]int{newEnd, newEnd}})
 			olds, news = olds[n:], news[n:]
 		}
 	}
-	flush()
+	return slices.DeleteFunc(hunks, func(h hunk) bool { return h.before[0] == h.before[1] && h.after[0] == h.after[1] })
+}
+
+// wordChanges describes how two values differ, each place as "old -> new", "- old" or "+ new".
+func wordChanges(before, after string) []string {
+	words := func(text string, span [2]int) string { return strings.Join(strings.Fields(text[span[0]:span[1]]), " ") }
+	var changes []string
+	for _, h := range diffWords(word, before, after) {
+		switch removed, added := words(before, h.before), words(after, h.after); {
+		case added == "":
+			changes = append(changes, "- "+removed)
+		case removed == "":
+			changes = append(changes, "+ "+added)
+		default:
+			changes = append(changes, replacements(removed, added)...)
+		}
+	}
 	if len(changes) == 0 {
 		return []string{punctuationChange(before, after)}
 	}

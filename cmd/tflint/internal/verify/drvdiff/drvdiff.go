@@ -7,15 +7,14 @@ package drvdiff
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
-	"os"
-	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 
 	"github.com/nix-community/go-nix/pkg/derivation"
+
+	"tflint/cmd/tflint/internal/nix"
+	"tflint/cmd/tflint/internal/verify/drv"
 )
 
 // Edit is the change to one file.
@@ -31,6 +30,8 @@ type Cause struct {
 	InputsAdded   []string `json:"inputsAdded,omitempty"`
 	// SameOutputHash marks a fixed-output derivation that promises the same result as before.
 	SameOutputHash bool `json:"sameOutputHash,omitempty"`
+	// Before and After are its .drv paths. They are empty for a file or folder.
+	Before, After string `json:"-"`
 }
 
 func (c *Cause) isEmpty() bool {
@@ -46,7 +47,7 @@ type Variable struct {
 
 // Differ compares the derivations of one store. It remembers what it has compared.
 type Differ struct {
-	realDir string
+	store nix.Store
 	// storePath matches a store path, up to its name, with the hash as a group.
 	storePath *regexp.Regexp
 	spell     func(string) string
@@ -58,21 +59,21 @@ type Differ struct {
 	// counterparts holds pairs of hashes whose difference is accounted for.
 	counterparts map[pair]bool
 	// outputs caches the outputs of derivations, which are read for each dependent.
-	outputs map[string]map[string]*derivation.Output
+	outputs map[string]drv.Outputs
 }
 
 type pair struct{ before, after string }
 
-// New returns a Differ for the store that is spelled storeDir and lies at realDir. The edits are all
-// that sets the two sides' files apart. Values pass through spell before they are handed out.
-func New(storeDir, realDir string, edits []Edit, spell func(string) string) *Differ {
+// New returns a Differ for a store. The edits are all that sets the two sides' files apart.
+// Values pass through spell before they are handed out.
+func New(store nix.Store, edits []Edit, spell func(string) string) *Differ {
 	d := &Differ{
-		realDir: realDir, edits: edits, spell: spell,
-		storePath:    regexp.MustCompile(regexp.QuoteMeta(storeDir) + `/([0-9a-df-np-sv-z]{32})-`),
+		store: store, edits: edits, spell: spell,
+		storePath:    regexp.MustCompile(regexp.QuoteMeta(store.Dir) + `/([0-9a-df-np-sv-z]{32})-`),
 		editSet:      make(map[Edit]bool, len(edits)),
 		compared:     map[pair][]*Cause{},
 		counterparts: map[pair]bool{},
-		outputs:      map[string]map[string]*derivation.Output{},
+		outputs:      map[string]drv.Outputs{},
 	}
 	for _, edit := range edits {
 		d.editSet[edit] = true
@@ -95,16 +96,16 @@ func (d *Differ) Compare(before, after string) ([]*Cause, error) {
 	if err != nil {
 		return nil, err
 	}
-	cause := &Cause{Name: fresh.Name()}
+	cause := &Cause{Name: fresh.Name(), Before: before, After: after}
 	below, err := d.compareInputs(old, fresh, cause)
 	if err != nil {
 		return nil, err
 	}
-	d.counterparts[pair{hashOf(before), hashOf(after)}] = true
+	d.counterparts[pair{drv.HashOf(before), drv.HashOf(after)}] = true
 	for name, output := range old.Outputs {
 		if other, ok := fresh.Outputs[name]; ok {
-			d.counterparts[pair{hashOf(output.Path), hashOf(other.Path)}] = true
-			cause.SameOutputHash = output.Hash != "" && output.Hash == other.Hash
+			d.pairOutput(paths, name)
+			cause.SameOutputHash = drv.FixedHash(output) != "" && output.Hash == other.Hash
 		}
 	}
 	cause.Variables = d.compareVariables(old, fresh)
@@ -120,35 +121,17 @@ func (d *Differ) Compare(before, after string) ([]*Cause, error) {
 }
 
 func (d *Differ) read(drvPath string) (*derivation.Derivation, error) {
-	file, err := os.Open(d.locate(drvPath))
-	if err != nil {
-		return nil, err
+	read, err := drv.Read(d.store, drvPath)
+	if err == nil {
+		d.outputs[drvPath] = read.Outputs
 	}
-	defer file.Close()
-	drv, err := derivation.ReadDerivation(file)
-	// With a derivation, the error is only go-nix's validation, which is stricter than Nix: it refuses
-	// other store folders and content-addressed outputs.
-	if drv == nil {
-		return nil, fmt.Errorf("reading %s: %w", drvPath, err)
-	}
-	d.outputs[drvPath] = drv.Outputs
-	return drv, nil
+	return read, err
 }
 
-func (d *Differ) locate(storePath string) string {
-	return filepath.Join(d.realDir, path.Base(storePath))
-}
-
-const hashLength = 32
-
-func hashOf(storePath string) string {
-	base := path.Base(storePath)
-	return base[:min(hashLength, len(base))]
-}
-
-func nameOf(storePath string) string {
-	base := path.Base(storePath)
-	return base[min(hashLength+1, len(base)):]
+// pairOutput notes as counterparts what stands for one output of two derivations that have been read.
+func (d *Differ) pairOutput(drvs pair, output string) {
+	hashIn := func(drvPath string) string { return drv.HashOf(drv.Spelling(drvPath, d.outputs[drvPath], output)) }
+	d.counterparts[pair{hashIn(drvs.before), hashIn(drvs.after)}] = true
 }
 
 // keysOfBoth returns the keys of either map, sorted.

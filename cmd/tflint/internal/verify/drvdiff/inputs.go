@@ -1,12 +1,13 @@
 package drvdiff
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/nix-community/go-nix/pkg/derivation"
+
+	"tflint/cmd/tflint/internal/verify/drv"
 )
 
 // compareInputs pairs the inputs by name and returns the causes found below them.
@@ -29,6 +30,10 @@ func (d *Differ) compareInputs(before, after *derivation.Derivation, cause *Caus
 			below, err := d.compareInput(olds[0], news[0])
 			if err != nil {
 				return nil, err
+			}
+			// Only the taker names the outputs of a derivation that is itself yet to be built.
+			for _, output := range before.InputDerivations[olds[0]] {
+				d.pairOutput(pair{olds[0], news[0]}, output)
 			}
 			for _, found := range below {
 				if !seen[found] {
@@ -54,20 +59,20 @@ func (d *Differ) compareInput(before, after string) ([]*Cause, error) {
 	return d.compareSources(before, after), nil
 }
 
-// inputsOnlyOf groups by name the inputs of drv that other lacks. Namesakes, such as the many
-// called "source", are in the order in which drv mentions them, which is how they pair.
-func (d *Differ) inputsOnlyOf(drv, other *derivation.Derivation) (map[string][]string, error) {
+// inputsOnlyOf groups by name the inputs of taker that other lacks. Namesakes, such as the many
+// called "source", are in the order in which taker mentions them, which is how they pair.
+func (d *Differ) inputsOnlyOf(taker, other *derivation.Derivation) (map[string][]string, error) {
 	byName := map[string][]string{}
-	inputs := slices.AppendSeq(slices.Clone(drv.InputSources), maps.Keys(drv.InputDerivations))
+	inputs := slices.AppendSeq(slices.Clone(taker.InputSources), maps.Keys(taker.InputDerivations))
 	slices.Sort(inputs)
 	for _, input := range slices.Compact(inputs) {
 		if _, shared := other.InputDerivations[input]; !shared && !slices.Contains(other.InputSources, input) {
-			byName[nameOf(input)] = append(byName[nameOf(input)], input)
+			byName[drv.NameOf(input)] = append(byName[drv.NameOf(input)], input)
 		}
 	}
 	for _, namesakes := range byName {
 		if len(namesakes) > 1 {
-			if err := d.sortByMention(namesakes, drv); err != nil {
+			if err := d.sortByMention(namesakes, taker); err != nil {
 				return nil, err
 			}
 		}
@@ -75,8 +80,8 @@ func (d *Differ) inputsOnlyOf(drv, other *derivation.Derivation) (map[string][]s
 	return byName, nil
 }
 
-func (d *Differ) sortByMention(inputs []string, drv *derivation.Derivation) error {
-	values := variables(drv)
+func (d *Differ) sortByMention(inputs []string, taker *derivation.Derivation) error {
+	values := drv.Variables(taker)
 	var text strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		text.WriteString(values[name])
@@ -89,8 +94,8 @@ func (d *Differ) sortByMention(inputs []string, drv *derivation.Derivation) erro
 			}
 		}
 		spellings := []string{input}
-		for _, output := range d.outputs[input] {
-			spellings = append(spellings, cmp.Or(output.Path, input))
+		for _, output := range taker.InputDerivations[input] {
+			spellings = append(spellings, drv.Spelling(input, d.outputs[input], output))
 		}
 		first[input] = text.Len()
 		for _, spelling := range spellings {
@@ -103,11 +108,11 @@ func (d *Differ) sortByMention(inputs []string, drv *derivation.Derivation) erro
 	return nil
 }
 
-// outputsUsed lists which outputs of its inputs drv takes.
-func outputsUsed(drv *derivation.Derivation) string {
+// outputsUsed lists which outputs of its inputs taker takes.
+func outputsUsed(taker *derivation.Derivation) string {
 	var used []string
-	for input, outputs := range drv.InputDerivations {
-		used = append(used, strings.TrimSuffix(nameOf(input), ".drv")+"^"+strings.Join(outputs, "+"))
+	for input, outputs := range taker.InputDerivations {
+		used = append(used, strings.TrimSuffix(drv.NameOf(input), ".drv")+"^"+strings.Join(outputs, "+"))
 	}
 	slices.Sort(used)
 	return strings.Join(used, " ")

@@ -4,6 +4,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"tflint/cmd/tflint/internal/verify/drv"
 )
 
 // compareSources compares two files or folders in the store. It gives no cause where they differ only
@@ -13,9 +15,9 @@ func (d *Differ) compareSources(before, after string) []*Cause {
 	if causes, ok := d.compared[paths]; ok {
 		return causes
 	}
-	cause := &Cause{Name: nameOf(after)}
-	d.compareFiles(d.locate(before), d.locate(after), "", cause)
-	d.counterparts[pair{hashOf(before), hashOf(after)}] = true
+	cause := &Cause{Name: drv.NameOf(after)}
+	d.compareFiles(d.store.Locate(before), d.store.Locate(after), "", cause)
+	d.counterparts[pair{drv.HashOf(before), drv.HashOf(after)}] = true
 	d.compared[paths] = nil
 	if !cause.isEmpty() {
 		d.compared[paths] = []*Cause{cause}
@@ -26,7 +28,7 @@ func (d *Differ) compareSources(before, after string) []*Cause {
 // Copies notes that two store paths are copies of the project, before and after the edits. A flake's
 // paths can then reach a variable with no input to show for it.
 func (d *Differ) Copies(before, after string) {
-	d.counterparts[pair{hashOf(before), hashOf(after)}] = true
+	d.counterparts[pair{drv.HashOf(before), drv.HashOf(after)}] = true
 }
 
 // compareFiles notes in cause how the entry name differs between two folders.

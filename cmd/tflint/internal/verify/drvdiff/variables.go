@@ -5,56 +5,17 @@ import (
 	"crypto/sha1"
 	"crypto/sha256"
 	"crypto/sha512"
-	"encoding/json"
 	"fmt"
-	"maps"
 	"regexp"
 	"strings"
 
 	"github.com/nix-community/go-nix/pkg/derivation"
+
+	"tflint/cmd/tflint/internal/verify/drv"
 )
 
-// variables returns all that a derivation says, but for its inputs. Structured attributes are
-// unpacked, a nested one under a dotted name.
-func variables(drv *derivation.Derivation) map[string]string {
-	values := map[string]string{}
-	maps.Copy(values, drv.Env)
-	if packed, ok := values["__json"]; ok && unpack(values, "", json.RawMessage(packed)) {
-		delete(values, "__json")
-		values["__structuredAttrs"] = "true"
-	}
-	// The builder, the system and a fixed output's hash are among the variables already.
-	quoted := make([]string, len(drv.Arguments))
-	for i, argument := range drv.Arguments {
-		quoted[i] = `"` + argument + `"` // go-nix leaves them escaped
-	}
-	values["(arguments)"] = strings.Join(quoted, " ")
-	return values
-}
-
-// unpack adds the members of a JSON object to values, and reports whether it had any. Other values
-// stay JSON, since a builder can tell 1 from "1".
-func unpack(values map[string]string, prefix string, object json.RawMessage) bool {
-	var members map[string]json.RawMessage
-	if json.Unmarshal(object, &members) != nil {
-		return false
-	}
-	for name, value := range members {
-		if strings.Contains(name, ".") {
-			name = `"` + name + `"`
-		}
-		if !unpack(values, prefix+name+".", value) {
-			if _, taken := values[prefix+name]; taken {
-				name += " (attribute)" // an output's path is a variable beside the attributes
-			}
-			values[prefix+name] = string(value)
-		}
-	}
-	return len(members) > 0
-}
-
 func (d *Differ) compareVariables(before, after *derivation.Derivation) []Variable {
-	olds, news := variables(before), variables(after)
+	olds, news := drv.Variables(before), drv.Variables(after)
 	var differing []Variable
 	for _, name := range keysOfBoth(olds, news) {
 		old, inOld := olds[name]
@@ -87,7 +48,7 @@ func (d *Differ) variable(name string, before, after *string) Variable {
 	return v
 }
 
-// hashLike matches what may be a store path's hash, or a digest in base 16.
+// hashLike matches what may be the hash of a store path or placeholder, or a digest in base 16.
 var hashLike = regexp.MustCompile(`[0-9a-z]{32,}`)
 
 // alike reports whether two texts differ only in counterparts, and in the text or digest of edited files.

@@ -7,57 +7,117 @@
 
 let
   inherit (builtins)
+    attrNames
     currentSystem
     elemAt
+    foldl'
     functionArgs
+    intersectAttrs
     isAttrs
     isFunction
     isList
     ;
 
   isPackage = value: isAttrs value && value ? drvPath;
+  isNixpkgs = value: isAttrs value && value ? callPackage && value ? stdenv && value ? path && value ? config;
+  indexes = list: builtins.genList toString (builtins.length list);
 
-  # Calls a function as nix-instantiate does. Only its XML shows whether it takes a set, and `...`.
-  autoCallWith =
-    defaults: value:
-    let
-      shows = pattern: builtins.length (builtins.split pattern (builtins.toXML value)) > 1;
-      taken = builtins.intersectAttrs (functionArgs value);
-    in
-    if isAttrs value && value ? __functor && !isPackage value then
-      autoCallWith defaults (value.__functor value)
-    else if isFunction value && shows "<attrspat" then
-      value (taken defaults // (if shows "ellipsis=\"1\"" then args else taken args))
+  # Only a function's XML shows whether it takes a set, and `...`.
+  shows = pattern: function: builtins.length (builtins.split pattern (builtins.toXML function)) > 1;
+  unwrap = value: if isAttrs value && value ? __functor && !isPackage value then unwrap (value.__functor value) else value;
+  takesSet = value: isFunction (unwrap value) && shows "<attrspat" (unwrap value);
+  takes = value: name: takesSet value && functionArgs (unwrap value) ? ${name};
+  # With `{ ... }@all` it can use any argument, and with `{ ... }` only ignore it.
+  takesAny = value: takesSet value && shows "ellipsis=\"1\" name=" (unwrap value);
+
+  # Calls a function as nix-instantiate does.
+  autoCall =
+    given: value:
+    if takesSet value then
+      unwrap value (if takesAny value then given else intersectAttrs (functionArgs (unwrap value)) given)
     else
-      value;
-  autoCall = autoCallWith { };
+      unwrap value;
 
-  child = value: name: if isList value then elemAt value (builtins.fromJSON name) else value.${name};
+  # An entry point, called as the user said, and with CUDA off and on. A way that it has no switch for, or
+  # that the user's arguments settle, is null.
+  ways =
+    defaults: path:
+    let
+      loaded = import (/. + path);
+      given = (if takesSet loaded then intersectAttrs (functionArgs (unwrap loaded)) defaults else { }) // args;
+      call = given: {
+        inherit given loaded;
+        value = autoCall given loaded;
+      };
+      plain = call given;
+      config = given.config or { };
+      switched =
+        cudaSupport:
+        if takes loaded "cudaSupport" then
+          (if args ? cudaSupport then null else call (given // { inherit cudaSupport; }))
+        else if !isAttrs config || config ? cudaSupport then
+          null
+        else if !takes loaded "config" && !(takesAny loaded && isNixpkgs plain.value) then
+          null
+        else if isNixpkgs plain.value && plain.value.config.cudaSupport or false == cudaSupport then
+          null
+        else
+          call (given // { config = config // { inherit cudaSupport; }; });
+    in
+    {
+      inherit plain;
+      off = switched false;
+      on = switched true;
+    };
+  wayOf = job: ways: if !job ? cudaSupport then ways.plain else if job.cudaSupport then ways.on else ways.off;
 
-  file = autoCall (import (/. + entry.file));
+  files = map (ways { }) entry.files;
+  nixpkgs = ways { config.allowUnfree = true; } entry.pkgs;
 
-  pkgs = autoCallWith { config.allowUnfree = true; } (import (/. + entry.pkgs));
-  recipe = job: import (/. + job.call);
-  takes = job: name: isFunction (recipe job) && functionArgs (recipe job) ? ${name};
+  # A step of a job gives `{ value }`, or else the job's answer.
+  inapplicable.kind = "inapplicable";
+  child =
+    step: name:
+    if !step ? value then
+      step
+    else if isList step.value && builtins.elem name (indexes step.value) then
+      { value = elemAt step.value (builtins.fromJSON name); }
+    else if isAttrs step.value && step.value ? ${name} then
+      { value = step.value.${name}; }
+    else
+      { missing = name; };
+
   called =
     job:
     let
-      isPython = takes job "buildPythonPackage" && !pkgs ? buildPythonPackage && pkgs ? python3Packages;
-      scope = if isPython then pkgs.python3Packages else pkgs;
+      recipe = /. + job.call;
+      callFrom =
+        { value, ... }:
+        let
+          isPython = takes (import recipe) "buildPythonPackage" && !value ? buildPythonPackage && value ? python3Packages;
+        in
+        (if isPython then value.python3Packages else value).callPackage recipe;
+      way = wayOf job nixpkgs;
     in
-    scope.callPackage (/. + job.call) (if job ? cudaSupport then { inherit (job) cudaSupport; } else { });
+    if takes (import recipe) "cudaSupport" then
+      (if job ? cudaSupport then { value = callFrom nixpkgs.plain { inherit (job) cudaSupport; }; } else inapplicable)
+    else if way == null then
+      inapplicable
+    else
+      { value = callFrom way { }; };
 
   flake =
     let
       loaded = builtins.getFlake entry.flake;
     in
     note loaded.sourceInfo.outPath loaded.outputs;
-  # The places that `nix build` tries, in its order.
+  # The places that `nix build` tries, in its order. `devShells` may be named without the system.
   flakeScope =
     path:
     let
       packages = flake.packages.${currentSystem} or { };
       legacy = flake.legacyPackages.${currentSystem} or { };
+      shells = flake.devShells.${currentSystem} or (if flake ? devShell.${currentSystem} then { default = flake.devShell.${currentSystem}; } else { });
       name = builtins.head path;
     in
     if path == [ ] then
@@ -66,41 +126,77 @@ let
       packages
     else if legacy ? ${name} then
       legacy
+    else if name == "devShells" && (path == [ name ] || shells ? ${elemAt path 1}) then
+      { devShells = shells; }
     else
       flake;
+
+  # Each step also holds the value before it was called, as `loaded`.
+  inFile =
+    way:
+    foldl' (
+      step: name:
+      let
+        next = child step name;
+      in
+      if next ? value then
+        {
+          loaded = next.value;
+          value = autoCall way.given next.value;
+        }
+      else
+        next
+    ) way;
 
   target =
     job:
     let
       path = job.path or [ ];
+      way = wayOf job (if entry ? pkgs then nixpkgs else elemAt files job.file);
     in
     if job ? call then
       called job
     else if entry ? flake then
-      builtins.foldl' child (flakeScope path) path
+      foldl' child { value = flakeScope path; } path
+    else if way == null then
+      inapplicable
     else
-      builtins.foldl' (value: name: autoCall (child value name)) file path;
+      inFile way path;
+
+  # All of nixpkgs, with the sets in it, is more than anybody waits for.
+  isEntered =
+    job: value:
+    if job ? members then
+      isAttrs value && value.recurseForDerivations or false == true && !isNixpkgs value && !isNixpkgs (target job).value
+    else
+      isAttrs value || isList value;
 
   answer =
     job:
     let
-      value = if job ? member then child (target job) job.member else target job;
+      step = foldl' child (target job) (job.members or [ ]);
+      inherit (step) value;
     in
-    if job ? call && takes job "cudaSupport" != job ? cudaSupport then
-      { kind = "inapplicable"; }
+    if !step ? value then
+      step
+    else if job ? inspect then
+      {
+        kind = "signature";
+        takes = builtins.filter (name: takes step.loaded name || takesAny step.loaded) (attrNames args);
+      }
     else if isPackage value then
       {
         kind = "package";
         drv = value.drvPath;
         output = value.outputName or "out";
       }
-    else if job ? member || !(isAttrs value || isList value) then
-      { kind = "other"; }
-    else
+    else if isEntered job value then
       {
         kind = "set";
-        members =
-          if isList value then builtins.genList toString (builtins.length value) else builtins.attrNames value;
-      };
+        isNixpkgs = isNixpkgs value;
+        members = if isList value then indexes value else attrNames value;
+      }
+    else
+      { kind = "other"; };
 in
 answer

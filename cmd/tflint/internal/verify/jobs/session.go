@@ -15,7 +15,7 @@ type Session struct{ *nix.Session[Job, Answer] }
 
 // NewSession returns a session that calls answered after each job.
 func NewSession(n *nix.Nix, entry Entry, answered func()) Session {
-	program := nix.Program{Driver: driver, Entry: entry, Args: entry.Args, Dir: entry.Dir, Env: entry.Env}
+	program := nix.Program{Driver: driver, Entry: entry, Args: entry.Args, Dir: entry.Dir, Env: entry.Env, Mark: entry.Mark}
 	return Session{nix.NewSession[Job, Answer](n, program, answered)}
 }
 
@@ -28,8 +28,13 @@ func (s Session) Evaluate(ctx context.Context, jobs []Job) ([]Answer, error) {
 	answers := make([]Answer, len(results))
 	for i, result := range results {
 		answers[i] = result.Answer
-		if result.Err != nil {
-			answers[i] = Answer{Kind: Failed, Error: result.Err.Error()}
+		switch answer := &answers[i]; {
+		case result.Err != nil:
+			*answer = Answer{Kind: Failed, Error: result.Err.Error()}
+		case answer.Missing != nil:
+			*answer = Lacking(*answer.Missing)
+		default:
+			answer.Marks = result.Marks
 		}
 	}
 	return answers, err
