@@ -1,6 +1,7 @@
 package deadpath
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"regexp"
@@ -67,11 +68,12 @@ func (g *Graph) scan(n *node) error {
 	if err != nil {
 		return err
 	}
-	for _, input := range slices.Sorted(maps.Keys(n.inputs)) {
+	for input := range n.inputs {
 		if g.nodes[input].isPartOf(n) {
 			n.parts = append(n.parts, input)
 		}
 	}
+	slices.SortFunc(n.parts, func(a, b string) int { return cmp.Or(cmp.Compare(drv.NameOf(a), drv.NameOf(b)), cmp.Compare(a, b)) })
 	n.scanned = true
 	for spelling, o := range taken {
 		if isCUDA, err := g.isCUDA(o.node); err != nil {

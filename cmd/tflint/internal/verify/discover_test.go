@@ -1,0 +1,94 @@
+package verify
+
+import (
+	"path/filepath"
+	"testing"
+
+	"tflint/rules"
+)
+
+func TestEntryPointIsFound(t *testing.T) {
+	const (
+		shell  = "-- shell.nix --\nDRV drv \"shell\" { n = «1|2»; }\n"
+		recipe = "-- default.nix --\n{ drv }: drv \"a\" { n = «1|2»; }\n"
+		set    = "-- default.nix --\nDRV { a = drv \"a\" { }; }\n"
+	)
+	flake := "-- flake.nix --\n{ outputs = _: DRV { packages." + nixSystem(t) + ".a = import ./. { inherit drv; }; devShells." +
+		nixSystem(t) + ".default = drv \"shell\" { n = «1|2»; }; }; }\n"
+	for _, test := range []struct {
+		name, archive string
+		opts          Options
+		results       []string
+	}{
+		{"both files", set + shell, Options{}, []string{"a identical", "shell.nix changed"}},
+		{"beside a recipe", recipe + shell, Options{}, []string{"shell.nix changed"}},
+		{"named shell", set + "-- gpu/" + shell[3:], Options{Named: []string{"gpu/shell.nix"}}, []string{"gpu/shell.nix changed"}},
+		{"named folder", "-- gpu/" + shell[3:], Options{Named: []string{"gpu"}}, []string{"gpu/shell.nix changed"}},
+		{"flake", recipe + flake, Options{Strict: true}, []string{"a changed", "devShells.default changed"}},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			wantFailures(t, newProject(t, rules.Migration, test.archive).want(test.opts, test.results...))
+		})
+	}
+}
+
+func TestMarkedSetsAreEntered(t *testing.T) {
+	newProject(t, rules.Migration, `
+-- default.nix --
+DRV let enter = set: set // { recurseForDerivations = true; }; in rec {
+  closed = { a = drv "a" { }; };
+  loop = enter { inherit loop; };
+  lost = «enter { a = drv "a" { }; n = 1; }|throw "gone"»;
+  open = enter { deeper = enter { "a.b" = drv "a" { n = «1|2»; }; }; };
+}
+`).want(Options{}, "lost.a broken", `open.deeper."a.b" changed`)
+}
+
+const smallNixpkgs = `
+-- default.nix --
+DRV { config ? { }, ... }@args: let
+  callPackage = file: _: import file { inherit drv config; };
+  pkgs = import ./pkgs/top-level/all-packages.nix callPackage // {
+    inherit callPackage config;
+    stdenv = 1;
+    path = ./.;
+    named = callPackage ./pkgs/by-name/na/named/package.nix { };
+    python3Packages = import ./pkgs/top-level/python-packages.nix callPackage // { recurseForDerivations = true; };
+  };
+in pkgs
+-- pkgs/top-level/all-packages.nix --
+callPackage: {
+  inherit (callPackage ../tools/two { }) one;
+  other = callPackage ../tools/other.nix { };
+}
+-- pkgs/top-level/python-packages.nix --
+callPackage: {
+  flow = callPackage ../python/flow { };
+  inline = DRV drv "inline" { n = «1|2»; };
+  other = callPackage ../tools/other.nix { };
+}
+-- pkgs/by-name/na/named/package.nix --
+{ drv, config }: drv "named" { n = «1|2»; }
+-- pkgs/python/flow/default.nix --
+{ drv, config }: drv "flow" { n = if config.cudaSupport or false then «1|2» else 0; }
+-- pkgs/tools/other.nix --
+{ drv, config }: drv "other" { cuda = 1; }
+-- pkgs/tools/two/default.nix --
+{ drv, config }: { one = drv "one" { n = import ./parts/n.nix; }; }
+-- pkgs/tools/two/parts/n.nix --
+«1|2»
+`
+
+func TestInsideNixpkgs(t *testing.T) {
+	p := newProject(t, rules.Migration, smallNixpkgs)
+	t.Chdir("pkgs/python/flow")
+	wantFailures(t, p.want(Options{Nixpkgs: p.root, Strict: true}, "named changed", "one changed",
+		"python3Packages.flow identical", "python3Packages.flow (cudaSupport = true) changed", "python3Packages.inline changed"))
+
+	p.plan.Units = nil
+	p.want(Options{Nixpkgs: p.root, Paths: true, Files: []string{filepath.Join(p.root, "pkgs/tools/other.nix")}},
+		"other identical", "python3Packages.other identical")
+
+	p = newProject(t, rules.Equivalent, smallNixpkgs)
+	p.want(Options{Nixpkgs: p.root}, "named changed", "one changed", "other identical", "python3Packages.flow identical", "python3Packages.inline changed")
+}
