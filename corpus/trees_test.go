@@ -59,6 +59,16 @@ func copyTree(t *testing.T, name string) workingCopy {
 	return c
 }
 
+func copy2311(t *testing.T) workingCopy {
+	t.Helper()
+	c := copyTree(t, "23.11")
+	if _, err := os.Stat(filepath.Join(c.dir, ".version")); err != nil {
+		// The upload of this tree lost its hidden files.
+		must(t, os.WriteFile(filepath.Join(c.dir, ".version"), []byte("23.11"), 0o600))
+	}
+	return c
+}
+
 // check runs check, and logs what it found.
 func (c workingCopy) check(t *testing.T, when string, args ...string) report {
 	t.Helper()
@@ -114,11 +124,7 @@ func prefixed(prefix string, names []string) []string {
 
 func TestTreesJoinsAreMigrated(t *testing.T) {
 	t.Parallel()
-	c := copyTree(t, "23.11")
-	if _, err := os.Stat(filepath.Join(c.dir, ".version")); err != nil {
-		// The upload of this tree lost its hidden files.
-		must(t, os.WriteFile(filepath.Join(c.dir, ".version"), []byte("23.11"), 0o600))
-	}
+	c := copy2311(t)
 	joins := prefixed("pkgs/development/", []string{
 		"libraries/openmpi/default.nix",
 		"libraries/science/math/libtorch/test/default.nix",

@@ -21,7 +21,10 @@ type evaluationFlags struct {
 	set *pflag.FlagSet
 }
 
-func (e *evaluationFlags) addTo(command *cobra.Command, pkgs *pkgsFlag, hidden bool) {
+// addTo adds the flags to verify, or else to fix, whose help leaves them out.
+func (e *evaluationFlags) addTo(command *cobra.Command, pkgs *pkgsFlag, forFix bool) {
+	e.Writes = forFix
+	command.PreRun = func(_ *cobra.Command, paths []string) { e.Named = paths }
 	pkgs.evaluation = &e.Options
 	e.set = pflag.NewFlagSet("", pflag.ContinueOnError)
 	e.set.SortFlags = false
@@ -35,7 +38,7 @@ func (e *evaluationFlags) addTo(command *cobra.Command, pkgs *pkgsFlag, hidden b
 	e.set.StringVar(&e.Store, "store", "", "the Nix store's `URL` (default: Nix's own, or\na throwaway one)")
 	e.set.Func("timeout", "give up after this `TIME`, such as 90s or 10m", e.setTimeout)
 	e.set.BoolVar(&e.AllowIFD, "allow-ifd", false, "allow import from derivation, which builds")
-	e.set.VisitAll(func(flag *pflag.Flag) { flag.Hidden = hidden })
+	e.set.VisitAll(func(flag *pflag.Flag) { flag.Hidden = forFix })
 	command.Flags().AddFlagSet(e.set)
 }
 
@@ -133,7 +136,6 @@ func (a *app) verify(ctx context.Context, f *verifyFlags, paths []string) error 
 	}
 	ctx, stop := catchInterrupts(ctx)
 	defer stop()
-	f.evaluation.Named = paths
 	passed, err := a.verifyPlan(ctx, &f.evaluation, w, plan, f.format.value)
 	if err != nil {
 		return causeOf(ctx, err)
