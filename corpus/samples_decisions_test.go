@@ -16,16 +16,12 @@ type decision struct {
 	edits []string
 }
 
-var dropDriver = decision{"driver-on-runpath", `nvidia_x11`, "24.11", []string{`,\s*nvidia_x11( \? null)?`, ``, `\bnvidia_x11\b`, ``}}
-
 var decisions = map[string][]decision{
 	"libtensorflow-1.14": {
-		dropDriver,
 		{"tensorflow-versions", `1\.14`, "24.11", nil},
 		{"bazel-arguments", `buildBazelPackage`, "24.11", []string{`, glibcLocales`, `$0, bazel`, `buildBazelPackage rec \{`, `$0 inherit bazel;`}},
 	},
 	"tensorflow-1.3": {
-		dropDriver,
 		{"tensorflow-versions", `1\.3`, "24.11", nil},
 	},
 	"tensorflow-2.13": {

@@ -71,15 +71,25 @@ func TestSampleMatchesUpstream(t *testing.T) {
 
 func TestSampleFindsItsCudaFiles(t *testing.T) {
 	t.Parallel()
-	// The driver and Bazel are for a person to decide, and play no part in this attribute.
-	const paths = `(callWith {
-		buildBazelPackage = lib.id;
-		${if builtins.functionArgs (load ./default.nix) ? nvidia_x11 then "nvidia_x11" else null} = null;
-	} ./default.nix).TF_CUDA_PATHS`
+	// Bazel is for a person to decide, and plays no part in this attribute.
+	const paths = "(callWith { buildBazelPackage = lib.id; } ./default.nix).TF_CUDA_PATHS"
 	for _, release := range []string{"24.11", "26.05", "26.11"} {
 		result := fix(t, sample(t, "libtensorflow-1.14"), "--nixpkgs", release)
 		wantReached(t, release, result.dir, paths, "bin/nvcc", "include/cuda.h", "include/cublas_api.h",
 			"lib/libcudart_static.a", "include/cudnn.h", "lib/libcudnn.so")
+	}
+}
+
+func TestSamplesLoseTheirCopyOfTheDriver(t *testing.T) {
+	t.Parallel()
+	for name, substitute := range map[string]string{
+		"libtensorflow-1.14": "autoAddDriverRunpath",
+		"tensorflow-1.3":     "addDriverRunpath.driverLink",
+	} {
+		text := fix(t, sample(t, name)).files["default.nix"]
+		if strings.Contains(text, "nvidia_x11") || !strings.Contains(text, substitute) {
+			t.Errorf("%s should have %s in the place of nvidia_x11:\n%s", name, substitute, text)
+		}
 	}
 }
 

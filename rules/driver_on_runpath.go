@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"tflint/rewrite"
 	"tflint/rules/catalog"
@@ -12,42 +13,46 @@ var driverOnRunpath = &Rule{
 	Name:    "driver-on-runpath",
 	Summary: "A copy of the NVIDIA driver, or its stubs, where programs look for it",
 	Class:   Migration,
-	Explanation: "`libcuda.so` must be that of the running kernel's driver. A `nvidia_x11` on a run path or in\n" +
-		"`LD_LIBRARY_PATH`, or among a package's inputs, works only until the machine's driver differs, and\n" +
-		"a stubs folder there never does. NixOS hardware settings and test phases are not reported.\n\n" +
-		"Where the package already applies `addDriverRunpath` or one of its kin, the fix drops the entry, and\n" +
-		"the argument if that was its last use. An entry that the build itself may need, to link or to run a\n" +
-		"tool, is left to you. Without the hook, add `autoAddDriverRunpath` to `nativeBuildInputs`, or in a\n" +
-		"shell put `${addDriverRunpath.driverLink}/lib` on the path.",
+	Explanation: "`libcuda.so` must be that of the running kernel's driver. A `nvidia_x11` or `nvidiaPackages.*` on a\n" +
+		"library path or run path, in an FHS environment, or among a package's inputs or link flags works only\n" +
+		"until the machine's driver differs, and a stubs folder in front of the driver never does. NixOS\n" +
+		"hardware settings, test phases and a shell's input that is on no library path are not reported.\n\n" +
+		"On a path, `addDriverRunpath.driverLink` takes the copy's place. Among a package's inputs,\n" +
+		"`autoAddDriverRunpath` does, under the same conditions, and the linker gets CUDA's stubs. The shell's\n" +
+		"input and the argument go once nothing needs them. Programs then load the driver from\n" +
+		"`/run/opengl-driver/lib`. NixOS keeps it there; on other distributions, set that folder up with links\n" +
+		"to the system's driver.\n\n" +
+		"The fix is declined where the copy's programs, version or kernel module are used, as `nvidia-smi` and\n" +
+		"bumblebee do, in a container image, and for a library path that the build itself runs with.",
 	Example: Example{
 		Release: catalog.Newest,
-		Before: "{ stdenv, autoAddDriverRunpath, linuxPackages, zlib }:\nstdenv.mkDerivation {\n  name = \"demo\";\n" +
-			"  nativeBuildInputs = [ autoAddDriverRunpath ];\n  buildInputs = [ zlib linuxPackages.nvidia_x11 ];\n}\n",
-		After: "{ stdenv, autoAddDriverRunpath, linuxPackages, zlib }:\nstdenv.mkDerivation {\n  name = \"demo\";\n" +
-			"  nativeBuildInputs = [ autoAddDriverRunpath ];\n  buildInputs = [ zlib ];\n}\n",
+		Before: "{ pkgs }:\npkgs.mkShell {\n  packages = [ pkgs.zlib pkgs.linuxPackages.nvidia_x11 ];\n" +
+			"  LD_LIBRARY_PATH = \"${pkgs.linuxPackages.nvidia_x11}/lib\";\n}\n",
+		After: "{ pkgs }:\npkgs.mkShell {\n  packages = [ pkgs.zlib ];\n" +
+			"  LD_LIBRARY_PATH = \"${pkgs.addDriverRunpath.driverLink}/lib\";\n}\n",
 	},
 	check: checkDriver,
 }
 
-// checkDriver takes the driver out of
+// checkDriver follows each copy of the driver to where it ends up, and rewrites
 //
-//	makeLibraryPath [ nvidia_x11 ]       buildInputs = [ nvidia_x11 ];
-//	LD_LIBRARY_PATH=${nvidia_x11}/lib    patchelf --set-rpath ${cudatoolkit}/lib/stubs
+//	LD_LIBRARY_PATH=${nvidia_x11}/lib     =>  LD_LIBRARY_PATH=${addDriverRunpath.driverLink}/lib
+//	makeLibraryPath [ zlib nvidia_x11 ]   =>  makeLibraryPath [ zlib addDriverRunpath.driverLink ]
+//	buildInputs = [ nvidia_x11 ];         =>  nativeBuildInputs = [ autoAddDriverRunpath ];
+//	-L${nvidia_x11}/lib                   =>  -L${cudaPackages.cuda_cudart}/lib/stubs
 //
-// There is a fix only where the package applies the driver hook under the same conditions, since
-// nothing else would supply libcuda, and where the build itself does not link against the entry. It is
-// declined for the only entry of a path, since an empty path means the current folder.
+// Where the hook or the same path supplies the machine's driver already, the copy just goes.
+// Drivers.Obstacle has the cases in which only a person can tell what the copy is for.
 func checkDriver(p *pass) {
-	uses := p.code.DriverUses()
-	if len(uses) == 0 {
+	drivers := p.code.Drivers()
+	if !slices.ContainsFunc(drivers.Uses, (*derivation.DriverUse).Hides) {
 		return
 	}
-	hooks, hook := p.code.DriverHooks(), derivation.NewDriverHook
-	if !p.facts.Has(catalog.TopLevel, hook) {
-		hook = derivation.OldDriverHook
-	}
-	drop := p.emit().DriverDrop(uses, hooks)
-	for _, use := range uses {
+	mender := p.emit().DriverFix(drivers)
+	for _, use := range drivers.Uses {
+		if !use.Hides() {
+			continue
+		}
 		what := "a fixed copy of the NVIDIA driver"
 		if use.IsStubs {
 			what = "a folder of driver stubs"
@@ -56,15 +61,27 @@ func checkDriver(p *pass) {
 			about:    p.code.AboutPackage(use.Driver),
 			Severity: Warning,
 			Message:  what + " hides the driver of the machine that runs the program",
-			Help: fmt.Sprintf("drop it and run `%[1]s` on the libraries and programs; in a shell, put `${%[1]s.driverLink}/lib` on the path instead",
-				hook),
+			Help:     drivers.Obstacle(use),
 		}
-		if hooks.Cover(use) {
-			if finding.Help = hooks.StillNeeds(use); finding.Help == "" {
-				finding.Help = "drop it; the driver hook is applied already"
-				finding.plan = func(fix *rewrite.Fix) error { return drop.Plan(fix, use) }
-			}
+		if finding.Help == "" {
+			finding.Help = driverAdvice(use, mender.DriverHook())
+			finding.plan = func(fix *rewrite.Fix) error { return mender.Plan(fix, use) }
 		}
 		p.report(use.Span(), finding)
 	}
+}
+
+func driverAdvice(use *derivation.DriverUse, hook string) string {
+	const elsewhere = "; other distributions than NixOS need /run/opengl-driver set up"
+	switch end := use.Hiding(); {
+	case end.Role == derivation.Linked && end.Host == derivation.InPackage:
+		return "link against the `lib/stubs` of `cudaPackages.cuda_cudart`, and let the driver hook supply the driver" + elsewhere
+	case end.IsSupplied:
+		return "drop it; the machine's driver is supplied already"
+	case end.Role == derivation.AsInput && end.Host == derivation.InFHS:
+		return "drop it; an FHS environment finds the machine's driver by itself" + elsewhere
+	case end.Role == derivation.AsInput && end.Host == derivation.InPackage:
+		return "drop it, and add `autoAddDriverRunpath` to `nativeBuildInputs`" + elsewhere
+	}
+	return fmt.Sprintf("put `${%s.driverLink}/lib` on the library path instead", hook) + elsewhere
 }

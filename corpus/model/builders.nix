@@ -26,6 +26,7 @@ let
         // inputs
         // {
           inherit flavour outputs system;
+          __ignoreNulls = true;
           name = attrs.name or "${attrs.pname}-${attrs.version}";
           builder = "/bin/sh";
           args = [ "-c" script ];

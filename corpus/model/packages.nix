@@ -14,6 +14,7 @@ packages [
   "abseil-cpp"
   "autoAddDriverRunpath"
   "autoFixElfFiles"
+  "autoPatchelfHook"
   "bazel"
   "bazel_7"
   "binutils-unwrapped"
@@ -33,7 +34,10 @@ packages [
 // {
   inherit addDriverRunpath;
   binutils = package "binutils" // { bintools = package "bintools"; };
-  linuxPackages = { inherit nvidia_x11; };
+  linuxPackages = {
+    inherit nvidia_x11;
+    nvidiaPackages.stable = nvidia_x11;
+  };
 }
 // era.during { throws = "25.11"; } (packages [ "abseil-cpp_202301" "bazel_5" "bazel_6" ])
 // era.during { gone = "26.11"; } (packages [ "libtensorflow" ])

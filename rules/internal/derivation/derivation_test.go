@@ -114,7 +114,7 @@ func TestDriverHooks(t *testing.T) {
 		{"on Linux alone", build("lib.optionals stdenv.isLinux "+hook, driver), "true"},
 		{"through a variable", "let libs = " + driver + "; in " + build(hook, "libs"), "true"},
 	}, func(code *derivation.Analysis, _ nixparse.Node) string {
-		return fmt.Sprint(code.DriverHooks().Cover(code.DriverUses()[0]))
+		return fmt.Sprint(code.Drivers().Uses[0].Ends[0].IsSupplied)
 	})
 }
 

@@ -1,6 +1,7 @@
 package derivation
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,7 +20,7 @@ const (
 	NewDriverHook = "addDriverRunpath"
 )
 
-// DriverUse is such a copy on a run path, in LD_LIBRARY_PATH or among a package's inputs.
+// DriverUse is one use of such a copy, or of a folder of stubs.
 type DriverUse struct {
 	nixparse.Expr
 	usage.Use
@@ -27,29 +28,115 @@ type DriverUse struct {
 	Driver nixparse.Expr
 	// IsStubs is set for a folder of stubs.
 	IsStubs bool
+	Ends    []*DriverEnd
 }
 
-// DriverUses returns those of the file. A machine's own settings and test phases have none.
-func (a *Analysis) DriverUses() []DriverUse {
-	var uses []DriverUse
-	for _, driver := range a.list().drivers {
-		e := withOutput(a.File, driver)
-		use := usage.Of(a.File, e)
-		isLibrary := use.Kind == usage.Path && strings.HasPrefix(use.Path, "lib") && a.IsSearched(e)
-		isInput := use.Kind == usage.Input && !isShellInput(use) || IsRuntimeDependency(a.File, e)
-		if isLibrary || isInput || use.Kind == usage.LibraryPath {
-			uses = append(uses, DriverUse{e, use, driver, false})
+// Hides reports whether programs load the use. The others, such as a shell's input, only go along with one that they load.
+func (u *DriverUse) Hides() bool { return u.Hiding() != nil }
+
+// Hiding returns the first end at which they do, or nil.
+func (u *DriverUse) Hiding() *DriverEnd {
+	if i := slices.IndexFunc(u.Ends, func(end *DriverEnd) bool { return end.hides }); i >= 0 {
+		return u.Ends[i]
+	}
+	return nil
+}
+
+// Drivers says how a file's derivations, shells and settings come by the driver.
+type Drivers struct {
+	code *Analysis
+	// Uses leaves out a machine's own settings, and test phases.
+	Uses []*DriverUse
+	// parts are the uses of the driver's programs, version or kernel module.
+	parts []nixparse.Expr
+	// live and copies hold, by builder, where the machine's driver and the copies end up. stubs holds those that link against stubs.
+	live, copies map[*nixparse.Apply][]*DriverEnd
+	stubs        map[*nixparse.Apply]bool
+	// hooked holds the builders that put the machine's driver on their run paths, and patched those with autoPatchelfHook.
+	hooked, patched Presence
+	// lenient holds those that let autoPatchelfHook do without libcuda.
+	lenient map[*nixparse.Apply]bool
+	// linked holds the driver's libraries that each builder names to the linker.
+	linked map[*nixparse.Apply][]LinkFlag
+	// monitored holds the builders whose scripts run a program of the driver, and imaged the code that goes into a container image.
+	monitored Presence
+	imaged    map[nixparse.Node]bool
+	// hosts and programs hold the answers of builderHost and runsPrograms.
+	hosts    map[*nixparse.Apply]Host
+	programs map[*nixparse.Apply]bool
+}
+
+// LinkFlag is a word such as -lcuda.
+type LinkFlag struct {
+	Library string
+	Text    *nixparse.Text
+	Span    nixparse.Span
+}
+
+// Drivers reads the file's uses of the driver.
+func (a *Analysis) Drivers() *Drivers {
+	d := &Drivers{code: a}
+	d.findCopies()
+	d.findStubs()
+	if len(d.Uses) == 0 {
+		return d
+	}
+	d.readScripts()
+	d.readInputs()
+	for _, use := range d.Uses {
+		for _, end := range d.endsOf(use.Expr, use.Span().Start) {
+			if use.Ends = append(use.Ends, end); !use.IsStubs {
+				d.copies[end.Call] = append(d.copies[end.Call], end)
+			} else if end.Role == Linked {
+				d.stubs[end.Call] = true
+			}
 		}
 	}
-	for _, pkg := range a.Packages() {
-		use := usage.Of(a.File, pkg.Expr)
+	for _, use := range d.Uses {
+		for _, end := range use.Ends {
+			d.judge(use, end)
+		}
+	}
+	return d
+}
+
+func (d *Drivers) findCopies() {
+	file := d.code.File
+	var last nixparse.Span
+	for _, driver := range d.code.list().drivers {
+		if last.Contains(driver.Span()) {
+			continue
+		}
+		last = driver.Span()
+		e := withOutput(file, driver)
+		if !isExempt(e) && !isAliased(file, e) {
+			d.Uses = append(d.Uses, &DriverUse{Expr: e, Use: usage.Of(file, e), Driver: driver})
+		} else if isExempt(e) && origin.BoundName(e) == "extraModulePackages" {
+			d.parts = append(d.parts, e)
+		}
+	}
+	for _, attr := range file.Attrs {
+		if !slices.Contains(driverParts, attr.Name) || len(d.Uses) == 0 {
+			continue
+		}
+		if subject, code, ok := file.Subject(attr); ok && subject.IsDriver() {
+			d.parts = append(d.parts, code.Expr)
+		}
+	}
+}
+
+// driverParts are the attributes of a driver that must match its libraries.
+var driverParts = []string{"bin", "version", "useGLVND", "settings", "persistenced", "fabricmanager", "mod", "open", "modsrc", "firmware", "kernelVersion"}
+
+func (d *Drivers) findStubs() {
+	for _, pkg := range d.code.Packages() {
+		use := usage.Of(d.code.File, pkg.Expr)
 		isOutput := pkg.Value.Output == "stubs" || slices.Equal(pkg.Value.Getter, []string{"stubs"})
-		isFolder := use.Kind == usage.Path && (strings.HasSuffix(strings.TrimSuffix(use.Path, "/"), "/stubs") || isOutput && use.Path == "lib")
-		if (isFolder || isOutput && use.Kind == usage.LibraryPath) && a.IsSearched(pkg.Expr) {
-			uses = append(uses, DriverUse{pkg.Expr, use, pkg.Expr, true})
+		isFolder := use.Kind == usage.Path && strings.HasSuffix(strings.TrimSuffix(use.Path, "/"), "/stubs")
+		if (isFolder || isOutput && (use.Path == "lib" || guard.IsElement(pkg.Expr))) && !isExempt(pkg.Expr) {
+			d.Uses = append(d.Uses, &DriverUse{Expr: pkg.Expr, Use: use, Driver: pkg.Expr, IsStubs: true})
 		}
 	}
-	return slices.DeleteFunc(uses, func(use DriverUse) bool { return isExempt(use.Expr) })
 }
 
 // withOutput returns the code that takes the libraries' output of a driver, or else the driver.
@@ -70,92 +157,111 @@ func withOutput(file *origin.File, driver nixparse.Expr) nixparse.Expr {
 	return driver
 }
 
-// IsRuntimeDependency reports whether e is listed for autoPatchelfHook to put on every run path.
-func IsRuntimeDependency(file *origin.File, e nixparse.Expr) bool {
-	return guard.IsElement(e) && usage.Reaches(file, e, func(setting string) bool { return setting == "runtimeDependencies" })
-}
-
-// IsSearched reports whether e ends up where the dynamic loader looks, and not only the linker.
-func (a *Analysis) IsSearched(e nixparse.Expr) bool {
-	return usage.Reaches(a.File, e, func(setting string) bool {
-		setting = strings.ToLower(setting)
-		loader := max(strings.LastIndex(setting, "ld_library_path"), strings.LastIndex(setting, "rpath"), strings.LastIndex(setting, "runpath"))
-		return loader >= 0 && !strings.Contains(setting[loader:], " -l") && !strings.Contains(setting[loader:], "rpath-link") &&
-			!strings.Contains(setting[loader:], " library_path")
-	})
-}
-
-func isShellInput(use usage.Use) bool {
-	set, _ := use.Binding.Parent().(nixparse.Expr)
-	call, isArgument := origin.Around(set).Parent().(*nixparse.Apply)
-	return isArgument && strings.HasPrefix(origin.FunctionName(call), "mkShell") || origin.BoundName(use.Binding) == "packages"
+// isAliased reports whether e only gets another name, whose uses count in its place.
+func isAliased(file *origin.File, e nixparse.Expr) bool {
+	variable := usage.LetVariable(file, usage.WholeValue(e))
+	return variable != nil && file.OfBinding(variable).IsDriver()
 }
 
 // isExempt reports whether n is in a machine's own settings, or in a test that runs without a GPU.
 func isExempt(n nixparse.Node) bool {
 	for ; n != nil; n = n.Parent() {
-		if assign, ok := n.(*nixparse.Assign); ok && slices.ContainsFunc(assign.Path, func(attr *nixparse.Attr) bool {
-			return attr.Name == "hardware" || attr.Name == "boot" || attr.Name == "xserver" || strings.Contains(strings.ToLower(attr.Name), "check")
-		}) {
+		if assign, ok := n.(*nixparse.Assign); ok && slices.ContainsFunc(assign.Path, isExemptName) {
 			return true
 		}
 	}
 	return false
 }
 
-// DriverHooks says how the file's derivations find the driver.
-type DriverHooks struct {
-	code *Analysis
-	// hooked holds those that put the machine's driver on their run paths, linked those that
-	// name a library of the driver to the linker, and patched those where autoPatchelfHook must find one.
-	hooked, linked, patched Presence
+func isExemptName(attr *nixparse.Attr) bool {
+	return attr.Name == "hardware" || attr.Name == "boot" || attr.Name == "xserver" || strings.Contains(strings.ToLower(attr.Name), "check")
 }
 
-// DriverHooks reads the hooks and the shell code of the file.
-func (a *Analysis) DriverHooks() *DriverHooks {
-	h := &DriverHooks{
-		code: a, linked: Presence{},
-		hooked:  InputsNamed(a.File, "autoAddDriverRunpath", "autoAddOpenGLRunpathHook"),
-		patched: InputsNamed(a.File, "autoPatchelfHook"),
-	}
-	usage.EachText(a.File.Root, func(text *nixparse.Text) {
-		if len(shell.Commands(a.File, text, NewDriverHook))+len(shell.Commands(a.File, text, OldDriverHook)) > 0 {
-			h.hooked.add(WaysOf(a.File, text))
+// liveFolders are where NixOS and WSL keep the driver of the running system.
+var liveFolders = []string{"/run/opengl-driver", "/usr/lib/wsl"}
+
+// readScripts reads what the file's strings say of the driver.
+func (d *Drivers) readScripts() {
+	file := d.code.File
+	d.live, d.copies = map[*nixparse.Apply][]*DriverEnd{}, map[*nixparse.Apply][]*DriverEnd{}
+	d.stubs, d.linked, d.hosts = map[*nixparse.Apply]bool{}, map[*nixparse.Apply][]LinkFlag{}, map[*nixparse.Apply]Host{}
+	d.programs = map[*nixparse.Apply]bool{}
+	d.hooked, d.monitored = InputsNamed(file, "autoAddDriverRunpath", "autoAddOpenGLRunpathHook"), Presence{}
+	usage.EachText(file.Root, func(text *nixparse.Text) {
+		if len(shell.Commands(file, text, NewDriverHook))+len(shell.Commands(file, text, OldDriverHook)) > 0 {
+			d.hooked.add(WaysOf(file, text))
 		}
-		if len(shell.Words(a.File, text, "-lcuda")) > 0 || strings.Contains(text.Raw, "-lnvidia-") || strings.Contains(text.Raw, "-lnvcuvid") {
-			h.linked.add(WaysOf(a.File, text))
+		if len(shell.Words(file, text, "nvidia-smi")) > 0 {
+			for _, way := range WaysOf(file, text) {
+				d.monitored[way.Call] = [][]string{nil}
+			}
+		}
+		for _, library := range driverLibraries {
+			for _, word := range shell.Words(file, text, "-l"+library) {
+				for _, way := range WaysOf(file, text) {
+					d.linked[way.Call] = append(d.linked[way.Call], LinkFlag{library, text, word.Span})
+				}
+			}
+		}
+		for _, folder := range liveFolders {
+			for at := range offsetsOf(text.Raw, folder) {
+				if !strings.HasPrefix(text.Raw[at+len(folder):], "-32") {
+					d.addLive(text, text.Span().Start+int32(at))
+				}
+			}
 		}
 	})
-	for _, attr := range a.File.AttrsNamed("autoPatchelfIgnoreMissingDeps") {
-		for _, way := range WaysOf(a.File, attr) {
-			delete(h.patched, way.Call)
+}
+
+// driverLibraries are those of the driver that programs link against.
+var driverLibraries = []string{"cuda", "nvidia-ml", "nvcuvid", "nvidia-encode", "nvidia-fbc", "nvidia-opticalflow", "nvidia-ptxjitcompiler", "nvoptix"}
+
+func offsetsOf(text, part string) func(yield func(int) bool) {
+	return func(yield func(int) bool) {
+		for from := 0; ; from++ {
+			at := strings.Index(text[from:], part)
+			if from += at; at < 0 || !yield(from) {
+				return
+			}
 		}
 	}
-	return h
 }
 
-// Cover reports whether every package that a use gets into applies the driver hook whenever it does.
-func (h *DriverHooks) Cover(use DriverUse) bool {
-	return h.hooked.covers(WaysOf(h.code.File, use.Expr))
-}
-
-// StillNeeds says why the hook is no substitute for a use, and what to do instead. It is "" if the use can go.
-func (h *DriverHooks) StillNeeds(use DriverUse) string {
-	file := h.code.File
-	reaches := func(accepts func(string) bool) bool { return usage.Reaches(file, use.Expr, accepts) }
-	switch isInput := use.Kind == usage.Input; {
-	case IsRuntimeDependency(file, use.Expr):
-		return "autoPatchelfHook writes the run paths anew; list `addDriverRunpath.driverLink` here instead"
-	case isInput && h.patched.Meets(file, use.Expr):
-		return "autoPatchelfHook needs it to find libcuda; add `autoPatchelfIgnoreMissingDeps = [ \"libcuda.so.1\" ];`, then drop it"
-	case (isInput || !h.code.IsSearched(use.Expr)) && (h.linked.Meets(file, use.Expr) || reaches(usage.Names("LIBRARY_PATH"))):
-		return "the build links against it; give the linker the `lib/stubs` of `cudaPackages.cuda_cudart`, then drop it"
-	case reaches(func(setting string) bool {
-		return setting == "LD_LIBRARY_PATH" || strings.Contains(setting, "LD_LIBRARY_PATH=")
-	}):
-		return "the driver hook acts only on what is installed; drop it if nothing that runs with this setting loads libcuda"
-	case use.Kind == usage.Path && !use.IsStubs && strings.TrimSuffix(use.Path, "/") != "lib":
-		return "the driver hook adds only `lib`; take this path from `addDriverRunpath.driverLink` instead"
+func (d *Drivers) addLive(n nixparse.Node, offset int32) {
+	for _, end := range d.endsOf(n, offset) {
+		d.live[end.Call] = append(d.live[end.Call], end)
 	}
-	return ""
+}
+
+var coversLibcuda = regexp.MustCompile(`libcuda[.*]|"\*"|\btrue\b|[Ss]upport$`)
+
+// readInputs reads what the file's other code says of the driver.
+func (d *Drivers) readInputs() {
+	file := d.code.File
+	nixparse.Walk(file.Root, func(n nixparse.Node) bool {
+		switch n.(type) {
+		case *nixparse.Var, *nixparse.Select:
+			if e, _ := n.(nixparse.Expr); origin.LastName(e) == "driverLink" || strings.HasSuffix(file.Text(e), "hardware.nvidia.package") {
+				d.addLive(e, e.Span().Start)
+			}
+		}
+		return true
+	})
+	d.patched, d.lenient = InputsNamed(file, "autoPatchelfHook"), map[*nixparse.Apply]bool{}
+	for _, attr := range file.AttrsNamed("autoPatchelfIgnoreMissingDeps") {
+		if value := usage.ValueOf(file, attr); value != nil && coversLibcuda.MatchString(file.Text(file.Expand(value))) {
+			for _, way := range WaysOf(file, attr) {
+				d.lenient[way.Call] = true
+			}
+		}
+	}
+	d.imaged = map[nixparse.Node]bool{}
+	for _, call := range d.code.Calls() {
+		if name := origin.FunctionName(call); name == "buildContainer" ||
+			(strings.HasPrefix(name, "build") || strings.HasPrefix(name, "stream")) && strings.Contains(name, "Image") {
+			for part := range file.Reach(call) {
+				d.imaged[part] = true
+			}
+		}
+	}
 }

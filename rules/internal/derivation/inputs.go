@@ -20,6 +20,9 @@ type Way struct {
 	conditions []string
 }
 
+// IsConditional reports whether the way is not always taken.
+func (w Way) IsConditional() bool { return len(w.conditions) > 0 }
+
 // WaysOf returns every way of a node into a derivation.
 func WaysOf(file *origin.File, n nixparse.Node) []Way {
 	r := wayFinder{file: file, steps: 2000}

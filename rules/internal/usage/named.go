@@ -1,7 +1,10 @@
 package usage
 
 import (
+	"slices"
+
 	"tflint/nixparse"
+	"tflint/nixparse/scope"
 	"tflint/rules/internal/guard"
 	"tflint/rules/internal/origin"
 )
@@ -71,28 +74,49 @@ func Consumers(file *origin.File, list *nixparse.Assign) []Consumer {
 	return consumers
 }
 
-// namesOf returns the code that stands for a binding's value: its variable, or `finalAttrs.name`.
+// namesOf returns the expressions that stand for a binding's value.
 func namesOf(file *origin.File, binding *nixparse.Assign) []nixparse.Expr {
 	var names []nixparse.Expr
-	if variable := file.Scopes.Declared(binding.Parent(), binding.Path[0].Name); variable != nil && len(binding.Path) == 1 {
-		for _, use := range file.Scopes.Uses(variable) {
-			if e, ok := use.(nixparse.Expr); ok {
-				names = append(names, e)
-			}
-		}
-	}
-	set, ok := binding.Parent().(*nixparse.Set)
-	if !ok {
-		return names
-	}
-	if lambda := origin.FunctionReturning(set); lambda != nil && origin.OwnAttributes(lambda) != nil {
-		for _, use := range file.Scopes.Uses(file.Scopes.Declared(lambda, lambda.Param.Name)) {
-			if selection, ok := use.Parent().(*nixparse.Select); ok && origin.LastName(selection) == origin.BoundName(binding) {
-				names = append(names, selection)
-			}
+	for _, use := range usesOfName(file, binding.Path[0]) {
+		if e, ok := use.(nixparse.Expr); ok && len(binding.Path) == 1 {
+			names = append(names, e)
 		}
 	}
 	return names
+}
+
+// usesOfName returns the code that stands for a name which a binding declares: its variable,
+// `finalAttrs.name`, or in a module `config.name`.
+func usesOfName(file *origin.File, name *nixparse.Attr) []nixparse.Node {
+	var uses []nixparse.Node
+	owner := name.Parent().Parent()
+	if variable := file.Scopes.Declared(owner, name.Name); variable != nil {
+		uses = slices.Clone(file.Scopes.Uses(variable))
+	}
+	if whole := nameOfWhole(file, owner); whole != nil {
+		for _, use := range file.Scopes.Uses(whole) {
+			if selection, ok := use.Parent().(*nixparse.Select); ok && len(selection.Path) == 1 && selection.Path[0].Name == name.Name {
+				uses = append(uses, selection)
+			}
+		}
+	}
+	return uses
+}
+
+// nameOfWhole returns the argument by which a function gets the finished form of a set that it returns, or nil.
+func nameOfWhole(file *origin.File, n nixparse.Node) *scope.Binding {
+	set, ok := n.(*nixparse.Set)
+	if !ok {
+		return nil
+	}
+	switch lambda := origin.FunctionReturning(set); {
+	case lambda == nil:
+		return nil
+	case origin.OwnAttributes(lambda) != nil:
+		return file.Scopes.Declared(lambda, lambda.Param.Name)
+	default:
+		return file.Scopes.Declared(lambda, "config")
+	}
 }
 
 // Elements returns the elements of a list that are in view, and whether there may be others.
