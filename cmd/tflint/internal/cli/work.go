@@ -149,6 +149,14 @@ func (w *work) display(path string) string {
 	return path
 }
 
+// fromRoot spells a path from the root of its repository, and outside of one as display does.
+func (w *work) fromRoot(path string) string {
+	if root := w.walker.Repository(abspath.Parent(path)); root != "" {
+		return abspath.Below(root, path)
+	}
+	return w.display(path)
+}
+
 // run notes the failures, and gives what the printers need.
 func (w *work) run(reports []engine.Report, failures []engine.Failure) *report.Run {
 	for _, failure := range failures {
@@ -156,7 +164,7 @@ func (w *work) run(reports []engine.Report, failures []engine.Failure) *report.R
 	}
 	return &report.Run{
 		Reports: reports, Files: len(w.job.Files) - len(failures), Failed: len(w.errs),
-		Targets: w.targets, Display: w.display,
+		Targets: w.targets, Display: w.display, FromRoot: w.fromRoot,
 		ReleaseOf: func(path string) catalog.Release { return w.resolve.folderOf(path).found.Release },
 	}
 }

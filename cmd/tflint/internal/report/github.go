@@ -8,7 +8,7 @@ import (
 // GitHub prints each finding as a workflow command that annotates its place.
 func (p *Printer) GitHub(run *Run) {
 	for _, report := range run.Reports {
-		file, regions := githubProperty(run.Display(report.Path)), newRegions(report.Source)
+		file, regions := githubProperty(run.FromRoot(report.Path)), newRegions(report.Source)
 		for _, f := range report.Findings {
 			at := regions.of(f.Span)
 			p.write(fmt.Sprintf("::%s file=%s,line=%d", f.Severity, file, at.StartLine))

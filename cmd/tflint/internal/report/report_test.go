@@ -30,6 +30,7 @@ func runOf(path, source, message string) *Run {
 	return &Run{
 		Reports: []engine.Report{report}, Files: 1, Targets: []Target{{Release: 2505, Source: "from " + path}},
 		Display:   func(path string) string { return path },
+		FromRoot:  func(path string) string { return path },
 		ReleaseOf: func(string) catalog.Release { return 2505 },
 	}
 }

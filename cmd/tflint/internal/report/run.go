@@ -22,6 +22,8 @@ type Run struct {
 	Targets []Target
 	// Display spells a path as the user would.
 	Display func(path string) string
+	// FromRoot spells it from the root of its repository, where GitHub looks for it.
+	FromRoot func(path string) string
 	// ReleaseOf gives a file's target.
 	ReleaseOf func(path string) catalog.Release
 	// Since is the revision whose findings are left out, if any, and Known is their number.

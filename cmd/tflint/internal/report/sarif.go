@@ -81,7 +81,7 @@ func (p *Printer) SARIF(run *Run, version string) {
 		run.Failed == 0, run.Targets[0].Release))
 	results := newJSONList[sarifResult](p)
 	for _, report := range run.Reports {
-		file := sarifArtifact{uri(run.Display(report.Path))}
+		file := sarifArtifact{uri(run.FromRoot(report.Path))}
 		regions := newRegions(report.Source)
 		for _, f := range report.Findings {
 			results.add(&sarifResult{
@@ -99,7 +99,7 @@ func (p *Printer) SARIF(run *Run, version string) {
 func sarifFixes(run *Run, finding *engine.Finding) []sarifFix {
 	fix := sarifFix{Description: sarifText{Text: fmt.Sprintf("Apply the %s fix of %s", finding.Rule.Class, finding.Rule.Name)}}
 	for _, file := range finding.QuickFix {
-		change := sarifChange{ArtifactLocation: sarifArtifact{uri(run.Display(file.Path))}}
+		change := sarifChange{ArtifactLocation: sarifArtifact{uri(run.FromRoot(file.Path))}}
 		regions := newRegions(file.Source)
 		for _, edit := range file.Edits {
 			if !utf8.ValidString(edit.Text) {

@@ -49,7 +49,7 @@ func TestSARIF(t *testing.T) {
 	job := jobOn(before, engine.Settings{Target: rules.Target{Release: 2505}, Rules: rules.All()})
 	job.QuickFixes = func(string, nixparse.Span) bool { return true }
 	run := runOf("", "", "")
-	run.Reports, run.Display = check(t, job), func(string) string { return "c:d/é #1.nix" }
+	run.Reports, run.FromRoot = check(t, job), func(string) string { return "c:d/é #1.nix" }
 	log := printed(Screen{}, func(p *Printer) { p.SARIF(run, "1.0") })
 	empty := printed(Screen{}, func(p *Printer) { p.SARIF(runOf("", "", ""), "1.0") })
 

@@ -43,6 +43,9 @@ func isNixpkgs(dir string, marks Marks) bool {
 // Nixpkgs gives the root of the nixpkgs checkout that holds dir, or "" if there is none.
 func (w *Walker) Nixpkgs(dir string) string { return w.place(dir).nixpkgs }
 
+// Repository gives the root of the git work tree that holds dir, or "" if there is none.
+func (w *Walker) Repository(dir string) string { return w.place(dir).git }
+
 // Project gives the tree in which to look for the callers of the file at path, which is absolute
 // and resolved, in a run on the named paths. That is the nixpkgs or else the git work tree around
 // the file. A flake in a subfolder does not end the search, since the files around it can import
