@@ -10,6 +10,7 @@ const (
 	ByLinkFlag    EvidenceKind = "link"        // -lcublas, or cublas in a list of libraries
 	ByNeeded      EvidenceKind = "needed"      // libcublas.so.12, as a binary's DT_NEEDED
 	ByLibraryFile EvidenceKind = "library"     // libcublas.so.12, libcudart_static.a
+	BySymbol      EvidenceKind = "symbol"      // cublasCreate_v2, in a binary that does not name its library
 	ByBuildName   EvidenceKind = "build"       // CUDA::cublas, CUDA_CUFFT_LIBRARIES, CUDAExtension
 	ByCrate       EvidenceKind = "crate"       // cust, or with a feature cudarc/cudnn
 	ByRequirement EvidenceKind = "requirement" // nvidia-cublas-cu12, or with an extra cuda-toolkit[cublas]

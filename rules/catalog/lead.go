@@ -29,8 +29,14 @@ type reached struct {
 }
 
 // IsEvidence reports whether a name of that kind calls for any component.
-func IsEvidence(kind EvidenceKind, name string) bool {
-	return len(reach(kind, name, Version{})) > 0
+func IsEvidence(kind EvidenceKind, name string) bool { return ComponentOf(kind, name) != nil }
+
+// ComponentOf returns the component that a name is nearest to, or nil.
+func ComponentOf(kind EvidenceKind, name string) *Component {
+	if files := reach(kind, name, Version{}); len(files) > 0 {
+		return files[0].Component
+	}
+	return nil
 }
 
 // reach returns the nearest file of each component that a name leads to, the nearest first.

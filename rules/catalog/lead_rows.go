@@ -17,7 +17,7 @@ var (
 // Other makers have libraries of these names too.
 const commonLibraries = "libOpenCL.* libcheckpoint.* libmetis_static.*"
 
-var leadRows = slices.Concat(headerRows, torchRows, buildRows, crateRows, requirementRows)
+var leadRows = slices.Concat(headerRows, torchRows, buildRows, symbolRows, crateRows, requirementRows)
 
 const (
 	runtimeHeader = "include/cuda_runtime.h"
@@ -133,6 +133,17 @@ var buildRows = []leadRow{
 	{ByPath, "lib/libcusolver_static.a", "lib/libcublas_static.a lib/libcusparse_static.a", srcFindToolkit},
 	{ByPath, "lib/libcusparse_static.a", "lib/libnvJitLink_static.a", srcFindToolkit},
 	{ByPath, "lib/libnvrtc_static.a lib/libnvJitLink_static.a", "lib/libnvptxcompiler_static.a", srcFindToolkit},
+}
+
+// symbolRows have the call with which each use of a library starts. All have "Create" in them, which a scan looks for.
+var symbolRows = []leadRow{
+	{BySymbol, "cublasCreate cublasCreate_v2 cublasLtCreate", "lib/libcublas.so", srcRealFiles},
+	{BySymbol, "cudnnCreate", "lib/libcudnn.so", srcRealFiles},
+	{BySymbol, "cufftCreate", "lib/libcufft.so", srcRealFiles},
+	{BySymbol, "curandCreateGenerator", "lib/libcurand.so", srcRealFiles},
+	{BySymbol, "cusolverDnCreate cusolverSpCreate", "lib/libcusolver.so", srcRealFiles},
+	{BySymbol, "cusparseCreate", "lib/libcusparse.so", srcRealFiles},
+	{BySymbol, "nvrtcCreateProgram", "lib/libnvrtc.so", srcRealFiles},
 }
 
 // A crate's default features are its feature "default".

@@ -104,7 +104,7 @@ func shortName(file string) string {
 
 var (
 	markOrder = []Mark{"", InOption, InVendored, InTest, InExample}
-	kindOrder = []EvidenceKind{ByCUDASource, ByInclude, ByPath, ByLinkFlag, ByNeeded, ByLibraryFile, ByBuildName, ByCrate, ByRequirement}
+	kindOrder = []EvidenceKind{ByCUDASource, ByInclude, ByPath, ByLinkFlag, ByNeeded, ByLibraryFile, BySymbol, ByBuildName, ByCrate, ByRequirement}
 )
 
 func compareEvidence(a, b Evidence) int {

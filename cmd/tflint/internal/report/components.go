@@ -95,9 +95,14 @@ func (p *Printer) inputs(attribute string, in *Inference, belongs func(catalog.N
 		if !belongs(need) {
 			continue
 		}
-		notes := slices.DeleteFunc([]string{need.Reason, onlyIn[need.Mark]}, func(note string) bool {
-			return note == "" || strings.HasSuffix(need.Name, "_"+note) // cuda_nvcc is plainly there for nvcc
-		})
+		var notes []string
+		if !strings.HasSuffix(need.Name, "_"+need.Reason) { // cuda_nvcc is plainly there for nvcc
+			notes = append(notes, need.Reason)
+		}
+		// Where all of CUDA is behind one option, the mark tells no component from another.
+		if need.Mark != "" && slices.ContainsFunc(in.Needs, func(other catalog.Need) bool { return other.Mark != need.Mark }) {
+			notes = append(notes, onlyIn[need.Mark])
+		}
 		if len(notes) == 0 {
 			p.line("  ", need.Name)
 		} else {

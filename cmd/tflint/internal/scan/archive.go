@@ -147,7 +147,7 @@ func (t *tree) readTar(ctx context.Context, stream io.Reader) error {
 		if err := total.add(uint64(header.Size)); err != nil {
 			return err
 		}
-		if name, isRead := memberName(header.Name); isRead && (header.Typeflag == tar.TypeReg || header.Typeflag == tar.TypeGNUSparse) {
+		if name, isRead := memberName(header.Name); isRead && header.Typeflag != tar.TypeDir && header.Typeflag != tar.TypeXGlobalHeader {
 			if err := r.read(name, archive); err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}
@@ -176,7 +176,7 @@ func (t *tree) readZip(ctx context.Context, file io.ReaderAt, size int64) error 
 	}
 	err = t.readAll(ctx, func(yield func(entry, error) bool) {
 		for _, member := range archive.File {
-			if name, isRead := memberName(member.Name); isRead && member.Mode().IsRegular() && !yield(entry{name, member.Open}, nil) {
+			if name, isRead := memberName(member.Name); isRead && !member.Mode().IsDir() && !yield(entry{name, member.Open}, nil) {
 				return
 			}
 		}

@@ -40,9 +40,9 @@ func (b *branches) set(line int, r reach) {
 
 var (
 	// Such as USE_CUDA, defined(__CUDACC__), ($(CUDA),1) or test "$with_cuda" = yes.
-	asksForCUDA = regexp.MustCompile(`(?i)^\W*((defined|test|get_option)\W*)?(\w*cuda(cc|toolkit)?(_found|_enabled?|_support)?|(with|enable|use)[-_]cuda)_*(\W+(1|on|x?yes|true))?\W*(then)?$`)
+	asksForCUDA = regexp.MustCompile(`(?i)^\W*((defined|test|get_option)\W*)?(\w*(cuda(cc|toolkit)?|gpu)(_found|_enabled?|_support)?|(with|enable|use)[-_]cuda)_*(\W+(1|on|x?yes|true))?\W*(then)?$`)
 	negates     = regexp.MustCompile(`!|^\s*(?i:not)\b`)
-	isFalse     = regexp.MustCompile(`^[\s(]*(0|(?i:false|off))[\s):]*$`)
+	isFalse     = regexp.MustCompile(`(?i)^((0|false|off)|\(\s*(0|false|off)\s*\)):?$`)
 )
 
 // reachUnder judges a condition. One that asks only whether CUDA is on makes nothing optional.
@@ -86,7 +86,7 @@ func (k keywords) branches(code []byte) (b branches) {
 		number, offset = number+1, offset+len(line)
 		word, condition := k.cut(line)
 		switch top := len(stack) - 1; {
-		case word == "" || closesOnItsLine.Match(condition):
+		case slices.Contains(k.opens, word) && closesOnItsLine.Match(condition):
 			continue
 		// A recipe's shell has an "if" of its own.
 		case slices.Contains(k.opens, word) && !(k.elseIf == nil && line[0] == '\t' && word == "if"):

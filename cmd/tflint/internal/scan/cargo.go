@@ -89,7 +89,7 @@ func (s *source) tryDependency(key string, dependency any, mark catalog.Mark) st
 	names := []string{crate}
 	for _, feature := range features {
 		if feature, ok := feature.(string); ok {
-			names = append(names, crate+"/"+feature)
+			names = append(names, s.featureName(crate, feature))
 		}
 	}
 	for _, name := range names {
@@ -98,6 +98,14 @@ func (s *source) tryDependency(key string, dependency any, mark catalog.Mark) st
 		}
 	}
 	return crate
+}
+
+// featureName spells a feature as evidence. A crate that counts in itself stands for its defaults.
+func (s *source) featureName(crate, feature string) string {
+	if feature == "default" && s.isEvidence(catalog.ByCrate, []byte(crate)) {
+		return crate
+	}
+	return crate + "/" + feature
 }
 
 type lockedCrate struct {
@@ -113,7 +121,7 @@ func findInCargoLock(s *source) {
 		Crates []lockedCrate `toml:"package"`
 	}](s)
 	for _, crate := range lock.Crates {
-		name := crate.Name + "/default"
+		name := s.featureName(crate.Name, "default")
 		if !s.isEvidence(catalog.ByCrate, []byte(name)) {
 			continue
 		}

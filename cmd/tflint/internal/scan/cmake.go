@@ -38,16 +38,16 @@ func commands(code []byte) iter.Seq[command] {
 }
 
 func closingBracket(code []byte, open int) int {
-	depth, isQuoted := 0, false
+	depth := 0
 	for i := open; i < len(code); i++ {
-		switch c := code[i]; {
-		case c == '\\':
+		switch code[i] {
+		case '\\':
 			i++
-		case c == '"':
-			isQuoted = !isQuoted
-		case c == '(' && !isQuoted:
+		case '"', '[':
+			i += cmakeStringLength(code[i:]) - 1
+		case '(':
 			depth++
-		case c == ')' && !isQuoted:
+		case ')':
 			if depth--; depth == 0 {
 				return i
 			}

@@ -11,15 +11,17 @@ type commentStyle struct {
 	starts string
 	// commentAt returns the length of a comment at an offset, or 0.
 	commentAt func(text []byte, at int) int
+	// stringLength returns that of a string at the start of a text, or 1.
+	stringLength func(text []byte) int
 }
 
 var (
-	slashComments    = &commentStyle{`/"'`, slashComment}
-	hashComments     = &commentStyle{`#"'`, hashComment}
-	shellComments    = &commentStyle{`#"'`, shellComment}
-	autoconfComments = &commentStyle{`#d`, autoconfComment}
-	pythonComments   = &commentStyle{`#"'`, pythonComment}
-	cmakeComments    = &commentStyle{`#"`, cmakeComment}
+	slashComments    = &commentStyle{`/"'`, slashComment, stringLength}
+	hashComments     = &commentStyle{`#"'`, hashComment, stringLength}
+	shellComments    = &commentStyle{`#"'`, shellComment, stringLength}
+	autoconfComments = &commentStyle{`#d`, autoconfComment, stringLength}
+	pythonComments   = &commentStyle{`#"'`, pythonComment, stringLength}
+	cmakeComments    = &commentStyle{`#"[`, cmakeComment, cmakeStringLength}
 )
 
 // blank erases the comments.
@@ -29,11 +31,14 @@ func (style *commentStyle) blank(text []byte) {
 		if skipped < 0 {
 			return
 		}
-		at += skipped
+		if at += skipped; at > 0 && text[at-1] == '\\' {
+			at++
+			continue
+		}
 		length := style.commentAt(text, at)
 		erase(text[at : at+length])
 		if length == 0 {
-			length = stringLength(text[at:])
+			length = style.stringLength(text[at:])
 		}
 		at += length
 	}
@@ -48,7 +53,7 @@ func erase(text []byte) {
 	}
 }
 
-// stringLength returns 1 where no string starts. A quote that its line does not close is an apostrophe.
+// stringLength takes a quote that its line does not close for an apostrophe.
 func stringLength(text []byte) int {
 	if triple := tripleQuoteLength(text); triple > 0 {
 		return triple
@@ -102,7 +107,7 @@ func slashComment(text []byte, at int) int {
 }
 
 func hashComment(text []byte, at int) int {
-	if text[at] != '#' || at > 0 && text[at-1] == '\\' {
+	if text[at] != '#' {
 		return 0
 	}
 	return lengthThrough(text[at:], 1, "\n")
@@ -143,10 +148,30 @@ func pythonComment(text []byte, at int) int {
 }
 
 func cmakeComment(text []byte, at int) int {
-	if rest, ok := bytes.CutPrefix(text[at:], []byte("#[")); ok {
-		if signs := len(rest) - len(bytes.TrimLeft(rest, "=")); bytes.HasPrefix(rest[signs:], []byte("[")) {
-			return lengthThrough(text[at:], 2, "]"+strings.Repeat("=", signs)+"]")
+	if bytes.HasPrefix(text[at:], []byte("#[")) {
+		if length := cmakeStringLength(text[at+1:]); length > 1 {
+			return 1 + length
 		}
 	}
 	return hashComment(text, at)
+}
+
+// cmakeStringLength knows "..." and [=[...]=]. Both may span lines.
+func cmakeStringLength(text []byte) int {
+	switch text[0] {
+	case '[':
+		if signs := len(text) - 1 - len(bytes.TrimLeft(text[1:], "=")); bytes.HasPrefix(text[1+signs:], []byte("[")) {
+			return lengthThrough(text, 1, "]"+strings.Repeat("=", signs)+"]")
+		}
+	case '"':
+		for i := 1; i < len(text); i++ {
+			switch text[i] {
+			case '\\':
+				i++
+			case '"':
+				return i + 1
+			}
+		}
+	}
+	return 1
 }

@@ -1,11 +1,13 @@
 package scan
 
 import (
-	"bytes"
+	"cmp"
 	"debug/elf"
 	"encoding/binary"
 	"errors"
 	"io"
+	"maps"
+	"regexp"
 	"slices"
 
 	"tflint/rules/catalog"
@@ -15,7 +17,10 @@ import (
 // cannot open it. One pass notes where each soname of CUDA stands, and keeps the dynamic section.
 // That then says which of those places are DT_NEEDED entries. The others are names that it may load.
 
-const elfMagic = elf.ELFMAG
+const (
+	elfMagic  = elf.ELFMAG
+	chunkSize = 1 << 20
+)
 
 var errDamagedELF = errors.New("the ELF file is damaged or cut short")
 
@@ -26,12 +31,13 @@ type elfFile struct {
 	dynamic  []byte
 	// sonames has the names by their offset in the file.
 	sonames map[uint64]string
+	// symbols are the calls of CUDA's libraries that it names.
+	symbols map[string]bool
 }
 
 // readELF reads a binary, whose start is in the reader's buffer.
 func (r *reader) readELF(rest io.Reader) error {
-	const chunkSize, longestName = 1 << 20, 256
-	file := elfFile{sonames: map[uint64]string{}}
+	file := elfFile{sonames: map[uint64]string{}, symbols: map[string]bool{}}
 	var offset uint64 // of the buffer's start
 	var isWhole bool
 	for isLast := false; !isLast; {
@@ -44,14 +50,9 @@ func (r *reader) readELF(rest io.Reader) error {
 			isWhole = file.readHeaders(chunk)
 		}
 		file.keepDynamic(chunk, offset)
-		for at, name := range sharedLibraries(chunk) {
-			isString := at+len(name) < len(chunk) && chunk[at+len(name)] == 0
-			if isString && (at > 0 || offset == 0) && r.isEvidence(catalog.ByLibraryFile, name) && len(file.sonames) < maxEvidence {
-				file.sonames[offset+uint64(at)] = string(name)
-			}
-		}
+		file.findNames(r, chunk, offset)
 		if isLast = n < chunkSize; !isLast {
-			offset += uint64(len(r.buffer.Next(len(chunk) - longestName)))
+			offset += uint64(len(r.buffer.Next(len(chunk) - 2*longestWord)))
 		}
 	}
 	size := offset + uint64(r.buffer.Len())
@@ -63,6 +64,31 @@ func (r *reader) readELF(rest io.Reader) error {
 	}
 	file.report(r)
 	return nil
+}
+
+// Go and Rust run their strings together, so a soname need not stand between NULs.
+var lastSoname = regexp.MustCompile(`^.*(lib[\w+-]+\.so(?:\.\d+)*)`)
+
+// findNames notes the names in a chunk. One that its end cuts short is whole in the next, which overlaps.
+func (f *elfFile) findNames(r *reader, chunk []byte, offset uint64) {
+	for at := range occurrences(chunk, ".so") {
+		start, _ := wordAround(chunk, at, at, isFileName)
+		_, end := wordAround(chunk, at, at+len(".so"), func(c byte) bool { return c == '.' || isDigit(c) })
+		match := lastSoname.FindSubmatchIndex(chunk[start:end])
+		isInSentence := end < len(chunk) && chunk[end] == ' '
+		if match == nil || isInSentence || len(f.sonames) > maxEvidence {
+			continue
+		}
+		if name := chunk[start+match[2] : start+match[3]]; r.isEvidence(catalog.ByLibraryFile, name) {
+			f.sonames[offset+uint64(start+match[2])] = string(name)
+		}
+	}
+	for at := range occurrences(chunk, "Create") {
+		start, end := wordAround(chunk, at, at, isIdentifier)
+		if start > 0 && end < len(chunk) && chunk[start-1] == 0 && chunk[end] == 0 && r.isEvidence(catalog.BySymbol, chunk[start:end]) {
+			f.symbols[string(chunk[start:end])] = true
+		}
+	}
 }
 
 func (f *elfFile) readHeaders(start []byte) bool {
@@ -92,7 +118,7 @@ func (f *elfFile) readHeaders(start []byte) bool {
 			f.segments = append(f.segments, elf.ProgHeader{Type: elf.ProgType(p.Type), Off: uint64(p.Off), Vaddr: uint64(p.Vaddr), Filesz: uint64(p.Filesz)})
 		} else {
 			// A patched binary may have its table far in. Its sonames are found all the same.
-			return table > uint64(len(start)) && len(start) >= 1<<20
+			return table > uint64(len(start)) && len(start) >= chunkSize
 		}
 	}
 	return true
@@ -135,31 +161,44 @@ func (f *elfFile) values(tag elf.DynTag) (values []uint64) {
 
 // names returns the sonames of CUDA that the dynamic section has under a tag.
 func (f *elfFile) names(tag elf.DynTag) (names []string) {
-	for _, table := range f.values(elf.DT_STRTAB) {
-		i := slices.IndexFunc(f.segments, func(s elf.ProgHeader) bool { return s.Type == elf.PT_LOAD && table-s.Vaddr < s.Filesz })
-		for _, index := range f.values(tag) {
-			if i >= 0 && f.sonames[f.segments[i].Off+table-f.segments[i].Vaddr+index] != "" {
-				names = append(names, f.sonames[f.segments[i].Off+table-f.segments[i].Vaddr+index])
-			}
+	tables := f.values(elf.DT_STRTAB)
+	i := slices.IndexFunc(f.segments, func(s elf.ProgHeader) bool {
+		return len(tables) > 0 && s.Type == elf.PT_LOAD && tables[0]-s.Vaddr < s.Filesz
+	})
+	if i < 0 {
+		return nil
+	}
+	for _, index := range f.values(tag) {
+		if name, ok := f.sonames[f.segments[i].Off+tables[0]-f.segments[i].Vaddr+index]; ok && !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
 	return names
 }
 
 func (f *elfFile) report(r *reader) {
-	needed, own := f.names(elf.DT_NEEDED), f.names(elf.DT_SONAME)
+	// One of NVIDIA's own libraries names itself and its parts.
+	var own *catalog.Component
+	for _, name := range f.names(elf.DT_SONAME) {
+		own = catalog.ComponentOf(catalog.ByNeeded, name)
+	}
+	needed := f.names(elf.DT_NEEDED)
+	named := map[*catalog.Component]bool{}
 	for _, name := range f.sonames {
-		isOwn := slices.ContainsFunc(own, func(soname string) bool { return bytes.Equal(libraryStem([]byte(soname)), libraryStem([]byte(name))) })
+		component := catalog.ComponentOf(catalog.ByNeeded, name)
+		named[component] = true
 		switch {
+		case component == own:
 		case slices.Contains(needed, name):
 			r.add(catalog.Evidence{Kind: catalog.ByNeeded, Name: name})
-		case !isOwn:
+		default:
 			r.add(catalog.Evidence{Kind: catalog.ByLibraryFile, Name: name})
 		}
 	}
-}
-
-func libraryStem(soname []byte) []byte {
-	stem, _, _ := bytes.Cut(soname, []byte(".so"))
-	return stem
+	for _, symbol := range slices.Sorted(maps.Keys(f.symbols)) {
+		if own == nil && !named[catalog.ComponentOf(catalog.BySymbol, symbol)] {
+			r.add(catalog.Evidence{Kind: catalog.BySymbol, Name: symbol, Mark: catalog.InOption})
+			r.note.unseenData = cmp.Or(r.note.unseenData, "it names "+symbol+" but not its library, so it may put sonames together as it runs")
+		}
+	}
 }

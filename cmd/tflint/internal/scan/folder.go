@@ -49,7 +49,7 @@ func (t *tree) folderEntries(root string, options Options) iter.Seq2[entry, erro
 	}
 }
 
-// followsLink reports whether a link leads to a file that is not read under its own name.
+// followsLink reports whether to read the file that a link leads to. A binary within is read under its own name.
 // A folder elsewhere may be of any size, so it is only noted.
 func (t *tree) followsLink(root, link, name string) bool {
 	target, err := filepath.EvalSymlinks(link)
@@ -64,7 +64,7 @@ func (t *tree) followsLink(root, link, name string) bool {
 	case err != nil, isBuildResult(name):
 		return false
 	case abspath.Holds(root, target):
-		return info.Mode().IsRegular() && languageOf(name) != languageOf(target)
+		return info.Mode().IsRegular() && languageOf(name) != nil
 	case info.IsDir():
 		t.noteUnseen(name, "the link "+name+" leads to a folder outside")
 	}

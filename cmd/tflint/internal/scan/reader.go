@@ -20,6 +20,8 @@ type reader struct {
 	// isStrict makes a damaged binary an error. Within a tree it is only out of view.
 	isStrict bool
 	note     note
+	// places says where the note has each name.
+	places map[catalog.Evidence]int
 }
 
 // A note is what one file says.
@@ -47,12 +49,13 @@ type expectedFolder struct {
 }
 
 func newReader(t *tree) *reader {
-	return &reader{tree: t, known: map[catalog.EvidenceKind]map[string]bool{}}
+	return &reader{tree: t, known: map[catalog.EvidenceKind]map[string]bool{}, places: map[catalog.Evidence]int{}}
 }
 
 func (r *reader) read(name string, content io.Reader) error {
 	r.note = note{file: name}
 	r.buffer.Reset()
+	clear(r.places)
 	lang := languageOf(name)
 	limit := int64(maxText + 1)
 	if lang == nil {
@@ -67,7 +70,9 @@ func (r *reader) read(name string, content io.Reader) error {
 			return err
 		}
 	case lang != nil:
-		r.readText(lang, bytes.TrimPrefix(text, []byte("\ufeff")))
+		if err := r.readText(lang, bytes.TrimPrefix(text, []byte("\ufeff"))); err != nil {
+			return err
+		}
 	case isArchive(name):
 		r.note.unseenData = "this archive is not opened"
 	}
@@ -83,7 +88,6 @@ func (r *reader) isCopy(file string) bool {
 		return false
 	}
 	for tail := range tailsOf(strings.TrimSuffix(file, ".in")) {
-		// Only a name that the catalog lists with a folder can have one.
 		if r.isEvidence(catalog.ByInclude, []byte(tail)) {
 			return true
 		}
@@ -91,7 +95,7 @@ func (r *reader) isCopy(file string) bool {
 	return false
 }
 
-func (r *reader) readText(lang *language, text []byte) {
+func (r *reader) readText(lang *language, text []byte) error {
 	if len(text) > maxText {
 		r.note.unseen = append(r.note.unseen, catalog.Unseen{File: r.note.file, Why: fmt.Sprintf("only the first %d MiB of this file are read", maxText>>20)})
 	}
@@ -102,7 +106,7 @@ func (r *reader) readText(lang *language, text []byte) {
 	// Nearly all files name nothing of CUDA even in a comment, and are spared the search for comments.
 	if lang.isCommon {
 		if lang.find(s); len(s.hits) == 0 {
-			return
+			return nil
 		}
 		s.hits = nil
 	}
@@ -112,7 +116,9 @@ func (r *reader) readText(lang *language, text []byte) {
 	if lang.branches != nil {
 		s.branches = lang.branches(text)
 	}
-	lang.find(s)
+	if lang.find(s); len(s.hits) > maxEvidence {
+		return errTooMuchEvidence
+	}
 
 	slices.SortStableFunc(s.hits, func(a, b hit) int { return a.at - b.at })
 	for _, h := range s.hits {
@@ -126,6 +132,7 @@ func (r *reader) readText(lang *language, text []byte) {
 		}
 		r.addFound(h.found)
 	}
+	return nil
 }
 
 func (r *reader) isEvidence(kind catalog.EvidenceKind, name []byte) bool {
@@ -146,68 +153,11 @@ func (r *reader) add(e catalog.Evidence) { r.addFound(found{Evidence: e}) }
 // addFound keeps one place for each name in a file: the first, unless a later one has no mark.
 func (r *reader) addFound(f found) {
 	f.File = r.note.file
-	i := slices.IndexFunc(r.note.evidence, func(old found) bool { return old.Kind == f.Kind && old.Name == f.Name })
-	if i < 0 {
+	name := catalog.Evidence{Kind: f.Kind, Name: f.Name}
+	if i, isKnown := r.places[name]; !isKnown {
+		r.places[name] = len(r.note.evidence)
 		r.note.evidence = append(r.note.evidence, f)
 	} else if r.note.evidence[i].Mark != "" && f.Mark == "" {
 		r.note.evidence[i] = f
 	}
 }
-
-// A source is a text in which a language looks for names.
-type source struct {
-	*reader
-	text     []byte
-	branches branches
-	hits     []hit
-	// The last place whose line was asked for.
-	counted, linesBefore int
-}
-
-type hit struct {
-	found
-	at int
-}
-
-// try takes a name at an offset as evidence if the catalog knows it, and returns it for its marks to be set.
-func (s *source) try(kind catalog.EvidenceKind, name []byte, at int) (h *hit, ok bool) {
-	if !s.isEvidence(kind, name) {
-		return nil, false
-	}
-	s.hits = append(s.hits, hit{found{Evidence: catalog.Evidence{Kind: kind, Name: string(name)}}, at})
-	return &s.hits[len(s.hits)-1], true
-}
-
-// tryMarked is try for a name that is optional by its nature.
-func (s *source) tryMarked(kind catalog.EvidenceKind, name string, at int, isOptional bool) {
-	if h, ok := s.try(kind, []byte(name), at); ok && isOptional {
-		h.Mark = catalog.InOption
-	}
-}
-
-func (s *source) lineAt(offset int) int {
-	if offset < s.counted {
-		s.counted, s.linesBefore = 0, 0
-	}
-	s.linesBefore += bytes.Count(s.text[s.counted:offset], []byte("\n"))
-	s.counted = offset
-	return s.linesBefore + 1
-}
-
-func (s *source) place(at int, why string) catalog.Unseen {
-	return catalog.Unseen{File: s.note.file, Line: s.lineAt(at), Why: why}
-}
-
-// outOfView notes that the text at an offset brings in code which cannot be read.
-func (s *source) outOfView(at int, why string) {
-	if place := s.place(at, why); s.branches.at(place.Line) != never {
-		s.note.unseen = append(s.note.unseen, place)
-	}
-}
-
-// expects notes a folder, relative to the file, that is out of view unless it holds something.
-func (s *source) expects(at int, folder, why string) {
-	s.note.expected = append(s.note.expected, expectedFolder{s.beside(folder), s.place(at, why)})
-}
-
-func (s *source) beside(name string) string { return path.Join(path.Dir(s.note.file), name) }

@@ -39,7 +39,7 @@ type Options struct {
 	Keep func(file string, isDir bool) bool
 }
 
-// An entry is a regular file of a folder or an archive.
+// An entry is a file of a folder or an archive.
 type entry struct {
 	name string
 	open func() (io.ReadCloser, error)

@@ -26,12 +26,14 @@ type tree struct {
 	folders, optional map[string]bool
 	// copies are the files with a name of CUDA's.
 	copies map[string]bool
+	// builds are the components that these are the sources of.
+	builds map[*catalog.Component]bool
 	// tops are the first two names at the top.
 	tops []string
 }
 
 func newTree() *tree {
-	return &tree{folders: map[string]bool{}, optional: map[string]bool{}, copies: map[string]bool{}}
+	return &tree{folders: map[string]bool{}, optional: map[string]bool{}, copies: map[string]bool{}, builds: map[*catalog.Component]bool{}}
 }
 
 func (t *tree) take(n *note, isCopy bool) error {
@@ -46,8 +48,12 @@ func (t *tree) take(n *note, isCopy bool) error {
 	for _, folder := range n.optional {
 		t.optional[folder] = true
 	}
-	if isCopy {
-		t.copies[strings.TrimSuffix(n.file, ".in")] = true
+	if header, isTemplate := strings.CutSuffix(n.file, ".in"); isCopy {
+		t.copies[header] = true
+		// Whoever writes the header of a library that is released apart from the toolkit is that library.
+		if component := catalog.ComponentOf(catalog.ByInclude, path.Base(header)); isTemplate && component != nil && component.Separate {
+			t.builds[component] = true
+		}
 	}
 	// A submodule that was never checked out may still have the file that points to its history.
 	for folder := range foldersAbove(n.file) {
@@ -78,6 +84,9 @@ func (t *tree) settle() *catalog.Scan {
 	for _, f := range t.all.evidence {
 		if beside := path.Join(path.Dir(f.File), f.Name); f.isQuoted && t.copies[beside] && beside != f.File {
 			continue // the compiler looks there first
+		}
+		if len(t.builds) > 0 && t.builds[catalog.ComponentOf(f.Kind, f.Name)] {
+			continue
 		}
 		f.Mark = cmp.Or(t.markOf(f.File), f.Mark)
 		if bundled[f.Name] {
