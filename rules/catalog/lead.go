@@ -3,6 +3,7 @@ package catalog
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // This file leads from the names that sources use to files of the toolkit. The owner rows say whose those are.
@@ -10,13 +11,43 @@ import (
 // A leadRow says which files of the toolkit some names lead to, besides those that they spell.
 type leadRow struct {
 	kind EvidenceKind
-	// names and files are separated by spaces. Names match as those of an ownerRow do.
+	// names and files are separated by spaces. Names match as those of an ownerRow do, and have four bytes or more before any "*".
 	names, files string
 	source       Source
 }
 
-func (r leadRow) has(kind EvidenceKind, name string) bool {
-	return r.kind == kind && matchesAny(r.names, name)
+// A leadKey holds the start of a name. A scan asks for each include and each file's name, and nearly all fail on that.
+type leadKey struct {
+	kind  EvidenceKind
+	start string
+}
+
+func keyOf(kind EvidenceKind, name string) leadKey {
+	if kind == ByCUDASource {
+		name = ""
+	}
+	return leadKey{kind, name[:min(len(name), len("cub/"))]}
+}
+
+// leadIndex has a row for each name.
+var leadIndex = sync.OnceValue(func() map[leadKey][]leadRow {
+	index := map[leadKey][]leadRow{}
+	for _, row := range leadRows() {
+		for name := range strings.FieldsSeq(row.names) {
+			key := keyOf(row.kind, name)
+			index[key] = append(index[key], leadRow{row.kind, name, row.files, row.source})
+		}
+	}
+	return index
+})
+
+func leadsOf(kind EvidenceKind, name string) (rows []leadRow) {
+	for _, row := range leadIndex()[keyOf(kind, name)] {
+		if matchesAny(row.names, name) {
+			rows = append(rows, row)
+		}
+	}
+	return rows
 }
 
 // A reached is a file of the toolkit that a name leads to.
@@ -51,11 +82,9 @@ func reach(kind EvidenceKind, name string, cuda Version) []reached {
 		return isOwned
 	}
 	follow := func(kind EvidenceKind, name string, isVerified, inTurn bool) {
-		for _, row := range leadRows {
-			if row.has(kind, name) {
-				for file := range strings.FieldsSeq(row.files) {
-					add(file, isVerified && row.source.Verified, inTurn)
-				}
+		for _, row := range leadsOf(kind, name) {
+			for file := range strings.FieldsSeq(row.files) {
+				add(file, isVerified && row.source.Verified, inTurn)
 			}
 		}
 	}
@@ -92,7 +121,7 @@ func spelled(kind EvidenceKind, name string) []string {
 		return []string{name}
 	case ByInclude:
 		// An owner row's "cublas*" is right within the toolkit, but projects have a cublas_utils.h of their own.
-		if slices.ContainsFunc(leadRows, func(row leadRow) bool { return row.has(kind, name) }) {
+		if len(leadsOf(kind, name)) > 0 {
 			return []string{"include/" + name}
 		}
 	case ByLibraryFile, ByNeeded:

@@ -17,7 +17,9 @@ var (
 // Other makers have libraries of these names too.
 const commonLibraries = "libOpenCL.* libcheckpoint.* libmetis_static.*"
 
-var leadRows = slices.Concat(headerRows, torchRows, buildRows, symbolRows, crateRows, requirementRows)
+func leadRows() []leadRow {
+	return slices.Concat(headerRows, torchRows, buildRows, symbolRows, crateRows, requirementRows)
+}
 
 const (
 	runtimeHeader = "include/cuda_runtime.h"

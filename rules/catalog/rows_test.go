@@ -47,7 +47,7 @@ func TestEveryRowNamesAPublicSource(t *testing.T) {
 	for _, row := range ownerRows {
 		check(row, row.source)
 	}
-	for _, row := range leadRows {
+	for _, row := range leadRows() {
 		check(row, row.source)
 	}
 	for _, row := range movedRows {

@@ -3,6 +3,7 @@ package scan
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"tflint/rules/catalog"
@@ -28,10 +29,8 @@ func (t *tree) markOf(file string) catalog.Mark {
 		inner = file[len(t.tops[0])+1:]
 	}
 	for _, row := range markedFolders {
-		for folder := range strings.SplitSeq(path.Dir(inner), "/") {
-			if row.name.MatchString(folder) {
-				return row.mark
-			}
+		if slices.ContainsFunc(strings.Split(path.Dir(inner), "/"), row.name.MatchString) {
+			return row.mark
 		}
 	}
 	if testFile.MatchString(path.Base(file)) {

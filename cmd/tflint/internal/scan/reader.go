@@ -6,7 +6,6 @@ import (
 	"io"
 	"path"
 	"slices"
-	"strings"
 
 	"tflint/rules/catalog"
 )
@@ -76,23 +75,7 @@ func (r *reader) read(name string, content io.Reader) error {
 	case isArchive(name):
 		r.note.unseenData = "this archive is not opened"
 	}
-	return r.tree.take(&r.note, r.isCopy(name))
-}
-
-// isCopy reports whether a file has the name of one of CUDA's headers or libraries, or is the template of one.
-func (r *reader) isCopy(file string) bool {
-	if name := path.Base(file); strings.HasPrefix(name, "lib") && r.isEvidence(catalog.ByLibraryFile, []byte(name)) {
-		return true
-	}
-	if languageOf(file) != cLanguage && path.Ext(file) != "" {
-		return false
-	}
-	for tail := range tailsOf(strings.TrimSuffix(file, ".in")) {
-		if r.isEvidence(catalog.ByInclude, []byte(tail)) {
-			return true
-		}
-	}
-	return false
+	return r.tree.take(&r.note)
 }
 
 func (r *reader) readText(lang *language, text []byte) error {

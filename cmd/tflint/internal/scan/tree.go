@@ -36,7 +36,8 @@ func newTree() *tree {
 	return &tree{folders: map[string]bool{}, optional: map[string]bool{}, copies: map[string]bool{}, builds: map[*catalog.Component]bool{}}
 }
 
-func (t *tree) take(n *note, isCopy bool) error {
+func (t *tree) take(n *note) error {
+	isCopy := hasCUDAName(n.file)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.all.evidence = append(t.all.evidence, n.evidence...)
@@ -71,6 +72,22 @@ func (t *tree) take(n *note, isCopy bool) error {
 	return nil
 }
 
+// hasCUDAName reports whether a file has the name of one of CUDA's headers or libraries, or is the template of one.
+func hasCUDAName(file string) bool {
+	if name := path.Base(file); strings.HasPrefix(name, "lib") && (strings.Contains(name, ".so") || path.Ext(name) == ".a") {
+		return catalog.IsEvidence(catalog.ByLibraryFile, name)
+	}
+	if languageOf(file) != cLanguage && path.Ext(file) != "" {
+		return false
+	}
+	for tail := range tailsOf(strings.TrimSuffix(file, ".in")) {
+		if catalog.IsEvidence(catalog.ByInclude, tail) {
+			return true
+		}
+	}
+	return false
+}
+
 func (t *tree) noteUnseen(file, why string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -81,14 +98,19 @@ func (t *tree) noteUnseen(file, why string) {
 func (t *tree) settle() *catalog.Scan {
 	scan := &catalog.Scan{Unseen: t.all.unseen}
 	bundled := t.bundled()
+	var file string
+	var mark catalog.Mark
 	for _, f := range t.all.evidence {
+		if f.File != file {
+			file, mark = f.File, t.markOf(f.File)
+		}
 		if beside := path.Join(path.Dir(f.File), f.Name); f.isQuoted && t.copies[beside] && beside != f.File {
 			continue // the compiler looks there first
 		}
 		if len(t.builds) > 0 && t.builds[catalog.ComponentOf(f.Kind, f.Name)] {
 			continue
 		}
-		f.Mark = cmp.Or(t.markOf(f.File), f.Mark)
+		f.Mark = cmp.Or(mark, f.Mark)
 		if bundled[f.Name] {
 			f.Mark = catalog.InVendored
 		}
@@ -100,7 +122,7 @@ func (t *tree) settle() *catalog.Scan {
 		}
 	}
 	for _, data := range t.unseenData {
-		if mark := t.markOf(data.File); mark != catalog.InTest && mark != catalog.InExample {
+		if mark = t.markOf(data.File); mark != catalog.InTest && mark != catalog.InExample {
 			scan.Unseen = append(scan.Unseen, data)
 		}
 	}
