@@ -23,7 +23,8 @@ var splitOutputs = &Rule{
 		"25.11 their headers are in `include`, not `dev`. A path into the wrong output still evaluates, and\n" +
 		"fails hours later or at run time. This finds such paths, uses as a root folder, members of a\n" +
 		"toolkit join, and outputs that are selected directly but are missing or empty. For an older\n" +
-		"target it reports what 24.11 will break.\n\n" +
+		"target it reports what 24.11 will break. A path below a variable of the shell or of Make counts too,\n" +
+		"if the same script or its derivation sets that to the package.\n\n" +
 		"The fix takes the getter that the whole path calls for. A root becomes a join of headers and\n" +
 		"libraries, such as `cudnnMerged`, which cudnn's other paths and input lists then take too. nccl\n" +
 		"keeps its library in the default output, so it gets `getLib` only in a file that is fixed anyway.\n" +
@@ -71,6 +72,9 @@ func checkSplitOutputs(p *pass) {
 			finding.about = p.code.AboutPackage(use.Expr)
 			reportOutput(p, use.Span(), use.Value, finding)
 		}
+	}
+	for _, v := range p.code.VariablePaths() {
+		checkVariablePath(p, v)
 	}
 	for _, list := range p.code.SharedLists() {
 		checkSharedList(p, list)
@@ -183,6 +187,22 @@ func wrongPath(p *pass, use derivation.OutputUse) (Finding, bool) {
 		finding.Help = fmt.Sprintf("use `${%s}/%s`", use.Family, home.Path)
 	}
 	return finding, true
+}
+
+// checkVariablePath judges a path below a variable as if the package stood in the variable's place.
+func checkVariablePath(p *pass, v derivation.VariablePath) {
+	if v.Package == nil || v.Package.IsToolkit() {
+		return
+	}
+	use := derivation.OutputUse{PackageUse: v.Package, Use: v.Use}
+	// A missing output is reported where it is selected.
+	if finding, ok := judgeOutput(p, use); ok && !use.IsMissingOn(p.code.Layout()) {
+		setting := derivation.OutputUse{PackageUse: v.Package, Use: usage.Of(p.file, v.Package.Expr)}
+		home, _ := p.code.Layout().OutputHolding(use.Component, use.Wanted())
+		finding.about = p.code.AboutPackage(use.Expr)
+		finding.plan = func(fix *rewrite.Fix) error { return p.emit().PointVariableAt(fix, v, setting, home) }
+		reportOutput(p, v.Span(), use.Value, belowVariable(v, finding))
+	}
 }
 
 // checkSharedList puts the getter where a list is used, since no one output suits all the list's uses.

@@ -4,11 +4,9 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	"tflint/nixparse"
-	"tflint/rules/internal/origin"
 	"tflint/rules/internal/usage"
 )
 
@@ -26,47 +24,53 @@ const (
 
 // PurposeOf returns that of a join.
 func (a *Analysis) PurposeOf(join *usage.Join) Purpose {
-	destinations := usage.Destinations(a.File, join.Call)
-	switch {
-	case slices.ContainsFunc(destinations, a.isRoot):
+	switch ends := a.endsOfJoin(join); {
+	case slices.ContainsFunc(ends, isRoot):
 		return Root
-	case len(destinations) > 0 && usage.Member(a.File, join.Sets, "postBuild") == nil &&
-		!slices.ContainsFunc(destinations, func(to usage.Destination) bool { return !a.isRunPath(to) }):
+	case usage.Member(a.File, join.Sets, "postBuild") == nil && a.ServesOnlyRunPath(join.Call):
 		return RunPath
 	}
 	return Anything
 }
 
-// rootSetting matches the name of a variable or flag for the root of a library, and what may stand between that and its value.
-var rootSetting = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:(?:cuda|cudnn|nccl|cupti|cutensor|tensorrt)[_-]?(?:toolkit|install|sdk)?[_-]?(?:home|root|path|paths|dir|root_dir)|` +
-		`--with-(?:cuda|cudnn|nccl))(?::\w+)?(?:[=\s"'\\]+(?:\S*[,:;])?)?$`)
-})
-
-func (a *Analysis) isRoot(to usage.Destination) bool {
-	if to.Kind == usage.Path {
-		return path.Clean(to.Path) == "include"
-	}
-	_, isInherited := to.At.(*nixparse.Attr)
-	return (to.Kind == usage.Root || isInherited) && rootSetting().MatchString(a.settingOf(to))
+func (a *Analysis) endsOfJoin(join *usage.Join) []usage.End {
+	return a.Ends(join.Call, join.Call.Span().Start)
 }
 
-// settingOf returns the name or the text that says what a root is given to.
-func (a *Analysis) settingOf(to usage.Destination) string {
-	if name, ok := to.At.(*nixparse.Attr); ok {
-		return name.Name
-	}
-	if to.Interpolation != nil {
-		if lead := usage.Lead(a.File, to.Interpolation); rootSetting().MatchString(lead) {
-			return lead
+// ServesOnlyRunPath reports whether nothing but the dynamic loader looks into a package or a join.
+func (a *Analysis) ServesOnlyRunPath(e nixparse.Expr) bool {
+	isLoaded := false
+	for _, end := range a.Ends(e, e.Span().Start) {
+		folder, place := path.Clean(end.Path), DriverEnd{End: end}
+		role := place.roleInList()
+		if end.IsText {
+			role = place.roleInText()
+		}
+		switch {
+		case end.IsComment, end.IsNamed && role == Elsewhere:
+		case end.IsText && folder != "lib" && folder != "lib64":
+			return false
+		// A library path is for the loader unless the linker gets it, which may want archives and stubs.
+		case role == OnRunPath, role == OnLibraryPath, role == ForNixLD, role == Elsewhere && end.List != nil:
+			isLoaded = true
+		default:
+			return false
 		}
 	}
-	for n := to.At; n != nil; n = n.Parent() {
-		if call, ok := n.(*nixparse.Apply); ok && origin.FunctionName(call) == "cmakeFeature" {
-			return a.File.Of(call.Args[0]).Text
-		}
+	return isLoaded
+}
+
+// rootName matches the name of a variable or option for the root of the toolkit, or of a library beside it.
+var rootName = sync.OnceValue(func() *regexp.Regexp {
+	const subject = `(?:cuda|cudnn|nccl|cupti|cutensor|tensorrt)`
+	return regexp.MustCompile(`(?i)(?:` + subject + `[_-]?(?:toolkit|install|sdk)?[_-]?(?:home|root|paths?|dir|root_dir)|^--with-` + subject + `)$`)
+})
+
+func isRoot(end usage.End) bool {
+	if end.Path != "" || end.IsComment {
+		return path.Clean(end.Path) == "include" && !end.IsComment
 	}
-	return origin.BoundName(to.At)
+	return rootName().MatchString(end.Variable) || rootName().MatchString(end.Option)
 }
 
 // hasHeadersElsewhere reports whether the derivation of a root gets a component's headers in another way.
@@ -85,30 +89,10 @@ func (a *Analysis) hasHeadersElsewhere(g *Gap) bool {
 
 // shareSetting reports whether two joins stand in one list of roots, such as TF_CUDA_PATHS.
 func (a *Analysis) shareSetting(one, other *usage.Join) bool {
-	return slices.ContainsFunc(usage.Destinations(a.File, one.Call), func(to usage.Destination) bool {
-		return slices.ContainsFunc(usage.Destinations(a.File, other.Call), func(beside usage.Destination) bool {
-			return to.Interpolation != nil && beside.Interpolation != nil && to.Interpolation.Parent() == beside.Interpolation.Parent()
-		})
+	others := a.endsOfJoin(other)
+	return slices.ContainsFunc(a.endsOfJoin(one), func(end usage.End) bool {
+		return isRoot(end) && slices.ContainsFunc(others, func(beside usage.End) bool { return end.SharesValue(&beside) })
 	})
-}
-
-func (a *Analysis) isRunPath(to usage.Destination) bool {
-	e, ok := to.At.(nixparse.Expr)
-	// The linker may want archives and stubs.
-	if !ok || usage.Reaches(a.File, e, isForLinker) {
-		return false
-	}
-	if to.Kind != usage.Path {
-		return to.Kind == usage.LibraryPath || to.Kind == usage.Other && usage.Reaches(a.File, e, usage.Names("runtimeDependencies"))
-	}
-	onward, _ := usage.Onward(a.File, e)
-	folder := path.Clean(to.Path)
-	return (folder == "lib" || folder == "lib64") && len(onward) == 0 && !IsContinued(a.File, to.Use) && a.IsSearched(e)
-}
-
-func isForLinker(setting string) bool {
-	setting = strings.ReplaceAll(setting, "LD_LIBRARY_PATH", "")
-	return strings.Contains(setting, "LIBRARY_PATH") || strings.Contains(setting, "-L")
 }
 
 // MappedJoins returns how many joins of the file are to have a function take all the outputs of their members.

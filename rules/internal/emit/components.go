@@ -83,19 +83,35 @@ func (w *Writer) PointAtComponent(fix *rewrite.Fix, pkg *derivation.PackageUse, 
 
 // PointIntoToolkit changes a path below the toolkit, for a folder that many components share.
 func (w *Writer) PointIntoToolkit(fix *rewrite.Fix, pkg *derivation.PackageUse, use usage.Use, path string) error {
-	// The new path is right only for a toolkit that is made of components.
-	if _, err := w.Need.SetOf(new(rewrite.Fix), pkg.Expr, w.Code.AboutPackage(pkg.Expr)[0], pkg.Value, true); need.IsPin(err) {
+	if err := w.hasComponents(pkg); err != nil {
 		return err
 	}
-	if path == "" && !strings.HasSuffix(use.Path, "/") {
-		w.edit(fix).Splice(use.PathSpan, "")
-	} else {
-		w.edit(fix).Splice(use.PathSpan, "/"+path)
-	}
-	if pkg.Value.IsBare() || strings.HasPrefix(path, "lib") {
+	w.edit(fix).Splice(use.PathSpan, spellPath(use, path))
+	if holdsToolkitPath(pkg, path) {
 		return nil
 	}
 	code, err := w.spellBare(pkg.Expr, pkg.Expr)
 	w.edit(fix).Replace(pkg.Expr, code, rewrite.Simple)
 	return err
+}
+
+// hasComponents returns an error for a toolkit whose pin keeps it from being made of components, and so from their paths.
+func (w *Writer) hasComponents(pkg *derivation.PackageUse) error {
+	if _, err := w.Need.SetOf(new(rewrite.Fix), pkg.Expr, w.Code.AboutPackage(pkg.Expr)[0], pkg.Value, true); need.IsPin(err) {
+		return err
+	}
+	return nil
+}
+
+// spellPath returns the text that takes the place of a use's path.
+func spellPath(use usage.Use, path string) string {
+	if path == "" && !strings.HasSuffix(use.Path, "/") {
+		return ""
+	}
+	return "/" + path
+}
+
+// holdsToolkitPath reports whether the output that a use takes of the toolkit has a path.
+func holdsToolkitPath(pkg *derivation.PackageUse, path string) bool {
+	return pkg.Value.IsBare() || strings.HasPrefix(path, "lib")
 }

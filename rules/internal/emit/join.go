@@ -43,6 +43,11 @@ func (w *Writer) ComponentJoin(fix *rewrite.Fix, join *derivation.ToolkitJoin, m
 	if j.needsItself() {
 		return errors.New("the join's name or paths refer to the join itself")
 	}
+	if !j.keepsFolders() {
+		if err := j.moveVariablePaths(fix); err != nil {
+			return err
+		}
+	}
 	for _, member := range j.Outputs {
 		j.Need.WillDrop(member.Expr)
 	}
@@ -131,6 +136,9 @@ func (j *joinRewrite) keptComments() []string {
 	return kept
 }
 
+// keepsFolders reports whether the join has a postBuild, which may make the folders that the components lack.
+func (j *joinRewrite) keepsFolders() bool { return usage.Member(j.File, j.Sets, "postBuild") != nil }
+
 // rename gives the join's let binding its new name, and has the uses follow.
 func (j *joinRewrite) rename(fix *rewrite.Fix) {
 	edit := j.edit(fix)
@@ -142,13 +150,11 @@ func (j *joinRewrite) rename(fix *rewrite.Fix) {
 		name = j.Need.NewName(j.File, j.joinName(), j.Binding.Owner, j.Binding.Name)
 		edit.Splice(j.Binding.Decl.Span(), name)
 	}
-	// A postBuild may make the folders that the components lack.
-	keepsFolders := usage.Member(j.File, j.Sets, "postBuild") != nil
 	for _, use := range j.File.Scopes.Uses(j.Binding) {
 		if name != j.Binding.Name {
 			need.ReplaceReference(edit, use, name)
 		}
-		if variable, ok := use.(*nixparse.Var); ok && !keepsFolders {
+		if variable, ok := use.(*nixparse.Var); ok && !j.keepsFolders() {
 			path := usage.Of(j.File, variable)
 			if moved, ok := j.Need.Facts.MovedPath(path.Path); ok && moved.Source.Verified && path.PathSpan.Start < path.PathSpan.End {
 				edit.Splice(path.PathSpan, strings.TrimSuffix("/"+moved.Path, "/"))

@@ -216,7 +216,9 @@ func (m *merge) defineBeside(fix *rewrite.Fix, old *nixparse.Attr) error {
 			pkg, folds = m.File.Simple(from.Expr)+"."+old.Name, true
 		}
 	}
-	if folds = folds && !strings.Contains(pkg, "\n"); !folds {
+	// A path below a variable of the shell may come to use the name.
+	isRead := slices.ContainsFunc(m.variablePaths(), func(v derivation.VariablePath) bool { return v.Package == m.root.PackageUse })
+	if folds = folds && !isRead && !strings.Contains(pkg, "\n"); !folds {
 		pkg = old.Name
 	}
 	name, code, err := m.define(fix, need.Before(binding), pkg)

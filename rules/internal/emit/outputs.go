@@ -26,11 +26,15 @@ func (w *Writer) PointAt(fix *rewrite.Fix, use derivation.OutputUse, home catalo
 	}
 	if home.Path != use.Path {
 		if use.PathSpan == (nixparse.Span{}) {
-			return fmt.Errorf("the path must become `/%s`, but is shared or computed; mend it by hand", home.Path)
+			return errSharedPath(home.Path)
 		}
 		w.edit(fix).Splice(use.PathSpan, "/"+home.Path)
 	}
 	return w.Pick(fix, use, getter)
+}
+
+func errSharedPath(path string) error {
+	return fmt.Errorf("the path must become `/%s`, but is shared or computed; mend it by hand", path)
 }
 
 // Pick makes a use take the output of a getter, or with none the package itself.

@@ -4,6 +4,7 @@ package emit
 
 import (
 	"fmt"
+	"sync"
 
 	"tflint/nixparse"
 	"tflint/rewrite"
@@ -22,13 +23,15 @@ type Writer struct {
 
 	// merges is filled in by mergeOf.
 	merges map[mergeKey]*merge
+	// variablePaths is worked out once, for all the fixes that ask.
+	variablePaths func() []derivation.VariablePath
 	// mappedJoins is filled in by mapOutputs.
 	mappedJoins int
 }
 
 // New returns the writer for a planner's file.
 func New(planner *need.Planner) *Writer {
-	return &Writer{File: planner.Code.File, Facts: planner.Facts, Code: planner.Code, Need: planner}
+	return &Writer{File: planner.Code.File, Facts: planner.Facts, Code: planner.Code, Need: planner, variablePaths: sync.OnceValue(planner.Code.VariablePaths)}
 }
 
 func (w *Writer) edit(fix *rewrite.Fix) rewrite.Editor { return fix.In(w.File.File) }

@@ -75,7 +75,7 @@ func stateAfter(line string) (quoted, commented bool) {
 func Commands(file *origin.File, text *nixparse.Text, name string) []nixparse.Span {
 	var spans []nixparse.Span
 	for _, word := range Words(file, text, name) {
-		if word.isCommand() && !isProse(text) {
+		if word.isCommand() && !IsProse(text) {
 			spans = append(spans, word.Span)
 		}
 	}
@@ -84,10 +84,11 @@ func Commands(file *origin.File, text *nixparse.Text, name string) []nixparse.Sp
 
 // MayRun reports whether text holds a function's name where it is neither a command nor plainly mere text.
 func MayRun(file *origin.File, text *nixparse.Text, name string) bool {
-	return slices.ContainsFunc(Words(file, text, name), func(w Word) bool { return !w.isCommand() && !w.isData() && !isProse(text) })
+	return slices.ContainsFunc(Words(file, text, name), func(w Word) bool { return !w.isCommand() && !w.isData() && !IsProse(text) })
 }
 
-func isProse(text *nixparse.Text) bool {
+// IsProse reports whether text describes a package or an option, and so is never run.
+func IsProse(text *nixparse.Text) bool {
 	return strings.HasSuffix(strings.ToLower(origin.BoundName(text)), "description")
 }
 

@@ -150,7 +150,10 @@ func added(sum *nixparse.Operation, e nixparse.Node) Use {
 }
 
 // pathIn reads the path that some parts of a string start with.
-func pathIn(parts []nixparse.Part) Use {
+func pathIn(parts []nixparse.Part) Use { return pathAt(parts, 0) }
+
+// pathAt reads the path that starts at an index into the first part.
+func pathAt(parts []nixparse.Part, from int) Use {
 	root := Use{Kind: Root}
 	if len(parts) == 0 {
 		return root
@@ -160,8 +163,8 @@ func pathIn(parts []nixparse.Part) Use {
 		return root
 	}
 	// A shell's quote may close between the two.
-	raw := strings.TrimLeft(text.Raw, `\"'`)
-	if !strings.HasPrefix(raw, "/") || len(text.Raw)-len(raw) > 2 {
+	raw := strings.TrimLeft(text.Raw[from:], `\"'`)
+	if !strings.HasPrefix(raw, "/") || len(text.Raw)-from-len(raw) > 2 {
 		return root
 	}
 	path := raw[:len(raw)-len(strings.TrimLeftFunc(raw, isPathRune))]

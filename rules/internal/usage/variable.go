@@ -11,11 +11,14 @@ import (
 
 // This file says which variable some code is the value of, in whichever way that is written.
 
+// pairValues are the attributes that hold the value in a pair.
+var pairValues = []string{"value", "prefix", "eval"}
+
 // SettingName returns what an attribute sets. That is its own name, as in `X = …` and `env.X = …`, or for
 // the value of a pair such as devshell's `{ name = "X"; value = …; }`, the name beside it.
 func SettingName(file *origin.File, attr *nixparse.Attr) string {
 	set, inSet := attr.Parent().Parent().(*nixparse.Set)
-	if inSet && slices.Contains([]string{"value", "prefix", "eval"}, attr.Name) {
+	if inSet && slices.Contains(pairValues, attr.Name) {
 		if name := ValueOf(file, file.Member(set, "name")); name != nil && file.Of(name).IsText {
 			return file.Of(name).Text
 		}
@@ -24,7 +27,7 @@ func SettingName(file *origin.File, attr *nixparse.Attr) string {
 }
 
 // SettingAt says what the text in front of n makes of it, or of what starts at an offset within it.
-// That text is the rest of its string, a string that it is added to, or the words before it in a list.
+// That text is the rest of its string, a string that it is added to, the name given to cmakeFeature, or the words before it in a list.
 func SettingAt(n nixparse.Node, offset int32) shell.Setting {
 	lead := ""
 	switch parent := n.Parent().(type) {
@@ -33,6 +36,10 @@ func SettingAt(n nixparse.Node, offset int32) shell.Setting {
 	case *nixparse.Operation:
 		if at := index(parent.Operands, n); at > 0 && parent.Op == nixparse.Add {
 			lead = lastLine(parent.Operands[at-1])
+		}
+	case *nixparse.Apply:
+		if origin.FunctionName(parent) == "cmakeFeature" && parent.Args[0] != n {
+			lead = "-D" + lastLine(parent.Args[0]) + "="
 		}
 	case *nixparse.List:
 		// The most that an option takes is `--prefix X : value`.
