@@ -1,8 +1,11 @@
 package rules
 
 import (
+	"errors"
+
 	"tflint/rewrite"
 	"tflint/rules/catalog"
+	"tflint/rules/internal/derivation"
 )
 
 var cudatoolkitJoined = &Rule{
@@ -14,7 +17,8 @@ var cudatoolkitJoined = &Rule{
 		"libraries that many builds look for.\n\n" +
 		"The fix writes a `cudaComponents` list and a `cudatoolkitDevMerged` join of their outputs, spelled\n" +
 		"for the target, and the join's uses follow. A TensorFlow or JAX build gets the components that\n" +
-		"nixpkgs uses for it, and any whose files the expression names. Any other gets all that\n" +
+		"nixpkgs uses for it, and any whose files the expression names. Any other gets those that its\n" +
+		"sources need, if these are wholly in view and the join serves only that build. Otherwise it gets all that\n" +
 		"`cudatoolkit` holds, a list that can be trimmed. Other members stay, in their order, and so do other\n" +
 		"attributes; an exported one keeps its name. A `buildEnv` must ignore collisions. Components need\n" +
 		"nixpkgs 22.05 and CUDA 11.4. A join that only serves a run path becomes a `cudatoolkitLibMerged` of\n" +
@@ -89,13 +93,8 @@ func checkToolkitJoins(p *pass) {
 			about:    join.About,
 			Severity: Warning,
 			Message:  "this joins the outputs of the monolithic `cudatoolkit`",
-			Help:     "join the redist components of `cudaPackages`; the fix lists all that `cudatoolkit` holds, and the list can be trimmed",
-			plan: func(fix *rewrite.Fix) error {
-				if !p.code.IsForTensorFlow(join) {
-					p.edit(fix).Note("cudaComponents lists all that cudatoolkit holds, and can be trimmed")
-				}
-				return p.emit().ComponentJoin(fix, join, p.code.ComponentsFor(join))
-			},
+			Help:     "join the redist components of `cudaPackages`; the fix lists those that the sources need, or all if they are not in view",
+			plan:     func(fix *rewrite.Fix) error { return p.emit().ComponentJoin(fix, join, componentsOfJoin(p, fix, join)) },
 		}
 		if p.code.IsForTensorFlow(join) {
 			// TensorFlow's configuration looks for static libraries, which the redist toolkit leaves out.
@@ -103,5 +102,30 @@ func checkToolkitJoins(p *pass) {
 			finding.Help = "join the redist components of `cudaPackages` that TensorFlow needs"
 		}
 		p.report(span, finding)
+	}
+}
+
+// componentsOfJoin returns the shortest list that is known to be enough.
+func componentsOfJoin(p *pass, fix *rewrite.Fix, join *derivation.ToolkitJoin) []catalog.Member {
+	if p.code.IsForTensorFlow(join) {
+		return p.code.ComponentsFor(join)
+	}
+	inference, err := p.code.Infer(p.project.scanSource, join.Call, p.emit().PossibleCUDA(join.Toolkit))
+	// Sources that say nothing of CUDA leave open what the join is for, and a run path needs a library.
+	if err == nil && inference.FromSources && len(p.code.Libraries(inference.Members)) > 0 {
+		noteInference(p, fix, inference)
+		return inference.Members
+	}
+	p.edit(fix).Note("cudaComponents lists all that cudatoolkit holds, and can be trimmed")
+	if err != nil && !errors.Is(err, ErrNoSource) && !errors.Is(err, derivation.ErrHandedOn) {
+		p.edit(fix).Note("cudaComponents is not taken from the sources: " + err.Error())
+	}
+	return p.code.ComponentsFor(join)
+}
+
+// noteInference tells the user what an inferred list does not rest on.
+func noteInference(p *pass, fix *rewrite.Fix, inference derivation.Inference) {
+	if inference.IsPatched {
+		p.edit(fix).Note("the components are those that the sources need; the patches were not read")
 	}
 }

@@ -1,8 +1,11 @@
 package rules
 
 import (
+	"errors"
+
 	"tflint/rewrite"
 	"tflint/rules/catalog"
+	"tflint/rules/internal/derivation"
 	"tflint/rules/internal/origin"
 )
 
@@ -42,6 +45,31 @@ type Links interface {
 type TextSearch interface {
 	// MentioningIf is Mentioning, less the files whose text fails a test. The test may run on several goroutines.
 	MentioningIf(word string, test func(text string) bool) []string
+}
+
+// Sources is a Project that can also read what its packages are built from. It is asked only when a fix is planned.
+type Sources interface {
+	// ScanSource returns what some sources say of CUDA. Its error tells the user why they are not in view, and what to do.
+	ScanSource(source Source) (*catalog.Scan, error)
+}
+
+// ErrNoSource is what ScanSource wraps if nothing has led it to any files.
+var ErrNoSource = errors.New("the sources say which components are needed, and are not in view")
+
+// Source says where the sources of a derivation are, or some of them.
+// With neither Path nor Expression, the derivation has no `src`.
+type Source struct {
+	// File holds the derivation, and Package is its name, as far as that is written there.
+	File, Package string
+	// Path is a folder or an archive on this machine.
+	Path string
+	// Only, unless it is empty, lists the files and folders below Path that count, and Except those that do not.
+	Only, Except []string
+	// SkipsIgnored is set if the files that git ignores do not count, as in a flake.
+	SkipsIgnored bool
+	// Expression is a Nix function from nixpkgs to the sources, if they are no Path.
+	// The paths in it are relative to the folder of File.
+	Expression string
 }
 
 // projectView is the project as the analyses see it.
@@ -110,4 +138,12 @@ func (v *projectView) InputRelease(flake, input string) (catalog.Release, bool) 
 		return locks.InputRelease(flake, input)
 	}
 	return 0, false
+}
+
+// scanSource is ScanSource of Sources, and has none in view for any other project.
+func (v *projectView) scanSource(source derivation.Source) (*catalog.Scan, error) {
+	if sources, ok := v.Project.(Sources); ok {
+		return sources.ScanSource(Source(source))
+	}
+	return nil, ErrNoSource
 }

@@ -32,7 +32,7 @@ type Analysis struct {
 	concerned     map[nixparse.Node]bool
 	usesIn        map[*Derivation][]AttributeUse
 	outputUses    []OutputUse
-	filesNamed    map[*Derivation][]string
+	named         map[*Derivation][]catalog.Need
 	notes         []string
 	layout        *catalog.Facts
 	fetched       *catalog.Release

@@ -1,10 +1,8 @@
 package derivation
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"tflint/nixparse"
 	"tflint/nixparse/scope"
@@ -58,70 +56,48 @@ func (a *Analysis) takeApart(join *usage.Join) *ToolkitJoin {
 
 // IsForTensorFlow reports whether TensorFlow's configuration, which JAX shares, gets a join.
 func (a *Analysis) IsForTensorFlow(j *ToolkitJoin) bool {
-	asksForCUDA := func(part nixparse.Node) bool { return strings.Contains(a.File.Text(part), "TF_NEED_CUDA") }
 	return usage.Reaches(a.File, j.Call, usage.Names("TF_CUDA_PATHS")) ||
-		usage.Reaches(a.File, j.Call, usage.Names("CUDA_TOOLKIT_PATH")) && slices.ContainsFunc(a.ExtentOf(j.Call), asksForCUDA)
+		usage.Reaches(a.File, j.Call, usage.Names("CUDA_TOOLKIT_PATH")) && a.configuresTensorFlow(j.Call)
 }
 
-// ComponentsFor returns the components that can stand in for the toolkit in a join: the usual list,
-// and those whose files the derivation names.
+// ComponentsFor returns the components that can stand in for the toolkit in a join, whatever the
+// sources are: the usual list, and those whose files the derivation names.
 func (a *Analysis) ComponentsFor(j *ToolkitJoin) []catalog.Member {
-	members := a.Facts.ToolkitComponents()
 	if a.IsForTensorFlow(j) {
-		members = a.Facts.TensorFlowComponents()
+		return a.withNamed(a.Facts.TensorFlowComponents(), j.Call)
 	}
-	for _, file := range a.namedFiles(j) {
-		owner, ok := catalog.OwnerOf(file, catalog.Version{})
-		if ok && !owner.Component.Separate && owner.Source.Verified &&
-			!slices.ContainsFunc(members, func(member catalog.Member) bool { return member.Component == owner.Component }) {
-			members = append(members, catalog.Member{Component: owner.Component, Reason: file[strings.LastIndexByte(file, '/')+1:]})
+	return a.withNamed(a.Facts.ToolkitComponents(), j.Call)
+}
+
+// withNamed adds to a list the components whose files the derivation around a node names itself.
+func (a *Analysis) withNamed(members []catalog.Member, n nixparse.Node) []catalog.Member {
+	d := a.DerivationOf(n)
+	if _, known := a.named[d]; !known {
+		if a.named == nil {
+			a.named = map[*Derivation][]catalog.Need{}
+		}
+		a.named[d] = a.Facts.Needs(a.evidenceIn(a.ExtentOf(n)), catalog.Version{})
+	}
+	for _, need := range a.named[d] {
+		isListed := slices.ContainsFunc(members, func(member catalog.Member) bool { return member.Component == need.Component })
+		if !isListed && !need.Component.Separate && need.Verified && need.Evidence[0].Through == "" {
+			members = append(members, catalog.Member{Component: need.Component, Reason: need.Reason})
 		}
 	}
 	return members
 }
 
-var fileName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|[\s"'=,])-l(\w+)|\b(lib[\w-]+\.(?:so|a))\b|\b(\w+\.h)\b`)
-})
-
-// namedFiles returns the toolkit paths that a join's derivation names: below the join, or by a library's or header's name.
-func (a *Analysis) namedFiles(j *ToolkitJoin) []string {
-	var files []string
-	if j.Binding != nil {
-		for _, use := range a.File.Scopes.Uses(j.Binding) {
-			if variable, ok := use.(*nixparse.Var); ok {
-				files = append(files, usage.Of(a.File, variable).Path)
-			}
-		}
-	}
-	return append(files, a.filesInText(j.Call)...)
+// configuresTensorFlow reports whether the derivation around a node runs TensorFlow's configuration, as JAX's does too.
+func (a *Analysis) configuresTensorFlow(n nixparse.Node) bool {
+	return slices.ContainsFunc(a.ExtentOf(n), func(part nixparse.Node) bool { return strings.Contains(a.File.Text(part), "TF_NEED_CUDA") })
 }
 
-func (a *Analysis) filesInText(call *nixparse.Apply) []string {
-	d := a.DerivationOf(call)
-	if known, ok := a.filesNamed[d]; ok {
-		return known
-	}
-	var files []string
-	for _, part := range a.ExtentOf(call) {
-		usage.EachText(part, func(text *nixparse.Text) {
-			for _, match := range fileName().FindAllStringSubmatch(text.Raw, -1) {
-				switch {
-				case match[1] != "":
-					files = append(files, "lib/lib"+match[1]+".so")
-				case match[2] != "":
-					files = append(files, "lib/"+match[2])
-				default:
-					files = append(files, "include/"+match[3])
-				}
-			}
-		})
-	}
-	if a.filesNamed == nil {
-		a.filesNamed = map[*Derivation][]string{}
-	}
-	a.filesNamed[d] = files
-	return files
+// Libraries returns those of some members that hold a library for the dynamic loader.
+func (a *Analysis) Libraries(members []catalog.Member) []catalog.Member {
+	return slices.DeleteFunc(slices.Clone(members), func(member catalog.Member) bool {
+		_, hasLibraries := a.HomeOf(member.Component, "lib")
+		return member.BuildHost || !hasLibraries
+	})
 }
 
 // IsInToolkitJoin reports whether a use of the toolkit is an output or a workaround of a [ToolkitJoin].

@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,6 +27,8 @@ type componentJoin struct {
 	members []catalog.Member
 	// forLoader is set if it only serves a run path, and so takes shared libraries alone.
 	forLoader bool
+	// listName, if set, names the list in the place of componentsName.
+	listName string
 }
 
 // BindJoin binds a list of components and a join of their outputs where a use of the toolkit sees
@@ -58,7 +61,7 @@ func (c componentJoin) bindComponents(fix *rewrite.Fix, host need.Host) (string,
 		return "", err
 	}
 	list := c.componentList(cudaSet{Writer: c.Writer, code: set, with: host.At}, lib)
-	name := c.Need.NewName(c.File, componentsName, host.Scope, list)
+	name := c.Need.NewName(c.File, cmp.Or(c.listName, componentsName), host.Scope, list)
 	host.Bind(c.edit(fix), name, name+" ="+list+";")
 	return name, nil
 }
@@ -107,20 +110,21 @@ func (c componentJoin) plainJoin(builder, set, paths string, comments []string) 
 	return builder + " {\n" + indented(strings.Join(lines, "\n")) + "\n}"
 }
 
-// componentList writes what follows `cudaComponents =`. A component that only some of the possible
-// CUDA versions have goes under a guard.
+// componentList writes what follows `cudaComponents =`.
 func (c componentJoin) componentList(set cudaSet, lib string) string {
-	pkg, _ := c.toolkit.Package()
-	pin := pkg.CUDA
-	if c.toolkit.IsArgument || c.Need.MovePins && pin != c.Need.CUDA {
-		pin = catalog.Version{}
+	always, guarded := c.spellMembers(set, lib, c.members)
+	with := "with " + set.code + ";"
+	if len(guarded) == 0 {
+		return " " + with + " " + List(always)
 	}
-	possible := c.Code.PossibleCUDA(pin)
-	if len(possible) == 0 {
-		possible = c.Code.PossibleCUDA(catalog.Version{})
-	}
-	var always, guarded []string
-	for _, member := range c.members {
+	return "\n" + indented(strings.Join(slices.Concat([]string{with, List(always)}, guarded), "\n"))
+}
+
+// spellMembers returns the elements of a list. A component that only some of the possible CUDA
+// versions have gets a list of its own under a guard, to follow that.
+func (c componentJoin) spellMembers(set cudaSet, lib string, members []catalog.Member) (always, guarded []string) {
+	possible := c.PossibleCUDA(c.toolkit)
+	for _, member := range members {
 		if !slices.ContainsFunc(possible, member.Component.CUDA.Contains) {
 			continue
 		}
@@ -136,9 +140,18 @@ func (c componentJoin) componentList(set cudaSet, lib string) string {
 			always = append(always, item)
 		}
 	}
-	with := "with " + set.code + ";"
-	if len(guarded) == 0 {
-		return " " + with + " " + List(always)
+	return always, guarded
+}
+
+// PossibleCUDA returns the versions that the components of a toolkit may have once a fix has taken them from its set.
+func (w *Writer) PossibleCUDA(toolkit origin.Value) []catalog.Version {
+	pkg, _ := toolkit.Package()
+	pin := pkg.CUDA
+	if toolkit.IsArgument || w.Need.MovePins && pin != w.Need.CUDA {
+		pin = catalog.Version{}
 	}
-	return "\n" + indented(strings.Join(slices.Concat([]string{with, List(always)}, guarded), "\n"))
+	if possible := w.Code.PossibleCUDA(pin); len(possible) > 0 {
+		return possible
+	}
+	return w.Code.PossibleCUDA(catalog.Version{})
 }

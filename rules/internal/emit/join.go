@@ -23,12 +23,9 @@ type joinRewrite struct {
 
 // ComponentJoin binds a list of components, and has a join of the toolkit hold their outputs instead.
 func (w *Writer) ComponentJoin(fix *rewrite.Fix, join *derivation.ToolkitJoin, members []catalog.Member) error {
-	j := &joinRewrite{componentJoin{w, join.Toolkit, join.About[len(join.About)-1], members, w.Code.PurposeOf(join.Join) == derivation.RunPath}, join}
-	if j.forLoader {
-		j.members = slices.DeleteFunc(slices.Clone(members), func(member catalog.Member) bool {
-			_, hasLibraries := w.Code.HomeOf(member.Component, "lib")
-			return member.BuildHost || !hasLibraries
-		})
+	j := &joinRewrite{componentJoin{Writer: w, toolkit: join.Toolkit, use: join.About[len(join.About)-1], members: members}, join}
+	if j.forLoader = w.Code.PurposeOf(join.Join) == derivation.RunPath; j.forLoader {
+		j.members = w.Code.Libraries(members)
 	}
 	for _, member := range j.Outputs {
 		switch {

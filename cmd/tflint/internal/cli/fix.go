@@ -42,6 +42,7 @@ findings remain, 2 on a wrong call or I/O error.`,
 	command.Flags().BoolVar(&f.write, "write", false, "write the fixes instead of printing a diff")
 	f.addFlags(command)
 	f.addFixFlags(command)
+	f.sources.addTo(command)
 	f.addStdinFlag(command)
 	command.Flags().BoolVar(&f.verify, "verify", false, "write only if verification passes; takes\nthe flags of tflint verify")
 	f.evaluation.addTo(command, &f.pkgs, true)
@@ -59,7 +60,7 @@ func (a *app) fix(ctx context.Context, f *fixFlags, paths []string) error {
 	if err != nil {
 		return err
 	}
-	plan, err := engine.Fix(ctx, &w.job)
+	plan, err := a.planFixes(ctx, &f.selection, w)
 	if err != nil {
 		return err
 	}
@@ -93,7 +94,7 @@ func (a *app) fixFiles(ctx context.Context, f *fixFlags, paths []string) error {
 	if err != nil {
 		return err
 	}
-	plan, err := engine.Fix(ctx, &w.job)
+	plan, err := a.planFixes(ctx, &f.selection, w)
 	if err != nil {
 		return nothingWritten(ctx, err)
 	}

@@ -17,6 +17,7 @@ import (
 type selection struct {
 	config.Options
 	pkgs                             pkgsFlag
+	sources                          sourceFlags
 	configFile, stdinName            string
 	includeGenerated, equivalentOnly bool
 }

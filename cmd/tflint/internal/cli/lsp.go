@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -17,7 +18,9 @@ func (a *app) lspCommand() *cobra.Command {
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return lsp.Serve(command.Context(), os.Stdin, os.Stdout, a.version, s.jobFor)
+			return lsp.Serve(command.Context(), os.Stdin, os.Stdout, a.version, func(path string) (*engine.Job, error) {
+				return s.jobFor(command.Context(), path)
+			})
 		},
 	}
 	s.addFlags(command)
@@ -29,10 +32,11 @@ func (a *app) lspCommand() *cobra.Command {
 
 // jobFor starts afresh for each request, so that the server sees changes to the configuration,
 // the pins and the project.
-func (s *selection) jobFor(path string) (*engine.Job, error) {
+func (s *selection) jobFor(ctx context.Context, path string) (*engine.Job, error) {
 	w, err := newWork(s)
 	if err != nil {
 		return nil, err
 	}
+	w.giveSources(ctx, s)
 	return &w.job, w.takeOne(path, w.display(path))
 }

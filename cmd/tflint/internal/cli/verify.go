@@ -116,6 +116,7 @@ a wrong call, an I/O error or without Nix.`,
 	completeWith(command, "format", f.format.complete)
 	f.addFlags(command)
 	f.addFixFlags(command)
+	f.sources.addTo(command)
 	return command
 }
 
@@ -130,7 +131,7 @@ func (a *app) verify(ctx context.Context, f *verifyFlags, paths []string) error 
 	if err != nil {
 		return err
 	}
-	plan, err := engine.Fix(ctx, &w.job)
+	plan, err := a.planFixes(ctx, &f.selection, w)
 	if err != nil {
 		return err
 	}

@@ -30,6 +30,8 @@ type Job struct {
 	// Learn, if not nil, has the open questions of the targets' facts answered, and reports whether there
 	// were any. The rules then run again. It is called from one goroutine, while no rule runs.
 	Learn func(context.Context) (bool, error)
+	// ScanSource is that of rules.Sources. It may be nil, and then no fix has sources in view.
+	ScanSource func(rules.Source) (*catalog.Scan, error)
 	// Display spells a path for a message.
 	Display func(path string) string
 	// Unsaved holds texts that stand in for what is on disk.

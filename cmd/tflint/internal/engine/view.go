@@ -24,6 +24,16 @@ func (v projectView) InputRelease(flake, input string) (catalog.Release, bool) {
 	return v.Job.InputRelease(flake, input)
 }
 
+var _ rules.Sources = projectView{}
+
+// ScanSource needs no other Nix file either.
+func (v projectView) ScanSource(source rules.Source) (*catalog.Scan, error) {
+	if v.Job.ScanSource == nil {
+		return nil, rules.ErrNoSource
+	}
+	return v.Job.ScanSource(source)
+}
+
 // lacks reports whether the worker is isolated, and notes that the rules wanted more.
 func (v projectView) lacks() bool {
 	v.lackedProject = v.isolated

@@ -86,7 +86,10 @@ func (n *Nix) askForPath(ctx context.Context, args ...string) (string, error) {
 
 // output runs one of Nix's programs, and returns what it prints.
 func (n *Nix) output(ctx context.Context, program string, args ...string) (string, error) {
-	cmd := n.command(ctx, program, args...)
+	return outputOf(n.command(ctx, program, args...))
+}
+
+func outputOf(cmd *exec.Cmd) (string, error) {
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()

@@ -1,0 +1,160 @@
+package derivation
+
+import (
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"tflint/nixparse"
+	"tflint/rules/catalog"
+	"tflint/rules/internal/origin"
+	"tflint/rules/internal/usage"
+)
+
+// This file reads what an expression itself says of the components that it needs.
+
+// partsOf returns a builder's call and the definitions that it uses.
+func (a *Analysis) partsOf(call *nixparse.Apply) []nixparse.Node {
+	return slices.Collect(maps.Keys(a.File.Reach(call)))
+}
+
+// word matches what may be a flag, or the name of a file, a program or a CMake target.
+var word = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:CUDA::)?[\w+.-]+`) })
+
+// evidenceIn returns the paths below the toolkit and its joins in some code, and the flags, files and programs that its strings name.
+func (a *Analysis) evidenceIn(parts []nixparse.Node) []catalog.Evidence {
+	found := map[catalog.Evidence]bool{}
+	add := func(kind catalog.EvidenceKind, name string) { found[catalog.Evidence{Kind: kind, Name: name}] = true }
+	for _, part := range parts {
+		nixparse.Walk(part, func(n nixparse.Node) bool {
+			switch n := n.(type) {
+			case *nixparse.Assign:
+				return n.Path[0].Name != "meta" && n.Path[0].Name != "src"
+			case *nixparse.Var, *nixparse.Select:
+				if e, _ := n.(nixparse.Expr); a.isToolkitOrJoin(e) {
+					for _, file := range a.filesBelow(e) {
+						add(catalog.ByPath, file)
+					}
+				}
+			case *nixparse.String:
+				a.eachWord(n, func(name string) { add(evidenceKind(name)) })
+			}
+			return true
+		})
+	}
+	evidence := slices.DeleteFunc(slices.Collect(maps.Keys(found)), func(e catalog.Evidence) bool { return !catalog.IsEvidence(e.Kind, e.Name) })
+	slices.SortFunc(evidence, func(x, y catalog.Evidence) int { return strings.Compare(x.Name, y.Name) })
+	return evidence
+}
+
+// filesBelow returns the files that a use of the toolkit is there for.
+func (a *Analysis) filesBelow(toolkit nixparse.Expr) []string {
+	use := usage.Of(a.File, toolkit)
+	files, _ := usage.Onward(a.File, toolkit)
+	switch folder := path.Clean(use.Path); {
+	case use.Kind == usage.Root && len(files) == 0:
+		// Builds know a root by its compiler. nixpkgs has cuda_cudart bring nv/target along, which a join does not follow.
+		return append(files, "bin/nvcc", "include/nv/target")
+	case folder == "bin":
+		return append(files, "bin/nvcc")
+	case folder == "lib/stubs":
+		return append(files, "lib/stubs/libcuda.so")
+	}
+	return append(files, use.Path)
+}
+
+func (a *Analysis) isToolkitOrJoin(e nixparse.Expr) bool {
+	if call, ok := a.File.Expand(e).(*nixparse.Apply); ok {
+		if join := usage.JoinAt(a.File, call); join != nil {
+			return join.HoldsToolkit()
+		}
+	}
+	return a.File.Of(e).IsToolkit()
+}
+
+// eachWord visits the words of a string, but for those in a shell's comments and in a path below
+// another package: that package brings the file itself.
+func (a *Analysis) eachWord(quoted *nixparse.String, visit func(string)) {
+	for i, part := range quoted.Parts {
+		text, ok := part.(*nixparse.Text)
+		if !ok {
+			continue
+		}
+		raw := text.Raw
+		if i > 0 && strings.HasPrefix(raw, "/") && a.isComponent(quoted.Parts[i-1]) {
+			raw = raw[len(word().FindString(strings.ReplaceAll(raw, "/", "."))):]
+		}
+		for line := range strings.Lines(raw) {
+			if strings.HasPrefix(strings.TrimSpace(line), "# ") {
+				continue
+			}
+			for _, name := range word().FindAllString(line, -1) {
+				visit(name)
+			}
+		}
+	}
+}
+
+func (a *Analysis) isComponent(part nixparse.Part) bool {
+	interpolation, ok := part.(*nixparse.Interpolation)
+	if !ok {
+		return false
+	}
+	pkg, ok := a.File.Of(interpolation.Expr).Package()
+	return ok && !pkg.IsToolkit()
+}
+
+func evidenceKind(name string) (catalog.EvidenceKind, string) {
+	switch {
+	case strings.HasPrefix(name, "-l"):
+		return catalog.ByLinkFlag, name
+	case strings.HasPrefix(name, "lib") && (strings.Contains(name, ".so") || strings.HasSuffix(name, ".a")):
+		return catalog.ByLibraryFile, name
+	case strings.HasSuffix(name, ".h"):
+		return catalog.ByInclude, name
+	case strings.HasPrefix(name, "CUDA::"):
+		return catalog.ByBuildName, name
+	}
+	return catalog.ByPath, "bin/" + name
+}
+
+// furtherDownload returns a call that fetches code for a derivation besides its `src`, or nil.
+func (a *Analysis) furtherDownload(call *nixparse.Apply) *nixparse.Apply {
+	var found *nixparse.Apply
+	isBuild := func(n nixparse.Node) bool {
+		other, ok := n.(*nixparse.Apply)
+		return ok && other != call && origin.IsBuilder(a.File.Called(other))
+	}
+	isForSource := func(setting string) bool { return setting == "src" || setting == "srcs" || setting == "patches" }
+	for _, part := range a.partsOf(call) {
+		nixparse.Walk(part, func(n nixparse.Node) bool {
+			if fetch, ok := n.(*nixparse.Apply); ok && a.fetchesCode(fetch) && !usage.Reaches(a.File, fetch, isForSource) &&
+				(found == nil || fetch.Span().Start < found.Span().Start) {
+				found = fetch
+			}
+			assign, isAssign := n.(*nixparse.Assign)
+			// Another package is built with its own inputs.
+			return !isBuild(n) && (!isAssign || assign.Path[0].Name != "passthru") && !a.isPackageSet(n)
+		})
+	}
+	return found
+}
+
+func (a *Analysis) isPackageSet(n nixparse.Node) bool {
+	e, ok := n.(nixparse.Expr)
+	return ok && a.File.Of(e).Is()
+}
+
+func (a *Analysis) fetchesCode(call *nixparse.Apply) bool {
+	switch name := origin.FunctionName(call); name {
+	case "fetchgit", "fetchGit", "fetchzip", "fetchTarball":
+		return true
+	case "fetchurl":
+		return slices.ContainsFunc([]string{".tar", ".tgz", ".zip"}, func(end string) bool { return strings.Contains(a.File.Text(call), end) })
+	default:
+		return strings.HasPrefix(name, "fetchFrom")
+	}
+}
