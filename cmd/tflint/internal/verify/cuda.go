@@ -67,9 +67,9 @@ func (v *verification) examine(ctx context.Context, results []Result) error {
 
 // pairPaths tells what became of each dead path. One that the changes only point into another package is still the same fault.
 func (v *verification) pairPaths(outcome Outcome, before, after []deadpath.Path) []DeadPath {
-	paths := make([]DeadPath, len(after))
+	var paths []DeadPath
 	for i, p := range after {
-		paths[i] = DeadPath{p, Brought}
+		paths = append(paths, DeadPath{p, Brought})
 		// With no derivation to compare with, a path is the changes' if they edit a use of its package.
 		if outcome == Repaired && !slices.ContainsFunc(v.changes, func(c engine.Change) bool { return touches(c, p.Package) }) {
 			paths[i].Status = Left

@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"tflint/cmd/tflint/internal/abspath"
 	"tflint/cmd/tflint/internal/engine"
@@ -53,8 +52,7 @@ func (v *verification) entriesIn(dir string) (files []string, flake string) {
 		path := filepath.Join(dir, name)
 		data, err := os.ReadFile(path)
 		text := string(data)
-		leadsToFlake := strings.Contains(text, "flake-compat") || strings.Contains(text, "getFlake")
-		if err == nil && !v.needsArguments(text) && (!mayPreferFlake || !leadsToFlake) {
+		if err == nil && !v.needsArguments(text) && (!mayPreferFlake || !hasAny(text, "flake-compat", "getFlake")) {
 			files = append(files, v.display(path))
 		}
 	}

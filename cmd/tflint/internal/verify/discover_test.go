@@ -72,7 +72,7 @@ callPackage: {
 -- pkgs/python/flow/default.nix --
 { drv, config }: drv "flow" { n = if config.cudaSupport or false then «1|2» else 0; }
 -- pkgs/tools/other.nix --
-{ drv, config }: drv "other" { cuda = 1; }
+{ drv, config }: drv "other" { cudnn = 1; }
 -- pkgs/tools/two/default.nix --
 { drv, config }: { one = drv "one" { n = import ./parts/n.nix; }; }
 -- pkgs/tools/two/parts/n.nix --

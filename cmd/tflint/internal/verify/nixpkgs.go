@@ -50,7 +50,7 @@ func (v *verification) addPackages(entry string) {
 	}
 	for _, attr := range slices.Sorted(maps.Keys(bothWays)) {
 		if path := strings.Split(attr, "."); !whole || len(path) > 1 || bothWays[attr] {
-			v.addTarget(jobs.Job{Name: attr, Path: path}, guessed, bothWays[attr])
+			v.addTarget(jobs.Job{Name: attr, Path: path, Shallow: true}, guessed, bothWays[attr])
 		}
 	}
 }

@@ -102,20 +102,21 @@ func (v *verification) addCalls() {
 	}
 }
 
-// cudaFiles returns those of the run's files that name CUDA, be they fixed or not.
+// cudaFiles returns those of the run's files that name a CUDA package, be they fixed or not.
 func (v *verification) cudaFiles() []string {
 	return slices.DeleteFunc(slices.Clone(v.opts.Files), func(path string) bool {
 		text, _ := os.ReadFile(path) // the engine has reported a file that cannot be read
-		return !namesCUDA(string(text))
+		return !hasAny(string(text), "cudaPackages", "cudatoolkit", "cuda_", "cudnn", "nccl")
 	})
 }
 
-func namesCUDA(text string) bool {
-	return slices.ContainsFunc([]string{"cuda", "Cuda", "CUDA", "cudnn", "nccl"}, func(name string) bool { return strings.Contains(text, name) })
+func hasAny(text string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }
 
+// concernsCUDA reports whether a switch for CUDA may bear on a change.
 func concernsCUDA(change engine.Change) bool {
-	return namesCUDA(change.Before) || namesCUDA(change.After)
+	return hasAny(change.Before+change.After, "cuda", "Cuda", "CUDA", "cudnn", "nccl")
 }
 
 func isMigration(change engine.Change) bool {

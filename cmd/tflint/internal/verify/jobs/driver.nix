@@ -167,7 +167,11 @@ let
   isEntered =
     job: value:
     if job ? members then
-      isAttrs value && value.recurseForDerivations or false == true && !isNixpkgs value && !isNixpkgs (target job).value
+      !job ? shallow
+      && isAttrs value
+      && value.recurseForDerivations or false == true
+      && !isNixpkgs value
+      && !isNixpkgs (target job).value
     else
       isAttrs value || isList value;
 
