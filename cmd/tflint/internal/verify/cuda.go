@@ -95,13 +95,19 @@ func (v *verification) pairPaths(outcome Outcome, before, after []deadpath.Path)
 	return paths
 }
 
-// newCUDAPackage returns a CUDA package that a result takes after the changes, if it took none before.
+// newCUDAPackage returns a CUDA package that a derivation of a result takes after the changes, if it took none before.
 func newCUDAPackage(graph *deadpath.Graph, r Result) (string, error) {
-	if len(r.Causes) == 0 {
-		return "", nil
+	for _, cause := range r.Causes {
+		if cause.After == "" {
+			continue
+		}
+		had, err := graph.CUDAPackage(cause.Before)
+		if err != nil {
+			return "", err
+		}
+		if has, err := graph.CUDAPackage(cause.After); err != nil || had == "" && has != "" {
+			return has, err
+		}
 	}
-	if had, err := graph.CUDAPackage(r.DrvBefore); had != "" || err != nil {
-		return "", err
-	}
-	return graph.CUDAPackage(r.DrvAfter)
+	return "", nil
 }

@@ -67,6 +67,7 @@ with import ./cuda.nix; {
     B = "${cudart}/bin/nvcc:${cudart}/lib64:${cudnn.lib}/lib/libcudnn_static.a";
     C = "${join "libs" [ cudnn.lib cublas.lib ] ""}/include ${join "gcc-too" [ cudart gcc ] ""}/include/cublas_v2.h";
     D = "${drv "env" { pathsToLink = "/"; pkgs = builtins.toJSON [ { paths = [ cudnn ]; } ]; }}/lib/libcudnn.so";
+    patch = drv "fix-1.patch" { src = builtins.toFile "fix-1.patch" ""; at = "${join "kit" [ cudart ] ""}/lib64"; };
     stage = drv "dead-build-1" { src = "x"; __structuredAttrs = true; env.E = "true\n${cudart2411}/include\n"; };
     wrapper = drv "run" { text = "export LD_LIBRARY_PATH=${cublas}/lib"; };
   };
@@ -84,8 +85,9 @@ left dead.C libs/include -> cudnn.include/include
 left dead.C gcc-too/include/cublas_v2.h -> libcublas./include/cublas_v2.h
 left dead.D env/lib/libcudnn.so -> cudnn.lib/lib/libcudnn.so
 left dead-build-1.env.E cuda_cudart-12.4/include -> cuda_cudart.dev/include
+left fix-1.patch.at kit/lib64 -> kit.out/lib
 left run.text cuda12.9-libcublas-12.9/lib -> libcublas.lib/lib`)
-	wantFailures(t, report, "the fixes leave 10 dead paths (--paths)")
+	wantFailures(t, report, "the fixes leave 11 dead paths (--paths)")
 	wantSaid(t, report, "dead path: cuda12.9-cudnn-9.1/lib in A of dead lib is in the output lib of cudnn")
 	report.opts.Paths = false
 	wantFailures(t, report)

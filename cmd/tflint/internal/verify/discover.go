@@ -15,7 +15,6 @@ var entryNames = []string{"default.nix", "shell.nix"}
 
 // discover finds what to evaluate where no flag says so: some files, or else a flake.
 func (v *verification) discover() (files []string, flake string) {
-	isShell := func(path string) bool { return filepath.Base(path) == "shell.nix" }
 	if len(v.opts.Named) > 0 && !slices.ContainsFunc(v.opts.Named, func(path string) bool { return !isShell(path) }) {
 		return v.opts.Named, ""
 	}
@@ -24,23 +23,31 @@ func (v *verification) discover() (files []string, flake string) {
 		return []string{v.display(filepath.Join(v.opts.Nixpkgs, "default.nix"))}, ""
 	}
 	for _, dir := range slices.Concat([]string{"."}, v.opts.Named, []string{v.opts.Root}) {
-		if files, flake = v.entriesIn(dir); len(files) > 0 || flake != "" {
+		if files, flake = v.entriesIn(dir); flake != "" {
+			return nil, flake
+		} else if len(files) > 0 {
 			break
 		}
 	}
-	if flake != "" {
-		return nil, flake
+	// Nothing else reads a shell, wherever it lies.
+	for _, path := range v.inQuestion() {
+		if name := v.display(path); isShell(path) && !slices.Contains(files, name) {
+			files = append(files, name)
+		}
 	}
 	if len(files) == 0 {
-		files = entryNames[:1] // whose error says what to do
+		files = slices.DeleteFunc(slices.Clone(v.opts.Named), func(path string) bool {
+			text, err := os.ReadFile(path)
+			return err != nil || v.needsArguments(string(text))
+		})
 	}
-	for _, path := range v.opts.Named {
-		if path = filepath.Clean(path); isShell(path) && !slices.Contains(files, path) {
-			files = slices.Concat(files, []string{path})
-		}
+	if len(files) == 0 {
+		return entryNames[:1], "" // whose error says what to do
 	}
 	return files, ""
 }
+
+func isShell(path string) bool { return filepath.Base(path) == "shell.nix" }
 
 // entriesIn prefers a folder's plain files to its flake, unless the flake is fixed or they only lead to it.
 func (v *verification) entriesIn(dir string) (files []string, flake string) {
@@ -49,7 +56,7 @@ func (v *verification) entriesIn(dir string) (files []string, flake string) {
 	// -A is for the default.nix, however that gets its packages.
 	mayPreferFlake := hasFlake && len(v.opts.Attrs) == 0
 	for _, name := range entryNames {
-		path := filepath.Join(dir, name)
+		path, _ := filepath.Abs(filepath.Join(dir, name)) // the working folder is known to exist
 		data, err := os.ReadFile(path)
 		text := string(data)
 		if err == nil && !v.needsArguments(text) && (!mayPreferFlake || !hasAny(text, "flake-compat", "getFlake")) {

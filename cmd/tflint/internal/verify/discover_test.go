@@ -23,7 +23,8 @@ func TestEntryPointIsFound(t *testing.T) {
 		{"both files", set + shell, Options{}, []string{"a identical", "shell.nix changed"}},
 		{"beside a recipe", recipe + shell, Options{}, []string{"shell.nix changed"}},
 		{"named shell", set + "-- gpu/" + shell[3:], Options{Named: []string{"gpu/shell.nix"}}, []string{"gpu/shell.nix changed"}},
-		{"named folder", "-- gpu/" + shell[3:], Options{Named: []string{"gpu"}}, []string{"gpu/shell.nix changed"}},
+		{"fixed shell", set + "-- gpu/" + shell[3:], Options{}, []string{"a identical", "gpu/shell.nix changed"}},
+		{"named file", "-- gpu-" + shell[3:], Options{Named: []string{"gpu-shell.nix"}}, []string{"gpu-shell.nix changed"}},
 		{"flake", recipe + flake, Options{Strict: true}, []string{"a changed", "devShells.default changed"}},
 	} {
 		t.Run(test.name, func(t *testing.T) {

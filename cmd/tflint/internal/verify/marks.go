@@ -30,6 +30,7 @@ func mark(change engine.Change, prefix string, id int) (markedFile, error) {
 	marked := []nixparse.Expr{bodyOf(file.Root, filepath.Base(change.Path) == "flake.nix")}
 	if isMigration(change) {
 		marked = append(marked, slices.DeleteFunc(editedCode(change, file), isFrame)...)
+		slices.SortStableFunc(marked[1:], func(a, b nixparse.Expr) int { return cmp.Compare(b.Span().End, a.Span().End) })
 	}
 
 	type insertion struct {

@@ -38,7 +38,7 @@ type Result struct {
 	Causes []*drvdiff.Cause `json:"causes,omitempty"`
 	// NewError marks one that is failing on an error which the changes brought.
 	NewError bool `json:"newError,omitempty"`
-	// NewCUDAPackage names one that it takes after the changes, if it took none before.
+	// NewCUDAPackage names one that the changes bring into it, or into a derivation below it, that took none.
 	NewCUDAPackage string     `json:"newCudaPackage,omitempty"`
 	DeadPaths      []DeadPath `json:"deadPaths,omitempty"`
 }

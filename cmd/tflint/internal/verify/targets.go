@@ -89,6 +89,13 @@ func (v *verification) addEntries(names []string, inNixpkgs bool) error {
 
 // addCalls makes each file a target of callPackage.
 func (v *verification) addCalls() {
+	for _, path := range v.inQuestion() {
+		v.addTarget(jobs.Job{Name: v.display(path), Call: v.copy.Path(path)}, implied, true)
+	}
+}
+
+// inQuestion returns the changed files, and with --paths all others that may hold a dead path.
+func (v *verification) inQuestion() []string {
 	var paths []string
 	for _, change := range v.changes {
 		paths = append(paths, change.Path)
@@ -97,9 +104,7 @@ func (v *verification) addCalls() {
 		paths = append(paths, v.cudaFiles()...)
 	}
 	slices.Sort(paths)
-	for _, path := range slices.Compact(paths) {
-		v.addTarget(jobs.Job{Name: v.display(path), Call: v.copy.Path(path)}, implied, true)
-	}
+	return slices.Compact(paths)
 }
 
 // cudaFiles returns those of the run's files that name a CUDA package, be they fixed or not.

@@ -66,7 +66,7 @@ func (t *textWriter) result(r Result) {
 		t.nixError(r)
 	}
 	if r.NewCUDAPackage != "" {
-		t.Indented(2, "took no CUDA package before, and now takes "+r.NewCUDAPackage)
+		t.Indented(2, "a derivation that took no CUDA package now takes "+r.NewCUDAPackage)
 	}
 	for _, path := range r.DeadPaths {
 		t.deadPath(path)

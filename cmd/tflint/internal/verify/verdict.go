@@ -22,7 +22,7 @@ func (r Report) failures() []string {
 	if r.EquivalentOnly {
 		add(r.count(is(Changed))-r.count(hashesItself), "the fixes should be equivalent, but they change ", "attribute", "")
 	}
-	add(r.count(func(r Result) bool { return r.NewCUDAPackage != "" }), "the fixes bring CUDA into ", "attribute", " that took none")
+	add(r.count(func(r Result) bool { return r.NewCUDAPackage != "" }), "the fixes bring CUDA into a build without it, in ", "attribute", "")
 	add(r.countPaths(Brought), "the fixes bring ", "dead path", "")
 	if r.opts.Paths {
 		add(r.countPaths(Left), "the fixes leave ", "dead path", " (--paths)")

@@ -130,13 +130,14 @@ drv "a" { x = if cudaSupport then «cudnn|getLib cudnn» else ""; } // { plain =
 func TestCUDAMustNotComeIntoABuildWithoutIt(t *testing.T) {
 	report := newProject(t, rules.Migration, `
 -- default.nix --
-DRV let cudnn = drv "cuda12.9-cudnn-9.1" { }; nccl = drv "nccl-2.1-cuda-11.8" { }; in {
+DRV let cudnn = drv "cuda12.9-cudnn-9.1" { }; nccl = drv "nccl-2.1-cuda-11.8" { }; in rec {
+  both = drv "both" { inherit cpu gpu; };
   cpu = drv "cpu" { x = «""|drv "merged" { inherit cudnn; }»; };
   gpu = drv "gpu" { x = [ nccl «|cudnn» ]; };
 }
-`).want(Options{}, "cpu changed", "gpu changed")
-	wantFailures(t, report, "the fixes bring CUDA into 1 attribute that took none")
-	wantSaid(t, report, "took no CUDA package before, and now takes cuda12.9-cudnn-9.1")
+`).want(Options{}, "both changed", "cpu changed", "gpu changed")
+	wantFailures(t, report, "the fixes bring CUDA into a build without it, in 2 attributes")
+	wantSaid(t, report, "took no CUDA package now takes cuda12.9-cudnn-9.1")
 }
 
 // Lix logs the files that it evaluates only when debugging.

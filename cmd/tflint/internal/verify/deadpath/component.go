@@ -63,7 +63,9 @@ func (c *component) judge(output, file string) verdict {
 		return verdict{absent, c.judge(output, moved.Path).holder}
 	}
 	owner, isOwned := ownerOf(file, c.cuda)
-	if isOwned && owner.Name != c.Name && c.isListed() {
+	top, _, _ := strings.Cut(file, "/")
+	// nvcc holds a copy of nvvm where that is a component of its own.
+	if isOwned && owner.Name != c.Name && (top != "nvvm" || c.isListed()) {
 		return verdict{absent, &Holder{Component: owner.Name, Path: file}}
 	}
 	home, known := c.facts.OutputHolding(c.Component, file)
@@ -74,7 +76,6 @@ func (c *component) judge(output, file string) verdict {
 		return verdict{}
 	}
 	holder := &Holder{c.Name, home.Output, home.Path}
-	top, _, _ := strings.Cut(file, "/")
 	switch {
 	case c.facts.Holds(c.Component, output, file) && (home.Path == file || c.isUnsplit):
 		return verdict{present, holder}

@@ -42,7 +42,7 @@ type node struct {
 	// component is set for a CUDA component, and join for a tree of links to other outputs.
 	component *component
 	join      *join
-	// isWrapper is set for one that builds no sources, but writes a script or the like.
+	// isWrapper is set for one that builds no sources, but writes a script or fills in the file that it is named for.
 	isWrapper bool
 
 	// These are worked out when first asked for.
@@ -81,7 +81,7 @@ func (g *Graph) node(drvPath string) (*node, error) {
 	}
 	n.name = strings.TrimSuffix(drv.NameOf(n.path), ".drv")
 	n.pname = packageName(n.name)
-	n.isWrapper = values["src"]+values["srcs"] == ""
+	n.isWrapper = values["src"]+values["srcs"] == "" || drv.NameOf(values["src"]) == n.name
 	if n.join = g.joinOf(values); n.join == nil && !isFetched {
 		n.component = componentOf(n)
 	}

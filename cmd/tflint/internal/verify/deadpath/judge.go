@@ -46,6 +46,9 @@ func (g *Graph) judge(o output, file string) verdict {
 		v = o.component.judge(o.name, file)
 	case o.join != nil:
 		v = g.judgeJoin(o.join, file)
+		if moved, ok := catalog.MovedPath(file); ok && g.judgeJoin(o.join, moved.Path).presence == present {
+			v.holder = &Holder{o.pname, o.name, moved.Path}
+		}
 	case !mayRepackage.MatchString(o.pname):
 		// Another member of a join, such as the compiler, has none of NVIDIA's files.
 		if _, isOwned := ownerOf(file, catalog.Version{}); isOwned {

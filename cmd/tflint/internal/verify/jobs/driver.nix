@@ -99,7 +99,9 @@ let
         (if isPython then value.python3Packages else value).callPackage recipe;
       way = wayOf job nixpkgs;
     in
-    if takes (import recipe) "cudaSupport" then
+    if !isFunction (unwrap (import recipe)) then
+      (if job ? cudaSupport then inapplicable else { value = import recipe; })
+    else if takes (import recipe) "cudaSupport" then
       (if job ? cudaSupport then { value = callFrom nixpkgs.plain { inherit (job) cudaSupport; }; } else inapplicable)
     else if way == null then
       inapplicable
