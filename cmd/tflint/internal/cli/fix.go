@@ -98,7 +98,7 @@ func (a *app) fixFiles(ctx context.Context, f *fixFlags, paths []string) error {
 	if err != nil {
 		return nothingWritten(ctx, err)
 	}
-	if f.verify && len(plan.Units) > 0 {
+	if f.verify && (len(plan.Units) > 0 || f.evaluation.Paths) {
 		passed, err := a.verifyPlan(ctx, &f.evaluation, w, plan, "text")
 		if err != nil {
 			return nothingWritten(ctx, err)
