@@ -27,7 +27,11 @@ func (f *File) isNixfmt() bool {
 
 func (f *File) suitsNixfmt(n nixparse.Node) bool {
 	starts := func(n nixparse.Node) bool { return f.startsLine(n.Span().Start) }
+	// Other formatters write [a] and {a}: without the blanks.
+	isPadded := func(n nixparse.Node) bool { return strings.IndexByte(" \r\n", f.Source[n.Span().Start+1]) >= 0 }
 	switch n := n.(type) {
+	case *nixparse.Formals:
+		return isPadded(n)
 	case *nixparse.Formal:
 		return starts(n) || f.sameLine(n.Parent().Span().Start, n.Parent().Span().End)
 	case *nixparse.Let:
@@ -36,7 +40,7 @@ func (f *File) suitsNixfmt(n nixparse.Node) bool {
 		return len(n.Bindings) < 2 || starts(n.Bindings[1])
 	case *nixparse.List:
 		_, isArgument := n.Parent().(*nixparse.Apply)
-		return len(n.Items) < 2 || starts(n.Items[1]) || isArgument
+		return isPadded(n) && (len(n.Items) < 2 || starts(n.Items[1]) || isArgument)
 	case *nixparse.Operation:
 		for i, operand := range n.Operands[:len(n.Operands)-1] {
 			isLong := !f.sameLine(operand.Span().Start, operand.Span().End)

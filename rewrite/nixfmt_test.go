@@ -21,6 +21,7 @@ func TestListsAreLaidOutAsNixfmtDoes(t *testing.T) {
 		"argument":          {"a = g [|    x|  ];", "a = g (|    [|      x|    ]|    ++ f [ new ]|  );"},
 		"long element":      {"a = with p; [|    (g {|      x = 1;|    })|  ];", "a =|    with p;|    [|      (g {|        x = 1;|      })|    ]|    ++ f [ new ];"},
 		"a string stays":    {"a = with p; [|    \"x|    y\"|  ];", "a = with p; [|    \"x|    y\"|  ] ++ f [ new ];"},
+		"no blanks":         {"a = [|    x|  ];|  b = [x];", "a = [|    x|  ] ++ f [ new ];|  b = [x];"},
 		"another formatter": {"a = [|    x|  ];|  b = [ x y ];", "a = [|    x|  ] ++ f [ new ];|  b = [ x y ];"},
 	} {
 		for _, newline := range []string{"\n", "\r\n"} {

@@ -152,6 +152,12 @@ func (g *Gap) isBare() bool {
 	return g.IsDefaultOnly() && g.Member.Value.IsBare() && g.Member.Mapping == nil
 }
 
+// SuitsMapping reports whether the gap is one that a function for all outputs closes well. That takes
+// the archives too, which for a lone library such as cudnn are too large to add unasked.
+func (g *Gap) SuitsMapping() bool {
+	return len(g.Fellows) > 1 || len(g.Fellows) == 1 && !g.Component.Separate
+}
+
 // IsHeadless reports whether the join is a root, and takes the component's libraries but neither of the outputs for building with it.
 func (g *Gap) IsHeadless() bool {
 	return g.Purpose == Root && Takes(g.Picks, "lib") && !Takes(g.Picks, "dev") && !Takes(g.Picks, "include")

@@ -95,7 +95,7 @@ func (a *Analysis) shareSetting(one, other *usage.Join) bool {
 	})
 }
 
-// MappedJoins returns how many joins of the file are to have a function take all the outputs of their members.
+// MappedJoins returns how many joins of the file would have a function take all the outputs of their members.
 func (a *Analysis) MappedJoins() int {
 	count := 0
 	for _, join := range a.list().joins {
@@ -105,7 +105,7 @@ func (a *Analysis) MappedJoins() int {
 		if join.HoldsToolkit() {
 			count++
 		}
-		if slices.ContainsFunc(a.outputGaps(join, a.Layout()), func(g Gap) bool { return len(g.Fellows) > 1 }) {
+		if slices.ContainsFunc(a.outputGaps(join, a.Layout()), func(g Gap) bool { return g.SuitsMapping() }) {
 			count++
 		}
 	}

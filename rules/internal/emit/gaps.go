@@ -41,7 +41,10 @@ func (w *Writer) Fill(fix *rewrite.Fix, g derivation.Gap) error {
 	if member.Embedded {
 		return errors.New("the package is no element of its own in the join's paths; list it there, then fix again")
 	}
-	if len(g.Fellows) > 1 {
+	isShared := func() bool {
+		return g.Purpose != derivation.RunPath && (w.mappedJoins() > 1 || w.pickerInScope(member.Expr) != "")
+	}
+	if g.SuitsMapping() && w.isMappable(member.Expr) && (len(g.Fellows) > 1 || isShared()) {
 		// Later rounds would see fewer members that fall short, so all are mapped at once.
 		return w.Need.Shared(fix, g.Join.Call, "outputs", func(fix *rewrite.Fix) error { return w.mapFellows(fix, g) })
 	}

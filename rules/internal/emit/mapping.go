@@ -45,10 +45,7 @@ func (w *Writer) mapOutputs(fix *rewrite.Fix, place listPlace) (string, error) {
 		return w.mapGetter(at, lib, "getLib"), nil
 	}
 	name := w.pickerInScope(at)
-	if w.mappedJoins == 0 {
-		w.mappedJoins = max(1, w.Code.MappedJoins())
-	}
-	if name == "" && (place.isLong || w.mappedJoins > 1) {
+	if name == "" && (place.isLong || w.mappedJoins() > 1) {
 		name = w.bindPicker(fix, place)
 	}
 	if name == "" {

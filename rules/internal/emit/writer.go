@@ -23,15 +23,17 @@ type Writer struct {
 
 	// merges is filled in by mergeOf.
 	merges map[mergeKey]*merge
-	// variablePaths is worked out once, for all the fixes that ask.
+	// These are worked out once, for all the fixes that ask.
 	variablePaths func() []derivation.VariablePath
-	// mappedJoins is filled in by mapOutputs.
-	mappedJoins int
+	mappedJoins   func() int
 }
 
 // New returns the writer for a planner's file.
 func New(planner *need.Planner) *Writer {
-	return &Writer{File: planner.Code.File, Facts: planner.Facts, Code: planner.Code, Need: planner, variablePaths: sync.OnceValue(planner.Code.VariablePaths)}
+	return &Writer{
+		File: planner.Code.File, Facts: planner.Facts, Code: planner.Code, Need: planner,
+		variablePaths: sync.OnceValue(planner.Code.VariablePaths), mappedJoins: sync.OnceValue(planner.Code.MappedJoins),
+	}
 }
 
 func (w *Writer) edit(fix *rewrite.Fix) rewrite.Editor { return fix.In(w.File.File) }
