@@ -117,12 +117,13 @@ func (p *printer) broken(e nixparse.Expr, indent string, room int) string {
 	}
 	switch e := e.(type) {
 	case *nixparse.List:
-		code, from := "[", span.Start+1
+		var items strings.Builder
+		from := span.Start + 1
 		for _, item := range parts {
-			code += p.lineBreak(from, item.Span().Start, inner) + p.moved(item.Span(), inner)
+			items.WriteString(p.lineBreak(from, item.Span().Start, inner) + p.moved(item.Span(), inner))
 			from = item.Span().End
 		}
-		return code + strings.TrimSuffix(p.lineBreak(from, span.End-1, inner), "  ") + "]"
+		return "[" + items.String() + strings.TrimSuffix(p.lineBreak(from, span.End-1, inner), "  ") + "]"
 	case *nixparse.Operation:
 		return p.expr(parts[0], indent, lineWidth) + p.operands(e, indent)
 	case *nixparse.Paren:
@@ -174,13 +175,15 @@ func (p *printer) hasComments(from, to int32) bool {
 func (p *printer) lineBreak(from, to int32, indent string) string {
 	lines := strings.Split(p.Source[from:to], "\n")
 	p.failed = p.failed || strings.Contains(p.Source[from:to], "/*")
-	code := strings.TrimRight(lines[0], " \r")
-	for _, line := range lines[min(1, len(lines)-1) : len(lines)-1] {
-		if code += p.newline(); strings.TrimSpace(line) != "" {
-			code += indent + strings.TrimSuffix(strings.TrimLeft(line, blanks), "\r")
+	last := len(lines) - 1
+	kept := []string{strings.TrimRight(lines[0], " \r")}
+	for _, line := range lines[min(1, last):last] {
+		if line = strings.TrimSuffix(strings.TrimLeft(line, blanks), "\r"); line != "" {
+			line = indent + line
 		}
+		kept = append(kept, line)
 	}
-	return code + p.newline() + indent
+	return strings.Join(append(kept, indent), p.newline())
 }
 
 // moved returns code that is to start on a line of another indentation. Its other lines follow, which those of a string may not.
