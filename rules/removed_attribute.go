@@ -67,7 +67,11 @@ func checkRemoved(p *pass) {
 		}
 		if cuda := p.code.ForeignCUDA(u); !cuda.IsZero() {
 			finding.Message = fmt.Sprintf("the package set of CUDA %s has no `%s`", cuda, u.Name)
-			finding.Help = "pin a CUDA that this cuDNN supports, or " + need.MoveAdvice
+			finding.Help = "pin a CUDA that has it, or " + need.MoveAdvice
+			pinned, _ := catalog.ParseVersioned(u.Name)
+			if set, ok := p.facts.SetWhere(pinned.FitsCUDA); ok {
+				finding.Help = fmt.Sprintf("take the CUDA packages from `%s`, or %s", set, need.MoveAdvice)
+			}
 		}
 		if _, isPin := catalog.ParseVersioned(u.Name); isDead(p, u) {
 			finding.Help = "delete it; nothing that is evaluated needs it"

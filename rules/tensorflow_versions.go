@@ -232,11 +232,12 @@ func checkWheels(p *pass) {
 		finding := Finding{
 			about:    use.About,
 			Severity: Error,
-			Message:  fmt.Sprintf("the TensorFlow of %s has no wheel for Python %s", p.facts.Release, use.Python),
-			Help:     "no Python of the target has one",
+			Message:  fmt.Sprintf("the TensorFlow of %s %s", p.facts.Release, use.Refusal),
+			Help:     "it works with no Python of the target",
 		}
-		if pythons := p.facts.TensorFlowPythons(); len(pythons) > 0 {
-			finding.Help = fmt.Sprintf("use `%[1]s` or `%[1]sPackages`, the newest that has one", pythons[len(pythons)-1].Interpreter())
+		works := func(python catalog.Version) bool { return p.facts.TensorFlowRefusal(use.Name, python) == "" }
+		if python, ok := p.facts.Python.NewestWhere(works); ok {
+			finding.Help = fmt.Sprintf("use `%[1]s` or `%[1]sPackages`, the newest that it works with", python.Interpreter())
 		}
 		p.report(use.Span(), finding)
 	}

@@ -9,9 +9,9 @@ import (
 // This file lets the answers of a real nixpkgs overrule the rows.
 
 // In returns the facts as one set has them, such as "cudaPackages_12" or "python312Packages", in the place of
-// the default set of its kind. The rows do not tell sets apart, so without Answers it returns f.
+// the default set of its kind.
 func (f *Facts) In(set string) *Facts {
-	if f.Answers == nil || set == "" {
+	if set == "" {
 		return f
 	}
 	narrowed := *f

@@ -40,6 +40,8 @@ type Component struct {
 	// fromSource is set for a package that stdenv splits, and that the fat layout passed by.
 	fromSource bool
 	outputs    []outputRow
+	// staticFrom is the first CUDA version for which it has the static output of its rows.
+	staticFrom Version
 }
 
 // An outputRow lists a component's outputs besides "out", on x86_64-linux.
@@ -74,11 +76,26 @@ func (f *Facts) Outputs(c *Component) ([]string, bool) {
 		return outputs, true
 	}
 	for _, row := range c.outputs {
-		if row.releases.Contains(f.Release) {
-			return row.names, true
+		if !row.releases.Contains(f.Release) {
+			continue
 		}
+		if !c.staticFrom.IsZero() && f.cudaOfSet().Compare(c.staticFrom) < 0 {
+			return slices.DeleteFunc(slices.Clone(row.names), func(name string) bool { return name == "static" }), true
+		}
+		return row.names, true
 	}
 	return nil, LayoutOn(f.Release) == SingleLayout
+}
+
+// cudaOfSet returns the version of the CUDA set that the facts are those of: see [Facts.In].
+func (f *Facts) cudaOfSet() Version {
+	pinned, _ := ParseVersioned(f.cudaSet)
+	cuda, ok := f.CUDA.Given(pinned.CUDA)
+	if !ok {
+		// A set that is gone is a finding of its own, and the code will move to another.
+		return f.CUDA.Default
+	}
+	return cuda
 }
 
 // Pick returns the output that lib.getFirstOutput gives for these candidates: the first

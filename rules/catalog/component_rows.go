@@ -42,11 +42,10 @@ var components = []Component{
 		outputRow{Range{2411, 2511}, []string{"static"}, read(treeJuly24 + cudaModules + "cuda/overrides.nix")},
 		include()),
 	redist("cuda_nvdisasm", everyRedist, split("bin"), include()),
-	redist("cuda_nvml_dev", everyRedist,
-		// Its archive came with CUDA 12.4, the default of 24.11.
-		outputRow{Range{2311, 2411}, []string{"lib", "dev"}, srcFeatures},
-		outputRow{Range{2411, 2511}, []string{"lib", "static", "dev"}, srcFeatures},
-		include("dev", "include", "stubs")),
+	{
+		Name: "cuda_nvml_dev", CUDA: everyRedist, Source: srcManifests, staticFrom: v(12, 4),
+		outputs: []outputRow{splitLibrary, include("dev", "include", "stubs")},
+	},
 	redist("cuda_nvprof", VersionRange{v(11, 4), v(13, 0)}, split("bin", "lib"), include("bin", "lib")),
 	redist("cuda_nvprune", everyRedist, split("bin"), include()),
 	redist("cuda_nvrtc", everyRedist, splitLibrary, includeLibrary),

@@ -76,6 +76,17 @@ func CuDNNSupports(cudnn, cuda Version) bool {
 	return true
 }
 
+// FitsCUDA reports whether the package set of a CUDA version can hold this version of cuDNN or TensorRT.
+// It is true where the catalog knows no limit.
+func (n Versioned) FitsCUDA(cuda Version) bool {
+	for _, row := range tensorRTNeeds {
+		if n.Family == "tensorrt" && row.tensorrt == n.Own {
+			return row.cuda.Contains(cuda)
+		}
+	}
+	return n.Family != "cudnn" || CuDNNSupports(n.Own, cuda)
+}
+
 // offerOn relies on the rows covering all releases, in order.
 func offerOn(offers []Offer, release Release) Offer {
 	return offers[slices.IndexFunc(offers, func(o Offer) bool { return o.Releases.Contains(release) })]

@@ -39,7 +39,7 @@ var cudaOffers = []Offer{
 	{Range{2411, 2505}, run(everyCUDA, v(10, 0), v(12, 4)), v(12, 4), read(treeNov24 + cudaModules + "cuda/manifests")},
 	{Range{2505, 2511}, run(everyCUDA, v(11, 0), v(12, 8)), v(12, 8), read(treeApril25 + cudaModules + "cudatoolkit/releases.nix")},
 	{Range{2511, 2605}, run(everyCUDA, v(12, 6), v(13, 0)), v(12, 8), read(tree2511 + cudaPackages)},
-	{Range{2605, 2611}, run(everyCUDA, v(12, 6), v(13, 2)), v(12, 9), recalled(pull + "498861")},
+	{Range{2605, 2611}, run(everyCUDA, v(12, 6), v(13, 2)), v(12, 9), read(pull + "498861")},
 	{Range{2611, 0}, run(everyCUDA, v(12, 6), v(13, 4)), v(13, 4), read(treeFall26 + allPackages)},
 }
 
@@ -59,7 +59,7 @@ var cudnnOffers = []Offer{
 	{Range{2411, 2505}, run(everyCuDNN, v(7, 4), v(9, 3)), v(9, 3), read(treeNov24 + cudaModules + "cudnn/releases.nix")},
 	{Range{2505, 2511}, run(everyCuDNN, v(8, 0), v(9, 8)), v(9, 8), srcCuDNNReleases},
 	{Range{2511, 2605}, []Version{v(9, 13)}, v(9, 13), read(tree2511 + cudaPackages)},
-	{Range{2605, 2611}, []Version{v(9, 22)}, v(9, 22), recalled(anyTree + cudaPackages)},
+	{Range{2605, 2611}, []Version{v(9, 22)}, v(9, 22), read(pull + "517764")},
 	{Range{2611, 0}, []Version{v(9, 27)}, v(9, 27), read("nixos-cuda/nixpkgs 2268c4f6 " + cudaPackages)},
 }
 
@@ -83,6 +83,21 @@ var cudnnNeeds = []struct {
 	{v(9, 3), VersionRange{v(11, 8), v(12, 8)}, srcCuDNNReleases},
 	{v(9, 7), VersionRange{v(11, 8), v(12, 9)}, srcCuDNNReleases},
 	{v(9, 8), VersionRange{v(11, 8), v(12, 9)}, srcCuDNNReleases},
+}
+
+var srcTensorRTReleases = read(treeApril25 + cudaModules + "tensorrt/releases.nix")
+
+var tensorRTNeeds = []struct {
+	tensorrt Version
+	cuda     VersionRange
+	source   Source
+}{
+	{v(8, 0), VersionRange{Until: v(11, 4)}, srcTensorRTReleases},
+	{v(8, 2), VersionRange{Until: v(11, 6)}, srcTensorRTReleases},
+	{v(8, 4), VersionRange{Until: v(11, 8)}, srcTensorRTReleases},
+	{v(8, 5), VersionRange{Until: v(12, 0)}, srcTensorRTReleases},
+	{v(8, 6), VersionRange{Until: v(12, 2)}, srcTensorRTReleases},
+	{v(10, 3), VersionRange{Until: v(12, 6)}, srcTensorRTReleases},
 }
 
 // Before 1.0 every minor version of Bazel was a series of its own.
@@ -116,5 +131,5 @@ var pythonOffers = []Offer{
 	{Range{2505, 2511}, run(everyPython, v(3, 10), v(3, 14)), v(3, 12), read(tree2505 + interpreters)},
 	{Range{2511, 2605}, run(everyPython, v(3, 10), v(3, 15)), v(3, 13), read(tree2511 + interpreters)},
 	{Range{2605, 2611}, run(everyPython, v(3, 11), v(3, 15)), v(3, 13), read(pull + "490538")},
-	{Range{2611, 0}, run(everyPython, v(3, 11), v(3, 15)), v(3, 14), read(treeJuly26 + interpreters)},
+	{Range{2611, 0}, run(everyPython, v(3, 11), v(3, 15)), v(3, 14), read(treeJuly26 + interpreters + "; the default: " + pull + "556423")},
 }

@@ -56,6 +56,9 @@ func TestEveryRowNamesAPublicSource(t *testing.T) {
 	for _, row := range capabilityRows {
 		check(row, row.source)
 	}
+	for _, row := range tensorRTNeeds {
+		check(row, row.source)
+	}
 	for _, row := range wheelRows {
 		check(row, row.source)
 	}

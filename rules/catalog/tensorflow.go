@@ -1,6 +1,9 @@
 package catalog
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // A Tested is the versions with which one TensorFlow version was built and tested for Linux GPUs.
 type Tested struct {
@@ -104,12 +107,19 @@ var wheelRows = []struct {
 	{Range{2511, 0}, v(3, 14), read(treeJuly26 + pythonModules + "tensorflow/binary-hashes.nix")},
 }
 
-// TensorFlowPythons returns the Pythons on offer that nixpkgs' TensorFlow is not known to refuse, oldest first.
-func (f *Facts) TensorFlowPythons() []Version {
+// TensorFlowRefusal returns why one of the packages of [IsTensorFlowWheel] cannot be had for a Python, as
+// words that follow "TensorFlow", or "" if nothing is known against it.
+func (f *Facts) TensorFlowRefusal(name string, python Version) string {
+	switch answer := f.In(python.Interpreter()+"Packages").Answer(Python, name); {
+	case answer.Refusal != "":
+		return fmt.Sprintf("refuses Python %s: %s", python, answer.Refusal)
+	case answer.Status != Unknown:
+		return ""
+	}
 	for _, row := range wheelRows {
-		if row.releases.Contains(f.Release) {
-			return slices.DeleteFunc(slices.Clone(f.Python.Versions), func(python Version) bool { return python.Compare(row.until) >= 0 })
+		if row.releases.Contains(f.Release) && python.Compare(row.until) >= 0 {
+			return "has no wheel for Python " + python.String()
 		}
 	}
-	return f.Python.Versions
+	return ""
 }

@@ -55,7 +55,7 @@ in
   cuda_cupti = library "cupti" [ "cupti.h" ];
   cuda_nvml_dev = {
     files = [ "include/nvml.h" "lib/stubs/libnvidia-ml.so" ];
-    split = [ "lib" "dev" ];
+    split = [ "lib" "dev" ] ++ lib.optional (lib.versionAtLeast cudaVersion "12.4") "static";
     include = [ "dev" "include" "stubs" ];
   };
   cuda_nvtx = {

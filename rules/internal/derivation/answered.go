@@ -51,7 +51,8 @@ func (a *Analysis) Answer(u AttributeUse) catalog.Answer {
 // Refusal returns the error with which a package declines to build, where it is surely an input and its set is known.
 func (a *Analysis) Refusal(u AttributeUse) string {
 	answer := a.Answer(u)
-	if answer.Status != catalog.Present || u.In == "" || a.nearestBranch(u.Node) != nil || !a.isListed(u.Node) {
+	// TensorFlow's refusal is one of the MissingWheels.
+	if answer.Status != catalog.Present || catalog.IsTensorFlowWheel(u.Name) || u.In == "" || a.nearestBranch(u.Node) != nil || !a.isListed(u.Node) {
 		return ""
 	}
 	return answer.Refusal
@@ -89,7 +90,7 @@ func nameOfSet(set resolve.Source, scope catalog.Scope) string {
 	case scope == catalog.CUDAPackages:
 		return set.CUDA().Attribute()
 	case isPython:
-		return "python" + strings.ReplaceAll(python.String(), ".", "") + "Packages"
+		return python.Interpreter() + "Packages"
 	}
 	return ""
 }

@@ -30,8 +30,10 @@ func (a *Analysis) names(code nixparse.Node, test func(name string) bool) bool {
 // MissingWheel is a use of nixpkgs' TensorFlow on a Python for which that has no wheel.
 type MissingWheel struct {
 	nixparse.Node
-	Python catalog.Version
-	About  []resolve.Use
+	Name string
+	// Refusal is that of [catalog.Facts.TensorFlowRefusal].
+	Refusal string
+	About   []resolve.Use
 }
 
 // MissingWheels returns those of the file. An argument is none: its package is built for every Python that can have it.
@@ -43,8 +45,11 @@ func (a *Analysis) MissingWheels() []MissingWheel {
 			pin, isPython := origin.InterpreterVersion(source.Variant)
 			python, isOffered := a.Facts.Python.Given(pin)
 			isKnown := isPython && isOffered && !source.Unseen && source.Owner == resolve.Nixpkgs && source.Release == a.Facts.Release
-			if isKnown && !slices.Contains(a.Facts.TensorFlowPythons(), python) && !a.isSkippedOn(n, python) {
-				missing = append(missing, MissingWheel{n, python, about})
+			if !isKnown || a.isSkippedOn(n, python) {
+				continue
+			}
+			if refusal := a.Facts.TensorFlowRefusal(source.Value.Name(), python); refusal != "" {
+				missing = append(missing, MissingWheel{n, source.Value.Name(), refusal, about})
 				break
 			}
 		}

@@ -53,6 +53,9 @@ func (use OutputUse) OutputOn(facts *catalog.Facts) string {
 
 // IsMissingOn reports whether the use selects an output that the package does not have.
 func (use OutputUse) IsMissingOn(facts *catalog.Facts) bool {
+	if !use.CUDA.IsZero() {
+		facts = facts.In(use.CUDA.Attribute())
+	}
 	outputs, known := facts.Outputs(use.Component)
 	selected := use.Value.Output
 	return known && selected != "" && selected != "out" && !slices.Contains(outputs, selected)

@@ -55,11 +55,11 @@ func (a *Analysis) IsRunfile(pkg *PackageUse) bool {
 	return true
 }
 
-// ForeignCUDA returns the version of the set that a cuDNN is taken from, if the target has that cuDNN
+// ForeignCUDA returns the version of the set that a cuDNN or TensorRT is taken from, if the target has that
 // only for others. A set that comes from no caller in view may well be the right one.
 func (a *Analysis) ForeignCUDA(u AttributeUse) catalog.Version {
 	versioned, ok := catalog.ParseVersioned(u.Name)
-	if !ok || versioned.Family != "cudnn" || u.Scope != catalog.CUDAPackages || !a.Status(u).Evaluates() || u.Holder.Expr == nil {
+	if !ok || versioned.Family != "cudnn" && versioned.Family != "tensorrt" || u.Scope != catalog.CUDAPackages || !a.Status(u).Evaluates() || u.Holder.Expr == nil {
 		return catalog.Version{}
 	}
 	sets := a.Resolver.Of(resolve.UseOf(a.File, u.Holder))
@@ -68,7 +68,7 @@ func (a *Analysis) ForeignCUDA(u AttributeUse) catalog.Version {
 	}
 	var cuda catalog.Version
 	for _, pin := range sets.Versions() {
-		if cuda = cmp.Or(pin, a.Facts.CUDA.Default); catalog.CuDNNSupports(versioned.Own, cuda) {
+		if cuda = cmp.Or(pin, a.Facts.CUDA.Default); versioned.FitsCUDA(cuda) {
 			return catalog.Version{}
 		}
 	}
@@ -100,7 +100,7 @@ func (a *Analysis) VersionNotes() []string {
 		case !ok:
 		case a.Status(u) == catalog.Warns:
 			note = fmt.Sprintf("%s is deprecated on %s, and prints a warning", u.Name, release)
-		case pinned.Family == "cudnn" && a.Status(u).Evaluates() && u.Set.Is("cudaPackages") && !catalog.CuDNNSupports(pinned.Own, byDefault):
+		case a.Status(u).Evaluates() && u.Set.Is("cudaPackages") && !pinned.FitsCUDA(byDefault):
 			note = fmt.Sprintf("%s is not in the default CUDA %s of %s; callers must pass an older cudaPackages", u.Name, byDefault, release)
 		}
 		if note != "" && !slices.Contains(a.notes, note) {

@@ -177,16 +177,10 @@ func isPythonOverride(outer *nixparse.Lambda) bool {
 	return ok && BoundName(assign) == "packageOverrides"
 }
 
-// BuilderOf returns the call that hands a package set to a function, as `python.withPackages (ps: …)` and
-// `buildFHSEnv { targetPkgs = p: …; }` do, or nil.
+// BuilderOf returns the call that hands a package set to a function, as `buildFHSEnv { targetPkgs = p: …; }` does, or nil.
 func BuilderOf(lambda *nixparse.Lambda) *nixparse.Apply {
-	switch parent := Around(lambda).Parent().(type) {
-	case *nixparse.Apply:
-		if FunctionName(parent) == "withPackages" {
-			return parent
-		}
-	case *nixparse.Assign:
-		if set, ok := parent.Parent().(*nixparse.Set); ok && listsPackages(BoundName(parent)) {
+	if assign, ok := Around(lambda).Parent().(*nixparse.Assign); ok {
+		if set, ok := assign.Parent().(*nixparse.Set); ok && listsPackages(BoundName(assign)) {
 			call, _ := Around(set).Parent().(*nixparse.Apply)
 			return call
 		}

@@ -278,9 +278,14 @@ func (s *search) parameter(file *origin.File, param *nixparse.Param) []term {
 	if origin.OwnAttributes(lambda) != nil {
 		return []term{{kind: built, at: Place{file, origin.Around(lambda).Parent()}}}
 	}
-	if builder := origin.BuilderOf(lambda); builder != nil && origin.FunctionName(builder) == "withPackages" {
-		return s.attribute(s.holderOf(file, builder), "pkgs")
-	} else if builder != nil {
+	if calls := file.WithPackagesCalls(lambda); calls != nil {
+		var interpreters []term
+		for _, call := range calls {
+			interpreters = union(interpreters, s.holderOf(file, call))
+		}
+		return s.attribute(interpreters, "pkgs")
+	}
+	if builder := origin.BuilderOf(lambda); builder != nil {
 		return s.scopeIn(s.evaluate(file, builder.Func))
 	}
 	if set := s.checkoutSet(file, lambda); set != nil {

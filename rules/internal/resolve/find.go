@@ -108,7 +108,7 @@ func (s *search) find(set term, name string, how manner) []term {
 		if inherited := set.flags & perhaps; inherited != 0 || set.passed.Node != nil {
 			terms = changed(terms, func(t *term) { t.flags, t.passed = t.flags|inherited, cmp.Or(t.passed, set.passed) })
 		}
-		return terms
+		return withDefaultCUDA(terms, set, name)
 	})
 	switch {
 	case ok:
@@ -118,6 +118,29 @@ func (s *search) find(set term, name string, how manner) []term {
 		return s.look(set, name, how)
 	}
 	return []term{{kind: unlisted, at: set.at}}
+}
+
+// withDefaultCUDA hands on a default CUDA to what was found in a set. The pkgs of a CUDA set has that set as its default.
+func withDefaultCUDA(found []term, set term, name string) []term {
+	cuda := set.defaultCUDA
+	if name == "pkgs" {
+		if version, _ := set.value().IsCUDASet(); !version.IsZero() {
+			cuda = set.path
+		}
+	}
+	if cuda == "" {
+		return found
+	}
+	return changed(found, func(t *term) {
+		t.defaultCUDA = cmp.Or(t.defaultCUDA, cuda)
+		switch {
+		case t.kind != inNixpkgs:
+		case t.path == "cudaPackages":
+			t.path = cuda
+		case t.path == "cudatoolkit":
+			t.path = cuda + ".cudatoolkit"
+		}
+	})
 }
 
 func (s *search) look(set term, name string, how manner) []term {

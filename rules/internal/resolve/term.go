@@ -19,6 +19,8 @@ type term struct {
 	release catalog.Release
 	// variant is that of a Source.
 	variant string
+	// defaultCUDA names the set that stands in for cudaPackages here, as cudaPackages_12 does in its own pkgs.
+	defaultCUDA string
 	// at is the code that the term is, or where the way was lost.
 	at Place
 	// stack holds the layers of a stacked set. For a part of nixpkgs it is the stack that it was taken from, if any.
