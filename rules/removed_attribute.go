@@ -97,6 +97,8 @@ func adviceOn(p *pass, u derivation.AttributeUse) string {
 		return "the target has nothing in its place"
 	case u.Scope == catalog.Python:
 		return "it is no Python package; take it from `pkgs`"
+	case !versioned.CUDA.IsZero() && p.facts.HasDropped(versioned.CUDA):
+		return p.need().Offered() + "; " + need.MoveAdvice + "; " + catalog.LegacyCUDA
 	case !versioned.CUDA.IsZero():
 		return p.need().Offered() + "; " + need.MoveAdvice
 	case versioned.Family == "cudnn":

@@ -109,7 +109,7 @@ func isOnOffer(p *pass, d *derivation.Derivation, tested catalog.Tested, at nixp
 		} else {
 			lastSeen = append(lastSeen, "no known nixpkgs has "+what)
 		}
-		if tool.name == "CUDA" && tool.version.Compare(p.facts.CUDA.Oldest()) < 0 {
+		if tool.name == "CUDA" && p.facts.HasDropped(tool.version) {
 			lastSeen = append(lastSeen, catalog.LegacyCUDA)
 		}
 	}

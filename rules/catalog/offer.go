@@ -53,6 +53,11 @@ func (f *Facts) SetWhere(test func(cuda Version) bool) (string, bool) {
 	return cuda.Attribute(), ok
 }
 
+// HasDropped reports whether a CUDA version is older than all on offer.
+func (f *Facts) HasDropped(cuda Version) bool {
+	return !f.CUDA.Has(cuda) && cuda.Compare(f.CUDA.Oldest()) < 0
+}
+
 // LegacyCUDA says where to get a CUDA that nixpkgs has dropped.
 const LegacyCUDA = "the overlay nixos-cuda/cuda-legacy keeps dropped versions from CUDA 11.4 on"
 

@@ -146,6 +146,26 @@ func TestCrowdsAreAbridgedAndRareChangesStay(t *testing.T) {
 	}
 }
 
+func TestSummaryOwnsUpOnlyToWhatNixWasNotAsked(t *testing.T) {
+	for _, c := range []struct {
+		target                 Target
+		verified               bool
+		provisional, unchecked bool
+	}{
+		{Target{Release: catalog.Newest}, false, true, true},
+		{Target{Release: catalog.Newest}, true, true, false},
+		{Target{Release: catalog.Newest, FromNix: true}, false, false, false},
+		{Target{Release: 2505}, false, false, true},
+	} {
+		run := runOf("", "", "")
+		run.Targets[0] = c.target
+		got := printed(Screen{}, func(p *Printer) { p.FixSummary(run, Fixes{Verified: c.verified}) })
+		if strings.Contains(got, "provisional") != c.provisional || strings.Contains(got, "Not checked") != c.unchecked {
+			t.Errorf("%+v: got\n%s", c, got)
+		}
+	}
+}
+
 // BenchmarkOneLine prints 50,000 findings that share a line.
 func BenchmarkOneLine(b *testing.B) {
 	run := runOf("a.nix", strings.Repeat("é MARK ", 50_000), "this is what is wrong, and this is what to do")
