@@ -3,6 +3,7 @@ package verify
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"tflint/cmd/tflint/internal/verify/jobs"
 )
@@ -31,7 +32,7 @@ func (v *verification) attributes(before, after side) (all []attribute, unfulfil
 			return nil, nil, fmt.Errorf("there is no attribute %s: %s", a.Name, a.after.Error)
 		case isMissing, t.origin == guessed && !a.is(jobs.Failed):
 		case isWhole(t.Job) && outcomeOf(a) == Failing && empty == nil:
-			empty = fmt.Errorf("%s gives no package, before or after the fixes: %s", a.Name, v.errorOf(after, a.after))
+			empty = givesNothing(a.Name, v.errorOf(after, a.after))
 			if a.is(jobs.Failed) {
 				found = []attribute{a}
 			}
@@ -51,6 +52,14 @@ func (v *verification) attributes(before, after side) (all []attribute, unfulfil
 		}
 	}
 	return distinct(all), unfulfilled, nil
+}
+
+func givesNothing(entry, cause string) error {
+	advice := ""
+	if strings.Contains(cause, "without required argument") {
+		advice = " (pass arguments with --arg, or have --pkgs call the file)"
+	}
+	return fmt.Errorf("%s gives no package, before or after the fixes%s: %s", entry, advice, cause)
 }
 
 // packagesIn returns an attribute that is a package on one side at least, or else such members of it.
