@@ -39,7 +39,7 @@ func componentOf(n *node) *component {
 	c := &component{Component: row.WithOutputs(slices.Collect(maps.Keys(n.outputs))), isUnsplit: row.Separate && len(n.outputs) == 1}
 	if prefix := setPrefix.FindStringSubmatch(n.name); prefix != nil {
 		if prefix[1] == "python" {
-			return nil
+			return nil // bindings of the same name
 		}
 		c.cuda, _ = catalog.ParseVersion(prefix[2]) // else it stays unknown
 	}

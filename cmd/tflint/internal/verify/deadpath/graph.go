@@ -45,7 +45,7 @@ type node struct {
 	// isWrapper is set for one that builds no sources, but writes a script or fills in the file that it is named for.
 	isWrapper bool
 
-	// These are worked out when first asked for.
+	// These are worked out when first asked for: its own dead paths, and the inputs that are parts of it.
 	dead        []Path
 	parts       []string
 	scanned     bool
@@ -68,18 +68,8 @@ func (g *Graph) node(drvPath string) (*node, error) {
 		return nil, err
 	}
 	values := texts(drv.Variables(read))
-	// go-nix's strings are parts of the whole file, which they would keep in memory.
-	n := &node{path: strings.Clone(drvPath), outputs: drv.Outputs{}, inputs: make(map[string][]string, len(read.InputDerivations))}
-	isFetched := false
-	for name, o := range read.Outputs {
-		isFetched = drv.FixedHash(o) != ""
-		o.Path, o.Hash, o.HashAlgorithm = strings.Clone(o.Path), "", ""
-		n.outputs[strings.Clone(name)] = o
-	}
-	for input, outputs := range read.InputDerivations {
-		n.inputs[strings.Clone(input)] = strings.Fields(strings.Clone(strings.Join(outputs, " ")))
-	}
-	n.name = strings.TrimSuffix(drv.NameOf(n.path), ".drv")
+	n := &node{path: drvPath, name: strings.TrimSuffix(drv.NameOf(drvPath), ".drv"), outputs: read.Outputs, inputs: read.InputDerivations}
+	isFetched := n.outputs["out"] != nil && drv.FixedHash(n.outputs["out"]) != ""
 	n.pname = packageName(n.name)
 	n.isWrapper = values["src"]+values["srcs"] == "" || drv.NameOf(values["src"]) == n.name
 	if n.join = g.joinOf(values); n.join == nil && !isFetched {
