@@ -50,7 +50,12 @@ func (g *Graph) Find(drvPaths []string, skip func(drvPath string) bool) ([]Path,
 		if err != nil {
 			return nil, err
 		}
-		found = append(found, n.dead...)
+		for _, p := range n.dead {
+			// A stage, such as the one that fetches dependencies, often inherits the package's variables.
+			if !slices.ContainsFunc(found, func(q Path) bool { return q.Variable == p.Variable && q.Path == p.Path }) {
+				found = append(found, p)
+			}
+		}
 		queue = append(queue, slices.DeleteFunc(slices.Clone(n.parts), skip)...)
 	}
 	return found, nil
@@ -96,8 +101,7 @@ func (g *Graph) scan(n *node) error {
 			if !ok {
 				continue
 			}
-			isRepeat := func(p Path) bool { return p.Variable == variable && p.Path == into.label()+"/"+use.file }
-			if v := g.judge(into, use.file); v.isFault(use.file) && !slices.ContainsFunc(n.dead, isRepeat) {
+			if v := g.judge(into, use.file); v.isFault(use.file) {
 				n.dead = append(n.dead, Path{n.name, variable, into.label() + "/" + use.file, v.holder, into.pname, use.file})
 			}
 		}
