@@ -2,8 +2,10 @@ package derivation
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"tflint/nixparse"
 	"tflint/rules/catalog"
@@ -11,7 +13,11 @@ import (
 )
 
 // This file marks out the TensorFlow and CUDA expressions, whose every name a real nixpkgs is asked about.
-// Beside the derivations they are the overrides, environments and lists that name something of either.
+// One dead name anywhere on the way stops a build, so that is all of a file that shows a sign of either, less
+// the derivations that show none. In a long list of packages it is only the calls that do.
+
+// longPackageList is the number of callPackage calls from which the code between them is no concern of any one.
+const longPackageList = 100
 
 // isConcerned reports whether a node is a part of such an expression.
 func (a *Analysis) isConcerned(n nixparse.Node) bool {
@@ -19,54 +25,57 @@ func (a *Analysis) isConcerned(n nixparse.Node) bool {
 		return false
 	}
 	if a.concerned == nil {
-		a.concerned = map[nixparse.Node]bool{}
 		a.markConcerned()
 	}
-	if formal, ok := n.(*nixparse.Formal); ok && slices.ContainsFunc(a.File.UsesOf(formal), a.isInConcerned) {
-		return true
+	if formal, ok := n.(*nixparse.Formal); ok && len(a.File.UsesOf(formal)) > 0 {
+		return slices.ContainsFunc(a.File.UsesOf(formal), a.isInConcerned)
 	}
-	return a.isInConcerned(n) || a.DerivationOf(n) != nil
+	return a.isInConcerned(n)
 }
 
+// isInConcerned lets the nearest node decide that is marked either way.
 func (a *Analysis) isInConcerned(n nixparse.Node) bool {
-	return a.File.Nearest(n, "concerned", func(n nixparse.Node) bool { return a.concerned[n] }) != nil
+	isMarked := func(n nixparse.Node) bool { _, ok := a.concerned[n]; return ok }
+	return a.concerned[a.File.Nearest(n, "concerned", isMarked)] || a.DerivationOf(n) != nil
 }
 
 func (a *Analysis) markConcerned() {
-	signs := signsOfCUDA(a.File)
-	nixparse.Walk(a.File.Root, func(n nixparse.Node) bool {
-		if !gathersPackages(n) {
-			return true
+	signs, packages := signsOfCUDA(a.File), 0
+	for _, call := range a.Calls() {
+		if origin.IsCallPackage(origin.FunctionName(call)) {
+			packages++
 		}
-		parts := a.File.Reach(n)
-		for part := range parts {
-			if len(origin.Within(signs, part)) == 0 {
-				continue
-			}
-			maps.Copy(a.concerned, parts)
-			for with := a.File.Scopes.EnclosingWith(n); with != nil; with = a.File.Scopes.EnclosingWith(with) {
-				maps.Copy(a.concerned, a.File.Reach(with.Subject))
-			}
-			break
-		}
-		return false
-	})
-}
-
-// gathersPackages reports whether a node is a list, or a call that makes one package of others.
-func gathersPackages(n nixparse.Node) bool {
-	call, isCall := n.(*nixparse.Apply)
-	if !isCall {
-		_, isList := n.(*nixparse.List)
-		return isList
 	}
-	name := origin.FunctionName(call)
-	return origin.BuilderNamed(name) != origin.NoBuilder || origin.IsCallPackage(name) || name == "override" || name == "withPackages"
+	isList := packages >= longPackageList
+	a.concerned = map[nixparse.Node]bool{a.File.Root: len(signs) > 0 && !isList}
+	taken := map[nixparse.Node]bool{}
+	var last nixparse.Span
+	for _, call := range a.Calls() {
+		name := origin.FunctionName(call)
+		if origin.BuilderNamed(name) == origin.NoBuilder && (!isList || !origin.IsCallPackage(name) && name != "override") || last.Contains(call.Span()) {
+			continue
+		}
+		last, a.concerned[call] = call.Span(), false
+		parts := a.File.Reach(call)
+		for part := range parts {
+			if len(origin.Within(signs, part)) > 0 {
+				maps.Copy(taken, parts)
+				break
+			}
+		}
+	}
+	// A derivation that shows no sign is still concerned if one that does takes it.
+	for part := range taken {
+		a.concerned[part] = true
+		for _, call := range origin.Within(a.Calls(), part) {
+			if _, isMarked := a.concerned[call]; isMarked {
+				a.concerned[call] = true
+			}
+		}
+	}
 }
 
-const cudaSwitch = "cudaSupport"
-
-// signsOfCUDA returns, in source order, the names of CUDA or TensorFlow that a file takes, and the overrides that set the CUDA switch.
+// signsOfCUDA returns the names in a file that speak of CUDA or TensorFlow, in source order.
 func signsOfCUDA(file *origin.File) []nixparse.Node {
 	var signs []nixparse.Node
 	for _, variable := range file.Vars {
@@ -75,7 +84,7 @@ func signsOfCUDA(file *origin.File) []nixparse.Node {
 		}
 	}
 	for _, attr := range file.Attrs {
-		if _, isAssigned := attr.Parent().(*nixparse.Assign); !isAssigned && isSign(attr.Name) || attr.Name == cudaSwitch && isOverridden(attr) {
+		if isSign(attr.Name) {
 			signs = append(signs, attr)
 		}
 	}
@@ -83,21 +92,17 @@ func signsOfCUDA(file *origin.File) []nixparse.Node {
 	return signs
 }
 
+var sign = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[_-])(cuda|(lib)?tensorflow)|Cuda`) })
+
 func isSign(name string) bool {
-	return catalog.IsCUDAName(name) || strings.HasPrefix(strings.TrimPrefix(name, "lib"), "tensorflow")
+	return catalog.IsCUDAName(name) || maySpellSign(name) && sign().MatchString(name)
 }
 
-// isOverridden reports whether an attribute is an argument of `.override`.
-func isOverridden(attr *nixparse.Attr) bool {
-	set, isInSet := attr.Parent().Parent().(*nixparse.Set)
-	if !isInSet {
-		return false
-	}
-	call, ok := origin.Around(set).Parent().(*nixparse.Apply)
-	return ok && origin.FunctionName(call) == "override"
+// maySpellSign spares nearly all texts a closer look.
+func maySpellSign(text string) bool {
+	return strings.Contains(text, "uda") || strings.Contains(text, "tensorflow")
 }
 
-// hasSignsOfCUDA is a look at a file's text first, which spares nearly all files the look at its names.
 func hasSignsOfCUDA(file *origin.File) bool {
-	return (strings.Contains(file.Source, cudaSwitch) || strings.Contains(file.Source, "tensorflow")) && len(signsOfCUDA(file)) > 0
+	return maySpellSign(file.Source) && len(signsOfCUDA(file)) > 0
 }
