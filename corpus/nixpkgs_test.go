@@ -3,9 +3,7 @@ package corpus_test
 import (
 	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -15,26 +13,7 @@ import (
 	"tflint/corpus/testenv"
 )
 
-var treesFlag = flag.String("trees", "", "the folder of real trees that README.md lists; the default is $TFLINT_TREES")
-
-// realTree returns the path of a tree in the folder of real trees. Without that folder the test
-// skips, in CI too, since the trees are far too large to keep there.
-func realTree(t *testing.T, name string) string {
-	t.Helper()
-	folder := *treesFlag
-	if folder == "" {
-		folder = os.Getenv("TFLINT_TREES")
-	}
-	if folder == "" {
-		t.Skip("needs the folder of real trees: pass -trees, or set TFLINT_TREES")
-	}
-	dir, err := filepath.Abs(filepath.Join(folder, name))
-	must(t, err)
-	if dir, err = filepath.EvalSymlinks(dir); err != nil {
-		t.Fatalf("the folder of real trees lacks %s: %v", name, err)
-	}
-	return dir
-}
+var realTree = testenv.RealTree
 
 // nixpkgs evaluates on a real tree. Each question starts a new Nix, which sees the files as they are then.
 type nixpkgs struct {

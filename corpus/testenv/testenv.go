@@ -3,6 +3,8 @@
 package testenv
 
 import (
+	"cmp"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -43,6 +45,26 @@ func Shared(tb testing.TB, name string) string {
 		unavailable(tb, "../shared/"+name+" is absent")
 	}
 	return path
+}
+
+var treesFlag = flag.String("trees", "", "the folder of real trees that corpus/README.md lists; the default is $TFLINT_TREES")
+
+// RealTree returns the path of a tree in the folder of real trees. Without that folder the test
+// skips, in CI too, since the trees are far too large to keep there.
+func RealTree(tb testing.TB, name string) string {
+	tb.Helper()
+	folder := cmp.Or(*treesFlag, os.Getenv("TFLINT_TREES"))
+	if folder == "" {
+		tb.Skip("needs the folder of real trees: pass -trees, or set TFLINT_TREES")
+	}
+	dir, err := filepath.Abs(filepath.Join(folder, name))
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		tb.Fatalf("the folder of real trees lacks %s: %v", name, err)
+	}
+	return dir
 }
 
 func unavailable(tb testing.TB, cause string) {

@@ -77,16 +77,16 @@ func (n *Nix) LockFlake(ctx context.Context, ref string) {
 
 // askForPath runs nix-instantiate for the one path that it prints.
 func (n *Nix) askForPath(ctx context.Context, args ...string) (string, error) {
-	path, err := n.output(ctx, n.instantiate, args...)
+	path, err := n.output(ctx, args...)
 	if err == nil && !filepath.IsAbs(path) {
 		return "", failure(nil, nil)
 	}
 	return path, err
 }
 
-// output runs one of Nix's programs, and returns what it prints.
-func (n *Nix) output(ctx context.Context, program string, args ...string) (string, error) {
-	return outputOf(n.command(ctx, program, args...))
+// output runs nix-instantiate, and returns what it prints.
+func (n *Nix) output(ctx context.Context, args ...string) (string, error) {
+	return outputOf(n.command(ctx, n.instantiate, args...))
 }
 
 func outputOf(cmd *exec.Cmd) (string, error) {

@@ -17,11 +17,11 @@ import (
 
 // source says where a tree is, or how Nix gets it.
 type source struct {
-	// path is on this machine. It is empty until the tree is fetched, by locked or by reference.
-	path string
-	// locked holds the attributes of a locked input, as JSON.
-	locked    json.RawMessage
-	reference string
+	// path is on this machine. It is empty until Nix has fetched the origin, if there is one.
+	path   string
+	origin json.RawMessage
+	// isLocked is set if the origin names one revision or one content.
+	isLocked bool
 	// folder is where the tree lies within what is fetched.
 	folder string
 }
@@ -50,20 +50,34 @@ func (t *Tree) locate(ctx context.Context) error {
 		if head, _, _ := strings.Cut(name, "/"); head != "nixpkgs" {
 			return errors.New("there is no such folder; name a folder, '<nixpkgs>', a flake reference, or an input of the project's flake")
 		}
+		name = "flake:" + name
 	}
-	_, query, _ := strings.Cut(name, "?")
-	parameters, _ := url.ParseQuery(query) // Nix says what is wrong with it
-	t.source = source{reference: name, folder: parameters.Get("dir")}
-	if revision.MatchString(name) {
-		return nil
+	return t.locateReference(ctx, name)
+}
+
+func (t *Tree) locateReference(ctx context.Context, reference string) (err error) {
+	address, query, _ := strings.Cut(reference, "?")
+	var kept []string
+	for parameter := range strings.SplitSeq(query, "&") {
+		if folder, ok := strings.CutPrefix(parameter, "dir="); !ok {
+			kept = append(kept, parameter)
+		} else if t.source.folder, err = url.PathUnescape(folder); err != nil {
+			return err
+		}
 	}
-	// What the reference stands for today shows only once it is fetched.
-	_, err := t.Path(ctx)
+	reference = strings.TrimSuffix(address+"?"+strings.Join(kept, "&"), "?")
+	if t.source.origin, err = json.Marshal(reference); err != nil {
+		return err
+	}
+	if t.source.isLocked = revision.MatchString(reference); !t.source.isLocked {
+		// What the reference stands for today shows only once it is fetched.
+		_, err = t.Path(ctx)
+	}
 	return err
 }
 
 // revision matches a flake reference that names one commit or one content.
-var revision = regexp.MustCompile(`[?&]rev=[0-9a-f]{40}(&|$)|[?&]narHash=|^((github|gitlab|sourcehut):[^/]+/[^/]+|(flake:)?[\w-]+)/[0-9a-f]{40}(\?|$)`)
+var revision = regexp.MustCompile(`[?&]rev=[0-9a-f]{40}(&|$)|[?&]narHash=|^((github|gitlab|sourcehut):[^/]+/[^/]+|flake:[\w-]+)/[0-9a-f]{40}(\?|$)`)
 
 // flakeAround returns the nearest folder that holds a flake.nix, from dir up to the root of its repository, or "".
 func flakeAround(dir string) string {
@@ -93,7 +107,7 @@ func (t *Tree) locateInput(flake string) error {
 	if input.NarHash == "" && input.Rev == "" {
 		return errors.New("flake.lock has no hash or revision for it; run `nix flake lock`")
 	}
-	t.source = source{locked: locked, folder: input.Dir}
+	t.source = source{origin: locked, isLocked: true, folder: input.Dir}
 	return nil
 }
 
@@ -117,12 +131,7 @@ func (t *Tree) Path(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var fetched string
-	if t.source.locked != nil {
-		fetched, err = n.FetchLocked(ctx, t.source.locked)
-	} else {
-		fetched, err = n.FetchFlake(ctx, t.source.reference)
-	}
+	fetched, err := n.FetchTree(ctx, t.source.origin)
 	if err == nil {
 		err = t.setPath(filepath.Join(n.Store().Locate(fetched), t.source.folder))
 	}
@@ -131,8 +140,8 @@ func (t *Tree) Path(ctx context.Context) (string, error) {
 
 // identity returns a text that only trees with the same files share, or "" if the tree may change.
 func (s source) identity() string {
-	if s.locked != nil || revision.MatchString(s.reference) {
-		return string(s.locked) + s.reference
+	if s.isLocked {
+		return string(s.origin) + s.folder
 	}
 	// The store may lie below another root.
 	_, entry, _ := strings.Cut(s.path, cmp.Or(os.Getenv("NIX_STORE_DIR"), "/nix/store")+"/")
