@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pelletier/go-toml/v2"
+
 	"tflint/corpus/testenv"
 )
 
@@ -115,6 +117,26 @@ func TestReadmeCommandsInYourOwnTree(t *testing.T) {
 	for i, command := range commands {
 		wantResult(t, dir, prelude+command, want[i])
 	}
+}
+
+// treefmt fails a run on any exit code but 0. It runs the command with the options, and then the files.
+func TestTreefmtOptionsPassWhenAFixIsDeclined(t *testing.T) {
+	t.Parallel()
+	var config struct {
+		Formatter map[string]struct {
+			Command string
+			Options []string
+		}
+	}
+	if err := toml.Unmarshal([]byte(blocks(t, "docs/integrations.md", "toml")[0]), &config); err != nil {
+		t.Fatal(err)
+	}
+	formatter := config.Formatter["tflint-nix"]
+	dir := t.TempDir()
+	wantResult(t, dir, `echo '{ lib, stdenv }: stdenv.lib.id' >fixed.nix; echo 'stdenv: stdenv.lib.id' >declined.nix`, result{})
+	command := formatter.Command + " " + strings.Join(formatter.Options, " ")
+	wantResult(t, dir, command+" fixed.nix declined.nix", result{0, []string{"Fixed 1 finding", "not fixed: "}})
+	wantResult(t, dir, command+" missing.nix", result{2, []string{"missing.nix"}})
 }
 
 // The page says to work in a copy of the folder corpus. That copy may or may not lie in a git repository,

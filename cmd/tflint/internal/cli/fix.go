@@ -15,8 +15,8 @@ import (
 
 type fixFlags struct {
 	selection
-	evaluation    evaluationFlags
-	write, verify bool
+	evaluation              evaluationFlags
+	write, verify, exitZero bool
 }
 
 func (a *app) fixCommand() *cobra.Command {
@@ -40,6 +40,7 @@ findings remain, 2 on a wrong call or I/O error.`,
 		},
 	}
 	command.Flags().BoolVar(&f.write, "write", false, "write the fixes instead of printing a diff")
+	command.Flags().BoolVar(&f.exitZero, "exit-zero", false, "exit 0 even if a diff is printed or findings\nremain, as a formatter would")
 	f.addFlags(command)
 	f.addFixFlags(command)
 	f.sources.addTo(command)
@@ -74,7 +75,7 @@ func (a *app) fix(ctx context.Context, f *fixFlags, paths []string) error {
 		a.answered = true
 		a.stdout().Source(plan.Units[0][0].After) // the job has one file
 	}
-	return a.finishFix(w, plan, fixes)
+	return a.finishFix(f, w, plan, fixes)
 }
 
 // prepareFixes refuses a missing path outright, where check goes on without it: the files that
@@ -116,7 +117,7 @@ func (a *app) fixFiles(ctx context.Context, f *fixFlags, paths []string) error {
 		fixes.Unwritten = append(fixes.Unwritten, failed.Unit)
 		w.errs = append(w.errs, fmt.Errorf("cannot write %s: %w", w.display(failed.Path), failed.Err))
 	}
-	err = a.finishFix(w, plan, fixes)
+	err = a.finishFix(f, w, plan, fixes)
 	if len(outcome.NotAttempted) > 0 && ctx.Err() != nil {
 		err = errors.Join(err, fmt.Errorf("%w; the files under \"Not written\" are wholly old, and the others wholly new", context.Cause(ctx)))
 	}
@@ -127,10 +128,10 @@ func nothingWritten(ctx context.Context, err error) error {
 	return fmt.Errorf("%w; nothing was written", causeOf(ctx, err))
 }
 
-func (a *app) finishFix(w *work, plan engine.Plan, fixes report.Fixes) error {
+func (a *app) finishFix(f *fixFlags, w *work, plan engine.Plan, fixes report.Fixes) error {
 	run := w.run(plan.Left, plan.Failures)
 	run.Skipped = plan.Skipped
-	if len(plan.Left) > 0 || len(plan.Units) > 0 && !fixes.Applied {
+	if isPending := len(plan.Left) > 0 || len(plan.Units) > 0 && !fixes.Applied; isPending && !f.exitZero {
 		a.exit = exitFindings
 	}
 	// What was written is told even if nobody reads stdout.
