@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tflint/nixparse"
+	"tflint/rules/catalog"
 	"tflint/rules/internal/origin"
 	"tflint/rules/internal/usage"
 )
@@ -215,12 +216,7 @@ func (d *Drivers) judge(use *DriverUse, end *DriverEnd) {
 		end.IsSupplied = end.IsFolder() && (isHooked && end.Host == InPackage && (end.Role == OnRunPath || end.IsWrapped) && end.IsText && end.Field(-1) != "appendRunpaths" ||
 			slices.ContainsFunc(d.live[end.Call], func(live *DriverEnd) bool { return d.comesWith(live, end) && live.SharesValue(&end.End) }))
 	case AsInput:
-		// A shell's input is on no library path by itself. One of mkDerivation may be built all the same.
-		name := ""
-		if end.Call != nil {
-			name, _ = BuilderOf(d.code.File, end.Call)
-		}
-		end.hides, end.IsSupplied = !use.IsStubs && (end.Host != InShell || name == "mkDerivation"), isHooked
+		end.hides, end.IsSupplied = !use.IsStubs && d.loadsInputs(end), isHooked
 	case Joined:
 		end.hides = !use.IsStubs && d.code.IsSearched(end.Call)
 	case ForNixLD:
@@ -232,6 +228,18 @@ func (d *Drivers) judge(use *DriverUse, end *DriverEnd) {
 		end.IsSupplied = isHooked
 	case AsPrograms, Mentioned:
 	}
+}
+
+// loadsInputs reports whether programs get their libraries from the inputs of an end's builder.
+func (d *Drivers) loadsInputs(end *DriverEnd) bool {
+	switch {
+	case end.Host == InFHS:
+		return d.code.Facts.Release >= catalog.FHSCacheBegins
+	case end.Host != InShell:
+		return true
+	}
+	// A shell's input is on no library path by itself, but one of mkDerivation may be built as well as entered.
+	return end.Call != nil && origin.FunctionName(end.Call) == "mkDerivation"
 }
 
 // IsFolder reports whether the end is the driver's main folder of libraries, or its stubs.
@@ -271,6 +279,12 @@ func (d *Drivers) wayOf(end *DriverEnd) Way {
 		way.conditions = append(way.conditions, finder.spell(condition)...)
 	}
 	return way
+}
+
+// IsLoadable reports whether a shell tells its programs, in any way, where a driver is.
+func (d *Drivers) IsLoadable(end *DriverEnd) bool {
+	tells := func(other *DriverEnd) bool { return other.Role == OnLibraryPath || other.Role == OnRunPath }
+	return slices.ContainsFunc(d.live[end.Call], tells) || slices.ContainsFunc(d.copies[end.Call], tells)
 }
 
 // IsOnLibraryPath reports whether a shell's library path has a driver, the machine's or a copy, whenever an end is there.

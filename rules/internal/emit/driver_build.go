@@ -20,8 +20,10 @@ import (
 // complete sees to that for one end of a use.
 func (d *DriverFix) complete(fix *rewrite.Fix, use *derivation.DriverUse, end *derivation.DriverEnd) error {
 	isInput := end.Role == derivation.AsInput
-	if isInput && end.Host == derivation.InShell && use.Hides() && end.Call != nil && !d.drivers.IsOnLibraryPath(end) && len(use.Ends) == 1 {
-		return d.addLibraryPath(fix, use, end)
+	if isInput && end.Host == derivation.InShell && use.Hides() && !d.drivers.IsLoadable(end) {
+		if err := d.addLibraryPath(fix, use, end); err != nil {
+			return err
+		}
 	}
 	if d.drivers.NeedsHook(end) && !d.becomesHook(use) {
 		if err := d.addHook(fix, use, end); err != nil {
@@ -95,6 +97,10 @@ func (d *DriverFix) addHook(fix *rewrite.Fix, use *derivation.DriverUse, end *de
 // addLibraryPath serves a shell whose programs found the copy through their run paths.
 func (d *DriverFix) addLibraryPath(fix *rewrite.Fix, use *derivation.DriverUse, end *derivation.DriverEnd) error {
 	const variable = "LD_LIBRARY_PATH"
+	missing := fmt.Errorf("programs built in this shell need a driver; put `${%s.driverLink}/lib` on its %s, then fix again", d.DriverHook(), variable)
+	if end.Call == nil {
+		return missing
+	}
 	isSet := false
 	usage.EachText(end.Call, func(text *nixparse.Text) {
 		if at := strings.LastIndex(text.Raw, variable+"="); at >= 0 {
@@ -107,29 +113,25 @@ func (d *DriverFix) addLibraryPath(fix *rewrite.Fix, use *derivation.DriverUse, 
 		return `"${` + link + `}/lib"`, err
 	}
 	if isSet || d.AddAttribute(fix, variable, add) != nil {
-		return fmt.Errorf("programs built in this shell need a driver; put `${%s.driverLink}/lib` on its %s, then fix again", d.DriverHook(), variable)
+		return missing
 	}
 	return nil
 }
 
 // cudaSetBeside returns simple code for the CUDA package set that the code around a use takes from, so that no two versions mix.
 func (d *DriverFix) cudaSetBeside(fix *rewrite.Fix, use *derivation.DriverUse, at nixparse.Node) (string, error) {
-	var first error
+	var packages []*derivation.PackageUse
 	for _, part := range d.Code.ExtentOf(at) {
-		for _, pkg := range origin.Within(d.Code.Packages(), part) {
-			trial := new(rewrite.Fix)
-			set, err := d.Need.SetOf(trial, at, d.Code.AboutPackage(pkg.Expr)[0], pkg.Value, true)
-			if err == nil {
-				fix.Require(trial)
-				return set, nil
-			}
-			first = cmp.Or(first, err)
-		}
+		packages = append(packages, origin.Within(d.Code.Packages(), part)...)
 	}
-	if first != nil {
-		return "", first
+	if len(packages) == 0 {
+		return d.Need.Name(fix, d.Need.PlaceAt(at, d.File.Of(use.Driver)), "cudaPackages")
 	}
-	return d.Need.Name(fix, d.Need.PlaceAt(at, d.File.Of(use.Driver)), "cudaPackages")
+	distance := func(pkg *derivation.PackageUse) int32 {
+		return max(pkg.Span().Start-at.Span().Start, at.Span().Start-pkg.Span().Start)
+	}
+	nearest := slices.MinFunc(packages, func(a, b *derivation.PackageUse) int { return cmp.Compare(distance(a), distance(b)) })
+	return d.Need.SetOf(fix, at, d.Code.AboutPackage(nearest.Expr)[0], nearest.Value, true)
 }
 
 // stubFolders returns, as text for a string at a place, the folder of each component whose stubs stand in for an end.
