@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -57,14 +58,18 @@ func (a *app) components(ctx context.Context, s *selection, path, format string)
 		return err
 	}
 	target := w.resolve.settings(filepath.Join(w.dir, "default.nix")).Target
+	facts := target.Facts.AtLeast(catalog.CUDAPackagesBegin)
+	cuda := cmp.Or(target.CUDA, facts.CUDA.Default)
+	if first := catalog.FirstRedistCUDA(); !(catalog.VersionRange{From: first}).Contains(cuda) {
+		return fmt.Errorf("CUDA %v does not come as components; choose %v or later with --cuda", cuda, first)
+	}
 	found, err := scan.Path(ctx, path, scan.Options{})
 	if err != nil {
 		return err
 	}
-	facts := target.Facts.AtLeast(catalog.CUDAPackagesBegin)
 	inference := &report.Inference{
-		Target: w.targets[0], CUDA: cmp.Or(target.CUDA, facts.CUDA.Default), Set: target.CUDA.Attribute(),
-		Needs: facts.Needs(found.Evidence, target.CUDA), Unseen: found.Unseen,
+		Target: w.targets[0], CUDA: cuda, Set: target.CUDA.Attribute(),
+		Needs: facts.Needs(found.Evidence, cuda), Unseen: found.Unseen,
 	}
 	if format == "json" {
 		a.stdout().ComponentsJSON(inference)

@@ -50,6 +50,9 @@ func (p *Printer) Components(in *Inference) {
 	}
 	p.more(len(in.Unseen) - shownUnseen)
 	p.Say("Target: %s, with CUDA %v.", describe(in.Target), in.CUDA)
+	if in.Target.Release < catalog.CUDAPackagesBegin {
+		p.Say("That release has no cudaPackages, so the list is for %v.", catalog.CUDAPackagesBegin)
+	}
 }
 
 func (p *Printer) evidence(need catalog.Need) {

@@ -55,7 +55,7 @@ func (t *tree) readFile(ctx context.Context, file *os.File, info fs.FileInfo) er
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
 		return damaged(err)
-	case bytes.HasSuffix(start, []byte("ustar")), isArchive(info.Name()) && len(start) > 0:
+	case bytes.HasSuffix(start, []byte("ustar")), isArchive(info.Name()):
 		if err := t.readTar(ctx, plain); err != nil {
 			return damaged(err)
 		}

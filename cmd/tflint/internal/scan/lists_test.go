@@ -42,8 +42,7 @@ func TestFindsWhatMaintainersList(t *testing.T) {
 	for _, row := range strings.Split(strings.TrimRight(string(table), "\n"), "\n")[1:] {
 		cells := strings.Split(row, "\t")
 		attribute, unused := cells[0], strings.Fields(cells[5])
-		scan, err := Path(t.Context(), filepath.Join(*sources, attribute), Options{})
-		must(t, err)
+		scan := scanOf(t, filepath.Join(*sources, attribute))
 		want, got := without(strings.Fields(cells[4]), basics, unused), without(componentsOf(scan), basics, unused)
 		missed := without(want, got)
 		t.Logf("%s: complete %t, missed %v, besides %v", attribute, scan.Complete(), missed, without(got, want))
@@ -63,13 +62,6 @@ func componentsOf(scan *catalog.Scan) (names []string) {
 		names = append(names, need.Name)
 	}
 	return names
-}
-
-func must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
 }
 
 func BenchmarkSources(b *testing.B) {

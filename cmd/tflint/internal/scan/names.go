@@ -104,8 +104,9 @@ func (s *source) findIncludes() {
 		}
 		name := rest[1:min(len(rest), longestWord)]
 		if end := bytes.IndexAny(name, ">\"\n"); end >= 0 {
-			if h, ok := s.try(catalog.ByInclude, withoutBazelFolder(name[:end]), at); ok {
-				h.isQuoted = rest[0] == '"'
+			header := withoutBazelFolder(name[:end])
+			if h, ok := s.try(catalog.ByInclude, header, at); ok {
+				h.mayBeBeside = rest[0] == '"' && len(header) == end
 			}
 		}
 	}

@@ -39,7 +39,8 @@ type note struct {
 // A found is evidence, with what is needed to tell whether it means a file of the tree's own.
 type found struct {
 	catalog.Evidence
-	isQuoted bool
+	// mayBeBeside is set for an include in quotes.
+	mayBeBeside bool
 }
 
 type expectedFolder struct {

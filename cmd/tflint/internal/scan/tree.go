@@ -104,7 +104,7 @@ func (t *tree) settle() *catalog.Scan {
 		if f.File != file {
 			file, mark = f.File, t.markOf(f.File)
 		}
-		if beside := path.Join(path.Dir(f.File), f.Name); f.isQuoted && t.copies[beside] && beside != f.File {
+		if beside := path.Join(path.Dir(f.File), f.Name); f.mayBeBeside && t.copies[beside] && beside != f.File {
 			continue // the compiler looks there first
 		}
 		if len(t.builds) > 0 && t.builds[catalog.ComponentOf(f.Kind, f.Name)] {
