@@ -5,6 +5,7 @@ import (
 	"archive/zip"
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/bzip2"
 	"context"
 	"errors"
@@ -138,8 +139,10 @@ func (t *tree) readTar(ctx context.Context, stream io.Reader) error {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
 			// A compression's checksum comes last, after some padding.
-			_, err = io.Copy(io.Discard, io.LimitReader(stream, maxText))
-			return err
+			if _, err = io.CopyN(io.Discard, stream, maxText); err == io.EOF { //nolint:errorlint // a wrapped one is damage
+				return nil
+			}
+			return cmp.Or(err, errors.New("it goes on past its end"))
 		}
 		if err != nil {
 			return err

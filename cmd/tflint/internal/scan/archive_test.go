@@ -87,6 +87,7 @@ func TestDamagedArchives(t *testing.T) {
 	}
 	wantRefusal(t, saved(t, "a.tar.gz", []byte("<html>Not found</html>")), "damaged")
 	wantRefusal(t, saved(t, "a.tar.gz", nil), "damaged")
+	wantRefusal(t, saved(t, "a.tar", make([]byte, 2*maxText)), "past its end")
 	whole = zipOf(t, files)
 	wantRefusal(t, saved(t, "a.zip", whole[:len(whole)-30]), "damaged")
 	whole[40] ^= 0xff

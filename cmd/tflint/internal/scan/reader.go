@@ -26,6 +26,7 @@ type reader struct {
 // A note is what one file says.
 type note struct {
 	file     string
+	isCode   bool
 	evidence []found
 	unseen   []catalog.Unseen
 	// unseenData says why the file could not be read, where that matters only if it is no test's data.
@@ -57,15 +58,14 @@ func (r *reader) read(name string, content io.Reader) error {
 	r.buffer.Reset()
 	clear(r.places)
 	lang := languageOf(name)
-	limit := int64(maxText + 1)
-	if lang == nil {
-		limit = int64(len(elfMagic))
-	}
-	if _, err := r.buffer.ReadFrom(io.LimitReader(content, limit)); err != nil {
+	if err := r.load(content, lang != nil); err != nil {
 		return err
 	}
-	switch text := r.buffer.Bytes(); {
-	case bytes.HasPrefix(text, []byte(elfMagic)):
+	text := r.buffer.Bytes()
+	isBinary := bytes.HasPrefix(text, []byte(elfMagic))
+	r.note.isCode = isBinary || lang != nil
+	switch {
+	case isBinary:
 		if err := r.readELF(content); err != nil {
 			return err
 		}
@@ -77,6 +77,21 @@ func (r *reader) read(name string, content io.Reader) error {
 		r.note.unseenData = "this archive is not opened"
 	}
 	return r.tree.take(&r.note)
+}
+
+// load fills the buffer with a text, or with enough of another file to tell a binary.
+func (r *reader) load(content io.Reader, isText bool) error {
+	const usualText = 1 << 20
+	limit := int64(len(elfMagic))
+	if isText {
+		limit = usualText
+	}
+	n, err := r.buffer.ReadFrom(io.LimitReader(content, limit))
+	if err == nil && n == usualText {
+		r.buffer.Grow(maxText) // doubling would leave as much again to the collector
+		_, err = r.buffer.ReadFrom(io.LimitReader(content, maxText+1-usualText))
+	}
+	return err
 }
 
 func (r *reader) readText(lang *language, text []byte) error {

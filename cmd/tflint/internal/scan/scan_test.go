@@ -133,6 +133,10 @@ func TestOneFile(t *testing.T) {
 	wantRefusal(t, os.DevNull, "neither a file nor a folder")
 }
 
+func TestNothingReadIsNotComplete(t *testing.T) {
+	wantScan(t, scanOf(t, filepath.Dir(saved(t, "main.jl", nil))), "unseen .:0 there is no source file or binary of a kind that is read\n")
+}
+
 func TestLimitsOfAText(t *testing.T) {
 	long := append([]byte("#include <nvml.h>\n"), make([]byte, maxText)...)
 	wantScan(t, scanOf(t, saved(t, "a.c", long)), "a.c:1 nvml.h\nunseen a.c:0 only the first 16 MiB of this file are read\n")

@@ -19,6 +19,8 @@ type tree struct {
 	isArchive bool
 
 	mu sync.Mutex
+	// hasCode is set once a source file or a binary has been read.
+	hasCode bool
 	// all has the notes' lists, joined.
 	all        note
 	unseenData []catalog.Unseen
@@ -40,6 +42,7 @@ func (t *tree) take(n *note) error {
 	isCopy := hasCUDAName(n.file)
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.hasCode = t.hasCode || n.isCode
 	t.all.evidence = append(t.all.evidence, n.evidence...)
 	t.all.unseen = append(t.all.unseen, n.unseen...)
 	t.all.expected = append(t.all.expected, n.expected...)
@@ -126,6 +129,9 @@ func (t *tree) settle() *catalog.Scan {
 			scan.Unseen = append(scan.Unseen, data)
 		}
 	}
+	if !t.hasCode {
+		scan.Unseen = append(scan.Unseen, catalog.Unseen{File: ".", Why: "there is no source file or binary of a kind that is read"})
+	}
 	slices.SortFunc(scan.Evidence, func(a, b catalog.Evidence) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
 	})
@@ -137,7 +143,8 @@ func (t *tree) settle() *catalog.Scan {
 }
 
 // bundled returns the names by which the tree's copies of CUDA's headers and libraries can be asked for.
-// Whether the build takes the copy is not known. A header that includes its namesake is a wrapper, and no copy.
+// Whether the build takes the copy is not known. A header among a project's code, or one that includes
+// its namesake, is the project's own and no copy.
 func (t *tree) bundled() map[string]bool {
 	wrappers := map[string]bool{}
 	for _, f := range t.all.evidence {
@@ -148,7 +155,9 @@ func (t *tree) bundled() map[string]bool {
 	names := map[string]bool{}
 	for file := range t.copies {
 		for tail := range tailsOf(file) {
-			names[tail] = names[tail] || !wrappers[file]
+			folder := path.Base(strings.TrimSuffix(file, tail))
+			isFound := folder == "include" || languageOf(file) == nil || t.markOf(file) == catalog.InVendored
+			names[tail] = names[tail] || isFound && !wrappers[file]
 		}
 	}
 	return names
