@@ -129,9 +129,7 @@ func spelled(kind EvidenceKind, name string) []string {
 			return []string{"lib/" + name}
 		}
 	case ByLinkFlag:
-		if name = strings.TrimPrefix(name, "-l"); !matchesAny(commonLibraries, "lib"+name+".so") {
-			return libraryFiles(name)
-		}
+		return libraryFiles(strings.TrimPrefix(name, "-l"))
 	case ByBuildName:
 		if target, ok := strings.CutPrefix(name, "CUDA::"); ok {
 			return libraryFiles(target)
@@ -145,10 +143,14 @@ func spelled(kind EvidenceKind, name string) []string {
 }
 
 func libraryFiles(name string) []string {
-	if strings.Contains(name, "_static") {
+	switch {
+	case matchesAny(commonLibraries, "lib"+name+".so"):
+		return nil
+	case strings.Contains(name, "_static"):
 		return []string{"lib/lib" + name + ".a"}
+	default:
+		return []string{"lib/lib" + name + ".so", "lib/lib" + name + ".a", "lib/stubs/lib" + name + ".so"}
 	}
-	return []string{"lib/lib" + name + ".so", "lib/lib" + name + ".a", "lib/stubs/lib" + name + ".so"}
 }
 
 // withoutCUDASeries turns nvidia-cublas-cu12 into nvidia-cublas, which is its name from CUDA 13 on.

@@ -14,7 +14,7 @@ var (
 	srcCommonModules = recalled("Kitware/CMake has none of these modules: projects bring their own")
 )
 
-// Other makers have libraries of these names too.
+// Other makers have libraries of these names too, and nixpkgs takes theirs: ocl-icd, for one.
 const commonLibraries = "libOpenCL.* libcheckpoint.* libmetis_static.*"
 
 func leadRows() []leadRow {

@@ -49,7 +49,7 @@ func (f *Facts) Needs(evidence []Evidence, cuda Version) []Need {
 		}
 		for _, file := range files {
 			// What a name needs in turn is shown once, at the name's best place.
-			if file.inTurn && isRepeat || !file.Component.CUDA.Contains(cuda) {
+			if file.inTurn && (isRepeat || isOptionalArchive(e, file)) || !file.Component.CUDA.Contains(cuda) {
 				continue
 			}
 			if needs[file.Component] == nil {
@@ -68,6 +68,11 @@ func (f *Facts) Needs(evidence []Evidence, cuda Version) []Need {
 	return list
 }
 
+// An option to link statically is seldom on, and the archives are large. So it calls for the library alone.
+func isOptionalArchive(e Evidence, file reached) bool {
+	return e.Mark != "" && kindOf(file.file) == archive
+}
+
 func (n *Need) add(f *Facts, e Evidence, file reached) {
 	if file.inTurn {
 		e.Through = shortName(file.file)
@@ -76,8 +81,7 @@ func (n *Need) add(f *Facts, e Evidence, file reached) {
 	n.Verified = n.Verified || file.Source.Verified
 	n.Native = n.Native || kindOf(file.file) == program
 
-	// An option to link statically is seldom on, and the archives are large.
-	if n.Archive == "" && e.Mark == "" && kindOf(file.file) == archive && LayoutOn(f.Release) == IncludeLayout {
+	if n.Archive == "" && !isOptionalArchive(e, file) && LayoutOn(f.Release) == IncludeLayout {
 		if home, _ := f.OutputHolding(n.Component, file.file); home.Output == "static" {
 			n.Archive = shortName(file.file)
 		}

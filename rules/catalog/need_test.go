@@ -27,7 +27,7 @@ func TestNeeds(t *testing.T) {
 		{2611, v(13, 0), ByLinkFlag, "-lcublas_static", "cuda_culibos libcublas+libcublas_static.a"},
 		{2505, v(12, 8), ByLinkFlag, "-lcublas_static", "cuda_cudart libcublas"},
 		{2611, v(12, 9), ByLinkFlag, "-lOpenCL", ""},
-		{2611, v(12, 9), ByBuildName, "CUDA::OpenCL", "cuda_opencl"},
+		{2611, v(12, 9), ByBuildName, "CUDA::OpenCL", ""},
 		{2611, v(12, 9), ByBuildName, "CUDA_CUBLAS_LIBRARY_DIR", ""},
 		{2611, v(12, 9), ByNeeded, "libcuda.so.1", ""},
 		{2611, v(12, 9), ByRequirement, "nvidia-cusparselt-cu12", "libcusparse_lt"},
@@ -53,6 +53,13 @@ func TestANeedShowsItsBestEvidenceFirst(t *testing.T) {
 	}
 	if cccl := needs[0]; cccl.Mark != InTest || cccl.Evidence[0].Through != "nv/target" || !cccl.Verified {
 		t.Errorf("got %+v", cccl)
+	}
+}
+
+func TestAnOptionToLinkStaticallyCallsForTheLibraryAlone(t *testing.T) {
+	needs := BuiltIn(Newest).Needs([]Evidence{{Kind: ByBuildName, Name: "CUDA::cublas_static", Mark: InOption}}, v(13, 0))
+	if len(needs) != 1 || needs[0].Name != "libcublas" || needs[0].Archive != "" {
+		t.Errorf("got %+v", needs)
 	}
 }
 

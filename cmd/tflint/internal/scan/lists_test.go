@@ -38,27 +38,38 @@ func TestFindsWhatMaintainersList(t *testing.T) {
 	}
 	table, err := os.ReadFile(*lists)
 	must(t, err)
-	var listed, named, both, missedInComplete int
+	type score struct{ listed, named, both, missedInComplete int }
+	// The lists are for the first version. The second is what a run with no flags answers for.
+	versions := []catalog.Version{cuda12, catalog.BuiltIn(catalog.Newest).CUDA.Default}
+	scores := make([]score, len(versions))
 	for _, row := range strings.Split(strings.TrimRight(string(table), "\n"), "\n")[1:] {
 		cells := strings.Split(row, "\t")
 		attribute, unused := cells[0], strings.Fields(cells[5])
 		scan := scanOf(t, filepath.Join(*sources, attribute))
-		want, got := without(strings.Fields(cells[4]), basics, unused), without(componentsOf(scan), basics, unused)
-		missed := without(want, got)
-		t.Logf("%s: complete %t, missed %v, besides %v", attribute, scan.Complete(), missed, without(got, want))
-		listed, named, both = listed+len(want), named+len(got), both+len(want)-len(missed)
-		if scan.Complete() {
-			missedInComplete += len(missed)
+		for i, cuda := range versions {
+			want, got := without(strings.Fields(cells[4]), basics, unused), without(componentsOf(scan, cuda), basics, unused)
+			missed, s := without(want, got), &scores[i]
+			s.listed, s.named, s.both = s.listed+len(want), s.named+len(got), s.both+len(want)-len(missed)
+			if scan.Complete() {
+				s.missedInComplete += len(missed)
+			}
+			if cuda == cuda12 {
+				t.Logf("%s: complete %t, missed %v, besides %v", attribute, scan.Complete(), missed, without(got, want))
+			}
 		}
 	}
-	t.Logf("%d listed, %d named, %d both; %d missed where the list is called complete", listed, named, both, missedInComplete)
-	if both*100 < listed*90 || both*100 < named*75 || listed == 0 {
-		t.Error("want 90% of the listed components found, and 75% of those named listed")
+	for i, s := range scores {
+		t.Logf("CUDA %v: %+v", versions[i], s)
+		if s.both*100 < s.listed*90 || s.both*100 < s.named*75 || s.listed == 0 {
+			t.Error("want 90% of the listed components found, and 75% of those named listed")
+		}
 	}
 }
 
-func componentsOf(scan *catalog.Scan) (names []string) {
-	for _, need := range catalog.BuiltIn(catalog.Newest).Needs(scan.Evidence, catalog.Version{Major: 12, Minor: 9, HasMinor: true}) {
+var cuda12 = catalog.Version{Major: 12, Minor: 9, HasMinor: true}
+
+func componentsOf(scan *catalog.Scan, cuda catalog.Version) (names []string) {
+	for _, need := range catalog.BuiltIn(catalog.Newest).Needs(scan.Evidence, cuda) {
 		names = append(names, need.Name)
 	}
 	return names
@@ -69,6 +80,6 @@ func BenchmarkSources(b *testing.B) {
 	for b.Loop() {
 		scan, err := Path(b.Context(), *sources, Options{})
 		must(b, err)
-		componentsOf(scan)
+		componentsOf(scan, cuda12)
 	}
 }

@@ -98,7 +98,7 @@ func TestNVIDIAFilesBuildWithTheListAndNoLess(t *testing.T) {
 				root := rootOf(t, owners, components)
 				return exec.CommandContext(t.Context(), "make", "-C", program, "-f", "../common.mk", "-f", "Makefile", "ROOT="+root).CombinedOutput()
 			}
-			list := componentsOf(scanOf(t, program))
+			list := componentsOf(scanOf(t, program), cuda12)
 			t.Log(list)
 			if output, err := build(list); err != nil {
 				t.Fatalf("%v\n%s", err, output)
@@ -130,7 +130,7 @@ func TestNVIDIAHeadersNeedNoMoreThanTheRowsSay(t *testing.T) {
 				want = append(want, owners[relative])
 			}
 		}
-		got := componentsOf(&catalog.Scan{Evidence: []catalog.Evidence{{Kind: catalog.ByInclude, Name: header}}})
+		got := componentsOf(&catalog.Scan{Evidence: []catalog.Evidence{{Kind: catalog.ByInclude, Name: header}}}, cuda12)
 		if missed := without(want, got); len(missed) > 0 || len(want) == 0 {
 			t.Errorf("%s gives %v, and the preprocessor also reads %v", header, got, slices.Compact(missed))
 		}
@@ -138,7 +138,9 @@ func TestNVIDIAHeadersNeedNoMoreThanTheRowsSay(t *testing.T) {
 			t.Errorf("%s gives %v, of which the preprocessor reads nothing", header, extra)
 		}
 	}
-	t.Logf("%d headers", checked)
+	if t.Logf("%d headers", checked); checked == 0 {
+		t.Error("no header was found")
+	}
 }
 
 func TestNVIDIALibrariesNeedWhatTheStandardLibraryReads(t *testing.T) {
