@@ -77,7 +77,7 @@ func (a *Analysis) list() *inventory {
 	if a.inventory != nil {
 		return a.inventory
 	}
-	a.inventory = &inventory{relevant: isRelevant(a.File) || a.Facts.Answers != nil && hasSignsOfCUDA(a.File)}
+	a.inventory = &inventory{relevant: isRelevant(a.File) || a.Facts.Answers != nil && (hasSignsOfCUDA(a.File) || a.isGivenCUDA())}
 	if a.inventory.relevant {
 		a.inventory.joinOf = map[nixparse.Expr]*usage.Join{}
 		a.inventory.collect(a.File, a.File.Root)

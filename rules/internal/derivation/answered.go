@@ -83,6 +83,21 @@ func (a *Analysis) setOf(u AttributeUse) string {
 	return name
 }
 
+// soleCUDASet names the pinned set that all the CUDA packages of the file come from, if there is a real nixpkgs to ask of it.
+func (a *Analysis) soleCUDASet() string {
+	if a.Facts.Answers == nil {
+		return ""
+	}
+	var versions []catalog.Version
+	for _, pkg := range a.Packages() {
+		versions = append(versions, a.Sources(a.AboutPackage(pkg.Expr)).Versions()...)
+	}
+	if versions = slices.Compact(versions); len(versions) != 1 || versions[0].IsZero() {
+		return ""
+	}
+	return versions[0].Attribute()
+}
+
 func nameOfSet(set resolve.Source, scope catalog.Scope) string {
 	python, isPython := origin.InterpreterVersion(set.Variant)
 	switch {

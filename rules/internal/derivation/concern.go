@@ -9,6 +9,7 @@ import (
 
 	"tflint/nixparse"
 	"tflint/rules/catalog"
+	"tflint/rules/internal/callers"
 	"tflint/rules/internal/origin"
 )
 
@@ -105,4 +106,20 @@ func maySpellSign(text string) bool {
 
 func hasSignsOfCUDA(file *origin.File) bool {
 	return maySpellSign(file.Source) && len(signsOfCUDA(file)) > 0
+}
+
+// frameworkArguments are the packages that a caller may pass in a build with CUDA.
+var frameworkArguments = []string{"torch", "pytorch", "jax", "jaxlib"}
+
+// isGivenCUDA reports whether the file is a package that names nothing of CUDA, but is called with a
+// framework that does: `{ torch = torchWithCuda; }`. nixpkgs itself turns CUDA on by its config instead.
+func (a *Analysis) isGivenCUDA() bool {
+	lambda, ok := origin.Result(a.File.Root).(*nixparse.Lambda)
+	if a.Facts.Answers == nil || !ok || lambda.Formals == nil ||
+		!slices.ContainsFunc(lambda.Formals.Items, func(f *nixparse.Formal) bool { return slices.Contains(frameworkArguments, f.Name) }) {
+		return false
+	}
+	return a.Finder.Nixpkgs() == "" && slices.ContainsFunc(a.Finder.Calls(a.File, lambda), func(call callers.Call) bool {
+		return call.Args != nil && !call.IsGuess && len(origin.Within(signsOfCUDA(call.File), call.Args)) > 0
+	})
 }

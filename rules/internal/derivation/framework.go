@@ -18,7 +18,7 @@ func (a *Analysis) takesFramework(d *Derivation) bool {
 	call, _ := d.Call.(*nixparse.Apply)
 	isShell := call != nil && origin.BuilderNamed(origin.FunctionName(call)) == origin.ShellBuilder
 	counts := func(name string) bool { return catalog.IsWithCUDA(name) || isShell && catalog.IsTensorFlowWheel(name) }
-	return slices.ContainsFunc(d.Parts(), func(part nixparse.Node) bool { return a.names(part, counts) })
+	return slices.ContainsFunc(d.Parts(), func(part nixparse.Node) bool { return a.names(part, counts) }) || a.isGivenCUDA()
 }
 
 // names reports whether some code has a variable or an attribute whose name passes a test.

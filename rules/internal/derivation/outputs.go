@@ -20,10 +20,11 @@ type OutputUse struct {
 }
 
 // Layout returns the facts by which outputs are judged: the target's, or for an older target those of
-// the first release that splits outputs, since that is where the code will break.
+// the first release that splits outputs, since that is where the code will break. A real nixpkgs
+// is asked of the set that the file's packages come from.
 func (a *Analysis) Layout() *catalog.Facts {
 	if a.layout == nil {
-		a.layout = a.Facts.AtLeast(catalog.SplitLayoutBegins)
+		a.layout = a.Facts.In(a.soleCUDASet()).AtLeast(catalog.SplitLayoutBegins)
 	}
 	return a.layout
 }

@@ -253,8 +253,12 @@ func (s *search) inNixpkgs(set term, name string, how manner) []term {
 	found := term{kind: inNixpkgs, path: dotted(path), release: set.release, stack: set.stack, flags: set.flags & open}
 	if !value.Is() {
 		found.flags, found.variant = found.flags|set.flags&(assumed|unseen), set.variant
-	} else if _, isPython := origin.InterpreterVersion(name); isPython || found.value().IsStdenv() {
+	}
+	switch _, isPython := origin.InterpreterVersion(name); {
+	case isPython && value.IsPackageSet(), value.Is() && found.value().IsStdenv():
 		found.variant = name
+	case len(path) == 0:
+		found.variant = ""
 	}
 	if set.has(anySet) {
 		found.flags |= unseen

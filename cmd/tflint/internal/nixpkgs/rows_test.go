@@ -62,7 +62,15 @@ func compareRows(t *testing.T, dir string) {
 }
 
 // inBetween lists, by release and topic, where a tree is known to show a state that neither release had.
-var inBetween = map[string]bool{}
+var inBetween = map[string]bool{
+	// TensorFlow 1.15 refuses the default Python of the 2020 tree.
+	"20.09 libtensorflow": true, "20.09 python3Packages.tensorflow-build": true, "20.09 python3Packages.tensorflow-build_2": true,
+	"20.09 python3Packages.tensorflow-bin_2": true, "20.09 python3Packages.tensorflow_2": true,
+	// It needs the list of Haskell packages, which the tree lacks.
+	"23.11 python3Packages.pytorchWithCuda": true,
+	// A function warns only when it is called.
+	"24.11 cudaPackages.overrideScope'": true,
+}
 
 var (
 	scopeNames = map[catalog.Scope]string{
