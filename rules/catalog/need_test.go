@@ -14,7 +14,7 @@ func TestNeeds(t *testing.T) {
 		name    string
 		want    string
 	}{
-		{2611, Version{}, ByCUDASource, "a.cu", "native:cuda_nvcc cuda_cudart"},
+		{2605, Version{}, ByCUDASource, "a.cu", "native:cuda_nvcc cuda_cudart"},
 		{2611, v(13, 0), ByCUDASource, "a.cu", "native:cuda_nvcc cuda_crt cuda_cudart"},
 		{2611, v(12, 9), ByInclude, "cuda.h", "cuda_cudart"},
 		{2611, v(12, 9), ByInclude, "cusolverDn.h", "both:cuda_nvcc cccl cuda_cudart libcublas libcusolver"},
