@@ -71,6 +71,12 @@ func TestReadmeShowsARealDiff(t *testing.T) {
 	replay(t, testenv.Root(t), block)
 }
 
+func TestManualShowsRealComponents(t *testing.T) {
+	t.Parallel()
+	replay(t, testenv.Root(t), blocks(t, "README.md", "console")[1])
+	replay(t, testenv.Root(t), blocks(t, "docs/components.md", "console")[0])
+}
+
 // result is what a command of the README must give.
 type result struct {
 	code    int

@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.18)
+project(gemm LANGUAGES CUDA)
+find_package(CUDAToolkit REQUIRED)
+add_executable(gemm gemm.cu)
+target_link_libraries(gemm CUDA::cublas)
+if(WITH_FFT)
+  target_link_libraries(gemm CUDA::cufft)
+endif()
