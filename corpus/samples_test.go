@@ -129,3 +129,18 @@ func TestUpstreamResultIsCompleted(t *testing.T) {
 	}
 	wantEvaluates(t, "26.11", result.dir, "(call ./default.nix)")
 }
+
+func TestWheelNeedsNoToolkit(t *testing.T) {
+	t.Parallel()
+	result := fix(t, sample(t, "tensorflow-wheel"), "--nixpkgs", "26.05", "--extend-select", "monolithic-toolkit")
+	if text := result.files["default.nix"]; strings.Contains(text, "cudatoolkit") {
+		t.Errorf("cudatoolkit is left:\n%s", text)
+	}
+	// The Python packages that are gone are for a person to decide, and play no part in this attribute.
+	const postFixup = `(load ./default.nix (lib.mapAttrs (name: _: pkgs.${name} or null) (builtins.functionArgs (load ./default.nix)) // {
+		inherit cudaSupport;
+		inherit (pkgs.python3Packages) python;
+		buildPythonPackage = lib.id;
+	})).postFixup`
+	wantReached(t, "26.05", result.dir, postFixup, "libcublas.so", "libcudnn.so")
+}

@@ -110,7 +110,7 @@ func componentsOfJoin(p *pass, fix *rewrite.Fix, join *derivation.ToolkitJoin) [
 	if p.code.IsForTensorFlow(join) {
 		return p.code.ComponentsFor(join)
 	}
-	inference, err := p.code.Infer(p.project.scanSource, join.Call, p.emit().PossibleCUDA(join.Toolkit))
+	inference, err := p.code.Infer(p.project.scanSource, join.Call, p.emit().PossibleCUDA(join.Toolkit), true)
 	// Sources that say nothing of CUDA leave open what the join is for, and a run path needs a library.
 	if err == nil && inference.FromSources && len(p.code.Libraries(inference.Members)) > 0 {
 		noteInference(p, fix, inference)

@@ -8,7 +8,6 @@ import (
 	"tflint/rules/catalog"
 	"tflint/rules/internal/derivation"
 	"tflint/rules/internal/guard"
-	"tflint/rules/internal/usage"
 )
 
 var monolithicToolkit = &Rule{
@@ -19,7 +18,12 @@ var monolithicToolkit = &Rule{
 	Explanation: "`cudatoolkit` still works, but pulls some twenty components into a build and often into its\n" +
 		"closure, and the nixpkgs manual discourages it. This finds every use that no other rule does.\n\n" +
 		"Where a path names a file, such as `bin/nvcc` or `nvvm/libdevice`, the fix points at its component.\n" +
-		"Elsewhere, only a build can tell which components are needed.",
+		"Elsewhere it takes the components that the package's sources and the expression itself need. Among the\n" +
+		"inputs, `cuda_nvcc` becomes a native input and the libraries host inputs, under the toolkit's conditions.\n" +
+		"A root such as `CUDA_HOME` gets a join of them, and a run path their libraries. TensorFlow and JAX need\n" +
+		"no sources: a build gets nixpkgs' list, and a TensorFlow wheel the libraries that its version loads.\n\n" +
+		"The sources are a local `src`, those of `--source`, or those that `--fetch-sources` has Nix fetch. Where\n" +
+		"they are not wholly in view, the fix is declined, and the summary shows the components that are known.",
 	Example: Example{
 		Release: catalog.Newest,
 		Before:  "{ cudaPackages }:\n{\n  NVCC = \"${cudaPackages.cudatoolkit}/bin/nvcc\";\n}\n",
@@ -30,11 +34,15 @@ var monolithicToolkit = &Rule{
 
 // checkMonolithicToolkit reports each use of the toolkit's files, and rewrites
 //
-//	"${cudatoolkit}/bin/nvcc"  =>  "${cudaPackages.cuda_nvcc}/bin/nvcc"
+//	"${cudatoolkit}/bin/nvcc"          =>  "${cudaPackages.cuda_nvcc}/bin/nvcc"
+//	buildInputs = [ cudatoolkit ]      =>  nativeBuildInputs = [ cuda_nvcc ]; buildInputs = [ cuda_cudart … ]
+//	makeLibraryPath [ cudatoolkit ]    =>  makeLibraryPath [ cuda_cudart … ]
+//	--set-rpath ${cudatoolkit}/lib     =>  --set-rpath ${lib.makeLibraryPath cudaLibraries}
+//	CUDA_HOME = cudatoolkit            =>  CUDA_HOME = cudatoolkitDevMerged
 //
 // It leaves out joins of the toolkit and paths into folders that are gone, which are broken and not
-// merely large. There is a fix only where the path is written whole and one component holds its file in
-// every CUDA version that the code may get.
+// merely large. There is no fix for a toolkit that is propagated, handed on or left to the installed
+// program, since the sources do not say what others do with it.
 func checkMonolithicToolkit(p *pass) {
 	if p.facts.Release < catalog.CUDAPackagesBegin {
 		return
@@ -43,8 +51,8 @@ func checkMonolithicToolkit(p *pass) {
 		if !pkg.IsToolkit() || !usesFiles(p, pkg) || p.code.IsInToolkitJoin(pkg) {
 			continue
 		}
-		use := usage.Of(p.file, pkg.Expr)
-		if _, moved := p.code.MovedPath(pkg, use.Path); moved && p.facts.Release >= catalog.RedistToolkitBegins {
+		use := p.code.ToolkitUseOf(pkg)
+		if _, moved := p.code.MovedPath(pkg, use.Use.Path); moved && p.facts.Release >= catalog.RedistToolkitBegins {
 			continue
 		}
 		finding := Finding{
@@ -53,20 +61,29 @@ func checkMonolithicToolkit(p *pass) {
 			Message:  "`cudatoolkit` brings in the whole toolkit",
 			Help:     "take only the components of `cudaPackages` that are needed",
 		}
-		owner, isOwned := catalog.OwnerOf(use.Path, pkg.CUDA)
-		_, hasHome := p.code.HomeOf(owner.Component, use.Path)
-		isWrittenWhole := use.PathSpan != (nixparse.Span{}) && !derivation.IsCutShort(p.file, use)
-		if isOwned && owner.Source.Verified && hasHome && isWrittenWhole {
-			finding.Help = fmt.Sprintf("`%s` is in `cudaPackages.%s`", use.Path, p.facts.MemberName(owner.Component.Name))
-			// A file that moves between components with the CUDA version is the user's to place.
+		if use.Role != derivation.NoRole {
+			finding.plan = func(fix *rewrite.Fix) error { return replaceToolkit(p, fix, use) }
+		}
+		if file, owner, ok := p.code.SoleOwner(use); ok {
+			finding.Help = fmt.Sprintf("`%s` is in `cudaPackages.%s`", file, p.facts.MemberName(owner.Component.Name))
+			// A file that moves between components with the CUDA version needs a join.
 			if p.code.HoldsThroughout(owner.CUDA, pkg.CUDA) {
 				finding.plan = func(fix *rewrite.Fix) error {
-					return p.emit().PointAtComponent(fix, pkg, use, owner.Component, use.Path)
+					return p.emit().PointAtComponent(fix, pkg, use.Use, owner.Component, file)
 				}
 			}
 		}
 		p.report(pkg.Span(), finding)
 	}
+}
+
+func replaceToolkit(p *pass, fix *rewrite.Fix, use derivation.ToolkitUse) error {
+	inference, err := p.code.StandIns(p.project.scanSource, use, p.emit().PossibleCUDA(use.Value))
+	if err != nil {
+		return err
+	}
+	noteInference(p, fix, inference)
+	return p.emit().ReplaceToolkit(fix, use, inference)
 }
 
 // usesFiles reports whether a use wants more than the package's name, version or presence.

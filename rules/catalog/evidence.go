@@ -48,6 +48,8 @@ type Unseen struct {
 	Line int
 	// Why is a clause: "the submodule third_party/cutlass is empty".
 	Why string
+	// Mark is that of File, for what a build would download or cannot be read there.
+	Mark Mark
 }
 
 // A Scan is what a package's sources say of CUDA. It holds for every target and CUDA version.

@@ -10,6 +10,8 @@ type Member struct {
 	BuildHost bool
 	// Reason is the file that the member is there for, fit for a comment. It may be empty.
 	Reason string
+	// Until, if set, is the CUDA version from which another component has that file.
+	Until Version
 }
 
 type memberRow struct {
@@ -64,7 +66,7 @@ func (l memberList) on(f *Facts) []Member {
 	members := make([]Member, 0, len(l.rows))
 	for _, row := range l.rows {
 		if component := componentIndex[row.component]; slices.ContainsFunc(offered, component.CUDA.Contains) {
-			members = append(members, Member{component, row.buildHost, row.reason})
+			members = append(members, Member{Component: component, BuildHost: row.buildHost, Reason: row.reason})
 		}
 	}
 	return members

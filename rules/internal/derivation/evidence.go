@@ -45,6 +45,12 @@ func (a *Analysis) evidenceIn(parts []nixparse.Node) []catalog.Evidence {
 			return true
 		})
 	}
+	for _, below := range a.VariablePaths() {
+		isToolkit := below.Package != nil && below.Package.IsToolkit() || below.Join != nil && below.Join.HoldsToolkit()
+		if isToolkit && slices.ContainsFunc(parts, func(part nixparse.Node) bool { return part.Span().Contains(below.Span()) }) {
+			add(catalog.ByPath, below.Path)
+		}
+	}
 	evidence := slices.DeleteFunc(slices.Collect(maps.Keys(found)), func(e catalog.Evidence) bool { return !catalog.IsEvidence(e.Kind, e.Name) })
 	slices.SortFunc(evidence, func(x, y catalog.Evidence) int { return strings.Compare(x.Name, y.Name) })
 	return evidence
@@ -54,13 +60,7 @@ func (a *Analysis) evidenceIn(parts []nixparse.Node) []catalog.Evidence {
 func (a *Analysis) filesBelow(toolkit nixparse.Expr) []string {
 	use := usage.Of(a.File, toolkit)
 	files, _ := usage.Onward(a.File, toolkit)
-	switch folder := path.Clean(use.Path); {
-	case use.Kind == usage.Root && len(files) == 0:
-		// Builds know a root by its compiler. nixpkgs has cuda_cudart bring nv/target along, which a join does not follow.
-		return append(files, "bin/nvcc", "include/nv/target")
-	case folder == "bin":
-		return append(files, "bin/nvcc")
-	case folder == "lib/stubs":
+	if path.Clean(use.Path) == "lib/stubs" {
 		return append(files, "lib/stubs/libcuda.so")
 	}
 	return append(files, use.Path)

@@ -22,20 +22,27 @@ type Scanner func(Source) (*catalog.Scan, error)
 type Inference struct {
 	// Members has the tools first. cuda_nvcc comes twice if its headers are needed too.
 	Members []catalog.Member
+	// Archives are the members whose static libraries are linked, and lie in an output that no input brings along.
+	Archives []catalog.Member
 	// FromSources is unset if only the expression names anything of CUDA.
 	FromSources bool
 	// IsPatched is set if there are patches, which are not read.
 	IsPatched bool
 }
 
-// Infer returns the components that can stand in for a toolkit, or a join of it, in each of some CUDA versions.
+// inEveryRoot is what a join needs besides: builds know a root by its compiler, and as an input
+// cuda_cudart would bring nv/target along, which the headers of dependencies may want.
+var inEveryRoot = []catalog.Evidence{{Kind: catalog.ByPath, Name: "bin/nvcc"}, {Kind: catalog.ByPath, Name: "include/nv/target"}}
+
+// Infer returns the components that can stand in for a toolkit, or a join of it, in each of some CUDA
+// versions. With forJoin set they are to be joined.
 // If the list is not complete, the error says why, and gives what is known of it.
-func (a *Analysis) Infer(scan Scanner, toolkit nixparse.Expr, possible []catalog.Version) (Inference, error) {
+func (a *Analysis) Infer(scan Scanner, toolkit nixparse.Expr, possible []catalog.Version, forJoin bool) (Inference, error) {
 	calls, err := a.buildsOf(toolkit)
 	if err != nil {
 		return Inference{}, err
 	}
-	if usage.Reaches(a.File, toolkit, isWrapperSetting) && !a.IsSearched(toolkit) && usage.Of(a.File, toolkit).Kind != usage.LibraryPath {
+	if slices.ContainsFunc(a.Ends(toolkit, toolkit.Span().Start), isForInstalledProgram) {
 		return Inference{}, errors.New("the installed program gets the toolkit, and the sources do not say what it does with it; list the components by hand")
 	}
 	var inference Inference
@@ -49,8 +56,9 @@ func (a *Analysis) Infer(scan Scanner, toolkit nixparse.Expr, possible []catalog
 			}
 			evidence = append(evidence, found.Evidence...)
 			inference.FromSources = inference.FromSources || len(found.Evidence) > 0
-			if !found.Complete() {
-				err = cmp.Or(err, unseenError(found.Unseen))
+			// Nix's sandbox lets no build download what its tests would like to.
+			if unseen := slices.DeleteFunc(slices.Clone(found.Unseen), func(u catalog.Unseen) bool { return u.Mark == catalog.InTest }); len(unseen) > 0 {
+				err = cmp.Or(err, unseenError(unseen))
 			}
 		}
 		if fetch := a.furtherDownload(call); fetch != nil {
@@ -59,7 +67,11 @@ func (a *Analysis) Infer(scan Scanner, toolkit nixparse.Expr, possible []catalog
 		evidence = append(evidence, a.evidenceIn(a.partsOf(call))...)
 		inference.IsPatched = inference.IsPatched || usage.Member(a.File, a.attributesOf(call), "patches") != nil
 	}
-	members, unverified := a.membersFor(evidence, possible)
+	if forJoin && len(evidence) > 0 {
+		evidence = append(evidence, inEveryRoot...)
+	}
+	unverified := a.addMembers(&inference, evidence, possible)
+	members := inference.Members
 	switch {
 	case err == nil && len(members) == 0:
 		return Inference{}, errors.New("the sources use no part of the toolkit; unless a dependency needs it, take it out")
@@ -69,12 +81,12 @@ func (a *Analysis) Infer(scan Scanner, toolkit nixparse.Expr, possible []catalog
 	if err != nil && len(members) > 0 {
 		err = fmt.Errorf("%w; known so far: %s", err, a.describeMembers(members))
 	}
-	inference.Members = members
 	return inference, err
 }
 
-func isWrapperSetting(setting string) bool {
-	return slices.ContainsFunc([]string{"wrapProgram", "makeWrapper", "WrapperArgs"}, func(word string) bool { return strings.Contains(setting, word) })
+// isForInstalledProgram reports whether a wrapper gives a program more of the toolkit than its libraries.
+func isForInstalledProgram(end usage.End) bool {
+	return end.Path != "lib" && (end.IsWrapped || strings.HasSuffix(end.Field(-1), "WrapperArgs"))
 }
 
 func unseenError(unseen []catalog.Unseen) error {
@@ -115,52 +127,65 @@ func (a *Analysis) buildsOf(e nixparse.Expr) ([]*nixparse.Apply, error) {
 	return calls, nil
 }
 
-// membersFor returns the components that some evidence calls for in any of some CUDA versions, and
-// the name of one that only a recalled row leads to, or "".
-func (a *Analysis) membersFor(evidence []catalog.Evidence, possible []catalog.Version) (members []catalog.Member, unverified string) {
+// addMembers lists the components that some evidence calls for in any of some CUDA versions. It
+// returns the name of one that only a recalled row leads to, or "".
+func (a *Analysis) addMembers(to *Inference, evidence []catalog.Evidence, possible []catalog.Version) (unverified string) {
 	held := a.Facts.ToolkitComponents()
-	add := func(member catalog.Member) {
-		if !slices.ContainsFunc(members, func(known catalog.Member) bool {
-			return known.Component == member.Component && known.BuildHost == member.BuildHost
-		}) {
-			members = append(members, member)
-		}
-	}
-	for _, cuda := range possible {
-		for _, need := range a.Facts.Needs(evidence, cuda) {
+	for _, cuda := range slices.SortedFunc(slices.Values(possible), catalog.Version.Compare) {
+		needs := slices.DeleteFunc(a.Facts.Needs(evidence, cuda), func(need catalog.Need) bool {
 			// What the toolkit lacks, the build does without or gets elsewhere. But the old toolkit had a few more.
 			isHeld := slices.ContainsFunc(held, func(member catalog.Member) bool { return member.Component == need.Component })
-			if need.Component.Separate || !isHeld && need.Mark != "" {
-				continue
+			return need.Component.Separate || !isHeld && need.Mark != ""
+		})
+		for i, member := range to.Members {
+			if !slices.ContainsFunc(needs, func(need catalog.Need) bool { return need.Component == member.Component }) {
+				to.Members[i].Until = cmp.Or(member.Until, cuda)
 			}
+		}
+		for _, need := range needs {
+			to.add(need)
 			if !need.Verified {
 				unverified = need.Name
 			}
-			reason := need.Reason
-			if remark := markRemarks[need.Mark]; remark != "" {
-				reason += ", " + remark
-			}
-			switch {
-			case need.Native && (need.Host || need.Reason == strings.TrimPrefix(need.Component.Name, "cuda_")):
-				// `cuda_nvcc # nvcc` would say nothing.
-				add(catalog.Member{Component: need.Component, BuildHost: true})
-			case need.Native:
-				add(catalog.Member{Component: need.Component, BuildHost: true, Reason: reason})
-			}
-			if need.Host {
-				add(catalog.Member{Component: need.Component, Reason: reason})
-			}
 		}
 	}
-	slices.SortFunc(members, func(x, y catalog.Member) int {
-		if x.BuildHost == y.BuildHost {
-			return strings.Compare(a.Facts.MemberName(x.Component.Name), a.Facts.MemberName(y.Component.Name))
-		} else if x.BuildHost {
-			return -1
-		}
-		return 1
+	slices.SortFunc(to.Members, func(x, y catalog.Member) int {
+		return cmp.Compare(a.sortKey(x), a.sortKey(y))
 	})
-	return members, unverified
+	return unverified
+}
+
+func (a *Analysis) sortKey(member catalog.Member) string {
+	if member.BuildHost {
+		return " " + member.Component.Name
+	}
+	return a.Facts.MemberName(member.Component.Name)
+}
+
+func (in *Inference) add(need catalog.Need) {
+	reason := need.Reason
+	if remark := markRemarks[need.Mark]; remark != "" {
+		reason += ", " + remark
+	}
+	if need.Native {
+		// A tool is named after its program, so a comment would say nothing.
+		in.Members = withMember(in.Members, catalog.Member{Component: need.Component, BuildHost: true})
+	}
+	if need.Host {
+		in.Members = withMember(in.Members, catalog.Member{Component: need.Component, Reason: reason})
+	}
+	if need.Archive != "" {
+		in.Archives = withMember(in.Archives, catalog.Member{Component: need.Component, Reason: need.Archive})
+	}
+}
+
+func withMember(members []catalog.Member, member catalog.Member) []catalog.Member {
+	if slices.ContainsFunc(members, func(known catalog.Member) bool {
+		return known.Component == member.Component && known.BuildHost == member.BuildHost
+	}) {
+		return members
+	}
+	return append(members, member)
 }
 
 // markRemarks tell a reviewer which components the package might do without.

@@ -125,14 +125,15 @@ func (c componentJoin) componentList(set cudaSet, lib string) string {
 func (c componentJoin) spellMembers(set cudaSet, lib string, members []catalog.Member) (always, guarded []string) {
 	possible := c.PossibleCUDA(c.toolkit)
 	for _, member := range members {
-		if !slices.ContainsFunc(possible, member.Component.CUDA.Contains) {
+		cuda := member.Component.CUDA
+		if cuda.Until = cmp.Or(member.Until, cuda.Until); !slices.ContainsFunc(possible, cuda.Contains) {
 			continue
 		}
 		item := set.component(member.Component)
 		if member.BuildHost {
 			item = fmt.Sprintf("(%s.__spliced.buildHost or %s)", item, item)
 		}
-		if test := set.inRange(lib, member.Component.CUDA, possible); test != "" {
+		if test := set.inRange(lib, cuda, possible); test != "" {
 			guarded = append(guarded, fmt.Sprintf("++ %s.optionals (%s) [ %s ]", lib, test, item))
 		} else if member.Reason != "" {
 			always = append(always, item+" # "+member.Reason)

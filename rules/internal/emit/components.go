@@ -65,8 +65,10 @@ func (w *Writer) PointAtComponent(fix *rewrite.Fix, pkg *derivation.PackageUse, 
 		return err
 	}
 	home, _ := w.Code.HomeOf(component, path)
+	// lib.getExe' needs neither a path nor a getter.
+	hasPath := use.PathSpan != (nixparse.Span{})
 	code, form := cudaSet{Writer: w, code: set}.component(component), rewrite.Simple
-	if getter := w.GetterFor(home); getter != "" {
+	if getter := w.GetterFor(home); getter != "" && hasPath {
 		lib, err := w.Need.Lib(fix, pkg.Expr, pkg.Value)
 		if err != nil {
 			return err
@@ -76,7 +78,9 @@ func (w *Writer) PointAtComponent(fix *rewrite.Fix, pkg *derivation.PackageUse, 
 		code, form = code[1:len(code)-1], rewrite.Fallback
 	}
 	w.edit(fix).Replace(pkg.Expr, code, form)
-	w.edit(fix).Splice(use.PathSpan, "/"+home.Path)
+	if hasPath {
+		w.edit(fix).Splice(use.PathSpan, "/"+home.Path)
+	}
 	need.DropAliases(fix, w.File, pkg.Expr)
 	return nil
 }

@@ -27,11 +27,23 @@ type Addition struct {
 	Near origin.Value
 	// Code returns simple code for the thing at a place.
 	Code func(at nixparse.Node) (string, error)
+	// Elements takes the place of Code for several inputs, each of which may end in a comment.
+	// more is "", or lines of `++` that follow their list.
+	Elements func(at nixparse.Node) (items []string, more string, err error)
+}
+
+func (add Addition) elements(at nixparse.Node) (items []string, more string, err error) {
+	if add.Elements != nil {
+		return add.Elements(at)
+	}
+	code, err := add.Code(at)
+	return []string{code}, "", err
 }
 
 // Condition returns simple code, valid at a place, that holds when one of some alternatives does. It is "" for always.
 func (w *Writer) Condition(when [][]guard.Condition, at nixparse.Node) (string, error) {
 	var alternatives [][]string
+	isBare := map[string]bool{}
 	for _, conditions := range when {
 		var all []string
 		for _, condition := range slices.Backward(conditions) {
@@ -40,8 +52,13 @@ func (w *Writer) Condition(when [][]guard.Condition, at nixparse.Node) (string, 
 				return "", fmt.Errorf("the condition at %s cannot be repeated at %s; give it a name there, then fix again",
 					w.Need.Where(w.File, condition.Expr), w.Need.Where(w.File, at))
 			}
+			comparison, isOperation := nixparse.Unparen(condition.Expr).(*nixparse.Operation)
 			if condition.Negated {
 				code = "!" + code
+			} else if isOperation && (comparison.Op == nixparse.Equal || comparison.Op == nixparse.NotEqual) {
+				// It binds more tightly than && and ||.
+				code = w.File.Text(comparison)
+				isBare[code] = true
 			}
 			if !slices.Contains(all, code) {
 				all = append(all, code)
@@ -61,7 +78,7 @@ func (w *Writer) Condition(when [][]guard.Condition, at nixparse.Node) (string, 
 		}
 	}
 	code := strings.Join(texts, " || ")
-	if len(kept) > 1 || len(kept) == 1 && len(kept[0]) > 1 || strings.HasPrefix(code, "!") {
+	if len(kept) > 1 || len(kept) == 1 && len(kept[0]) > 1 || strings.HasPrefix(code, "!") || isBare[code] {
 		code = "(" + code + ")"
 	}
 	return code, nil
@@ -73,12 +90,20 @@ func (w *Writer) listOf(fix *rewrite.Fix, add Addition, at nixparse.Node) (strin
 	if err != nil {
 		return "", err
 	}
-	code, err := add.Code(at)
+	items, more, err := add.elements(at)
 	if err != nil || condition == "" {
-		return List([]string{code}), err
+		return List(items) + more, err
 	}
 	lib, err := w.Need.Lib(fix, at, add.Near)
-	return lib + ".optionals " + condition + " " + List([]string{code}), err
+	return lib + ".optionals " + condition + " " + simpleList(items, more), err
+}
+
+// simpleList writes a list and the lines of `++` that follow it, fit to be an argument.
+func simpleList(items []string, more string) string {
+	if more == "" {
+		return List(items)
+	}
+	return "(\n" + indented(List(items)+more) + "\n)"
 }
 
 var errAttributesUnseen = errors.New("not all of the derivation's attributes are written here")
@@ -102,16 +127,18 @@ func (w *Writer) AddInput(fix *rewrite.Fix, list string, add Addition) error {
 	if !isAssigned {
 		return w.extendInherited(fix, member, add)
 	}
-	if literal, ok := origin.Result(assign.Value).(*nixparse.List); ok && len(literal.Items) > 0 &&
-		slices.ContainsFunc(add.When, func(all []guard.Condition) bool { return len(all) == 0 }) {
+	if literal := w.listUnder(assign.Value, add.When); literal != nil {
 		last := literal.Items[len(literal.Items)-1]
-		code, err := add.Code(last)
-		w.edit(fix).InsertAfter(last, code)
+		items, more, err := add.elements(last)
+		w.edit(fix).AppendElements(literal, items)
+		if more != "" {
+			w.edit(fix).Wrap(literal, "", more, rewrite.Operation)
+		}
 		return err
 	}
 	code, err := w.listOf(fix, add, assign.Value)
 	if literal, ok := assign.Value.(*nixparse.List); ok && len(literal.Items) == 0 && len(w.File.CommentsIn(literal.Span())) == 0 {
-		w.edit(fix).Replace(literal, code, rewrite.Call)
+		w.edit(fix).Replace(literal, code, rewrite.Operation)
 		return err
 	}
 	gap := " "
@@ -120,6 +147,29 @@ func (w *Writer) AddInput(fix *rewrite.Fix, list string, add Addition) error {
 	}
 	w.edit(fix).Wrap(assign.Value, "", gap+"++ "+code, rewrite.Operation)
 	return err
+}
+
+// listUnder returns a list with elements within a sum of lists, which counts just when some conditions hold, or nil.
+func (w *Writer) listUnder(sum nixparse.Expr, when [][]guard.Condition) *nixparse.List {
+	operands := []nixparse.Expr{sum}
+	if operation, ok := origin.Result(sum).(*nixparse.Operation); ok && operation.Op == nixparse.Concat {
+		operands = operation.Operands
+	}
+	for _, operand := range operands {
+		var conditions []guard.Condition
+		if call, ok := origin.Result(operand).(*nixparse.Apply); ok && origin.FunctionName(call) == "optionals" && guard.IsConditional(call) {
+			operand, conditions = call.Args[1], guard.On(call.Args[1])
+		}
+		list, ok := origin.Result(operand).(*nixparse.List)
+		if !ok || len(list.Items) == 0 {
+			continue
+		}
+		own, unspelled := w.Condition([][]guard.Condition{conditions}, list)
+		if wanted, err := w.Condition(when, list); err == nil && unspelled == nil && own == wanted {
+			return list
+		}
+	}
+	return nil
 }
 
 func (w *Writer) extendInherited(fix *rewrite.Fix, member *nixparse.Attr, add Addition) error {
@@ -185,7 +235,13 @@ func (w *Writer) isOwn(add Addition, attr *nixparse.Attr) error {
 
 func (w *Writer) bind(fix *rewrite.Fix, add Addition, name, code string) error {
 	anchor, _ := add.Beside.Parent().(nixparse.Binding)
-	w.edit(fix).BindBefore(anchor, name, strings.Replace(name+" = "+code+";", "= \n", "=\n", 1))
+	code = strings.Replace(name+" = "+code+";", "= \n", "=\n", 1)
+	if name == derivation.HostInputs {
+		// By custom they follow the native inputs.
+		w.edit(fix).BindAfter(anchor, name, code)
+	} else {
+		w.edit(fix).BindBefore(anchor, name, code)
+	}
 	return w.isOwn(add, add.Beside)
 }
 

@@ -138,9 +138,10 @@ type jsonEvidence struct {
 }
 
 type jsonUnseen struct {
-	File string `json:"file"`
-	Line int    `json:"line,omitempty"`
-	Why  string `json:"why"`
+	File string       `json:"file"`
+	Line int          `json:"line,omitempty"`
+	Why  string       `json:"why"`
+	Mark catalog.Mark `json:"mark,omitempty"`
 }
 
 // ComponentsJSON prints one object, with a component or a place out of view on each line.

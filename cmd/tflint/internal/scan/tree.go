@@ -100,6 +100,9 @@ func (t *tree) noteUnseen(file, why string) {
 // settle gives the result, once every file has been read.
 func (t *tree) settle() *catalog.Scan {
 	scan := &catalog.Scan{Unseen: t.all.unseen}
+	for i, unseen := range scan.Unseen {
+		scan.Unseen[i].Mark = t.markOf(unseen.File)
+	}
 	bundled := t.bundled()
 	var file string
 	var mark catalog.Mark
