@@ -29,6 +29,8 @@ type fileCheck struct {
 
 	findings []Finding
 	skipped  []Skipped
+	// hidden holds the findings that comments suppress, once a rule has asked for them.
+	hidden []Finding
 	// otherReleases holds the releases whose packages the run met and left alone.
 	otherReleases []catalog.Release
 }

@@ -7,6 +7,8 @@ import (
 	"tflint/rewrite"
 	"tflint/rules/catalog"
 	"tflint/rules/internal/derivation"
+	"tflint/rules/internal/origin"
+	"tflint/rules/internal/resolve"
 	"tflint/rules/internal/usage"
 )
 
@@ -15,10 +17,12 @@ var pythonArguments = &Rule{
 	Summary: "A buildPythonPackage call that the target refuses",
 	Class:   Equivalent,
 	Explanation: "In an expression that builds TensorFlow or uses CUDA, finds a `buildPythonPackage` or\n" +
-		"`buildPythonApplication` with neither `format` nor `pyproject`, which throws from 25.11, and a\n" +
-		"`disabled` that rules out every Python 3 of the target.\n\n" +
-		"The fix adds the old default, `format = \"setuptools\"`. A call whose attributes are not wholly in\n" +
-		"view is not judged. `disabled` is left to you.",
+		"`buildPythonApplication` with neither `format` nor `pyproject`, which throws from 25.11; with `stdenv`\n" +
+		"as an attribute, which is deprecated from 25.11 and an error on 26.11; with `pytestFlagsArray`, which\n" +
+		"throws from 26.05; or with a `disabled` that rules out every Python 3 of the target.\n\n" +
+		"The fix adds the old default, `format = \"setuptools\"`, unless some of the attributes are out of\n" +
+		"view. It moves `stdenv` into `buildPythonPackage.override { stdenv = …; }`. `disabled` is left to\n" +
+		"you, and so is `pytestFlagsArray`, whose words the shell used to split and expand.",
 	Example: Example{
 		Release: catalog.Newest,
 		Before:  "{ buildPythonPackage, cudaPackages }:\nbuildPythonPackage {\n  pname = \"demo\";\n  version = \"1.0\";\n  buildInputs = [ cudaPackages.cudnn ];\n}\n",
@@ -28,19 +32,25 @@ var pythonArguments = &Rule{
 	check: checkPythonArguments,
 }
 
-// checkPythonArguments reports a `disabled` that holds for every Python 3 of the target, and rewrites
+// checkPythonArguments reports `pytestFlagsArray` and a `disabled` that holds for every Python 3 of the target, and rewrites
 //
 //	buildPythonPackage { pname = "a"; }  =>  buildPythonPackage { pname = "a"; format = "setuptools"; }
+//	buildPythonPackage { stdenv = a; }   =>  buildPythonPackage.override { stdenv = a; } { }
 //
 // `format` is missed only if all the attributes are in view, since the rest may hold it. The fix is
 // declined if they come from a function, to whose result `//` cannot add.
 func checkPythonArguments(p *pass) {
 	for _, call := range p.code.Calls() {
 		name, attrs := derivation.BuilderOf(p.file, call)
-		if name != "buildPythonPackage" && name != "buildPythonApplication" || p.code.DerivationOf(call) == nil {
+		isBuilder := derivation.IsPythonBuilder(name)
+		if !isBuilder && origin.FunctionName(call) != "overridePythonAttrs" || p.code.DerivationOf(call) == nil {
 			continue
 		}
 		sets, whole := usage.Sets(p.file, attrs)
+		checkDroppedAttributes(p, call, sets, isBuilder)
+		if !isBuilder {
+			continue
+		}
 		if whole && p.facts.Release >= catalog.PythonFormatRequired &&
 			usage.Member(p.file, sets, "format") == nil && usage.Member(p.file, sets, "pyproject") == nil {
 			p.report(call.Func.Span(), Finding{
@@ -62,6 +72,42 @@ func checkPythonArguments(p *pass) {
 			})
 		}
 	}
+}
+
+// checkDroppedAttributes reports those that a Python builder, or overridePythonAttrs, no longer accepts.
+func checkDroppedAttributes(p *pass, call *nixparse.Apply, sets []*nixparse.Set, isBuilder bool) {
+	var about []resolve.Use
+	if isBuilder {
+		about = p.code.AboutBuilder(call)
+	}
+	if stdenv := usage.Member(p.file, sets, "stdenv"); stdenv != nil && p.facts.Release >= catalog.PythonStdenvDeprecated {
+		finding := Finding{
+			about:    about,
+			Severity: errorIf(p.facts.Release >= catalog.PythonStdenvRemoved),
+			Message: fmt.Sprintf("`stdenv` as an attribute of a Python package is deprecated from %s, and an error from %s on",
+				catalog.PythonStdenvDeprecated, catalog.PythonStdenvRemoved),
+			Help: "give it to the builder: `buildPythonPackage.override { stdenv = …; }`",
+		}
+		if isBuilder {
+			finding.plan = func(fix *rewrite.Fix) error { return p.emit().MoveToBuilder(fix, call, sets, stdenv) }
+		}
+		p.report(stdenv.Span(), finding)
+	}
+	flags := usage.Member(p.file, sets, "pytestFlagsArray")
+	if flags != nil && p.facts.Release >= catalog.PytestFlagsArrayThrows && !isEmpty(p, usage.ValueOf(p.file, flags)) {
+		p.report(flags.Span(), Finding{
+			about:    about,
+			Severity: Error,
+			Message:  fmt.Sprintf("`pytestFlagsArray` throws from %s on", catalog.PytestFlagsArrayThrows),
+			Help:     "use `pytestFlags`, with one argument in each element and no shell quoting, or `enabledTestPaths`, `disabledTests` and their kin",
+		})
+	}
+}
+
+// isEmpty reports whether a value is null or `[ ]`.
+func isEmpty(p *pass, value nixparse.Expr) bool {
+	list, isList := p.file.Expand(value).(*nixparse.List)
+	return isList && len(list.Items) == 0 || p.file.Of(value).Kind == origin.Null
 }
 
 func addFormat(p *pass, fix *rewrite.Fix, attrs nixparse.Expr, sets []*nixparse.Set) error {

@@ -105,6 +105,7 @@ let
 in
 lib.genAttrs [ "stdenv" "stdenvNoCC" "clangStdenv" "stdenv_32bit" "multiStdenv" ] stdenvNamed
 // compilers [ "13" "14" ]
+// era.during { added = "25.05"; } (compilers [ "15" ])
 // era.during { throws = "25.11"; } (compilers [ "9" "10" "11" "12" ])
 // era.during { throws = "25.05"; gone = "26.05"; } (compilers [ "7" "8" ])
 // era.during { warns = "25.05"; throws = "25.11"; gone = "26.11"; } { buildFHSUserEnv = pkgs.buildFHSEnv; }
@@ -112,7 +113,7 @@ lib.genAttrs [ "stdenv" "stdenvNoCC" "clangStdenv" "stdenv_32bit" "multiStdenv" 
 // {
   inherit symlinkJoin;
   buildEnv = attrs: symlinkJoin (attrs // { flavour = "buildEnv"; });
-  mkShell = attrs: pkgs.stdenv.mkDerivation ({ name = "shell"; } // attrs);
+  mkShell = pkgs.callPackage ({ stdenv }: attrs: stdenv.mkDerivation ({ name = "shell"; } // attrs)) { };
   buildFHSEnv =
     attrs:
     mkDerivation {

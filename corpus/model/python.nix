@@ -8,6 +8,21 @@ let
   package = pname: pkgs.stdenv.mkDerivation { inherit pname; version = "1"; };
   packages = names: lib.genAttrs names package;
 
+  # It takes these arguments and no others.
+  framework =
+    pname:
+    lib.makeOverridable (
+      {
+        cudaPackages ? pkgs.cudaPackages,
+        cudaSupport ? false,
+      }:
+      pkgs.stdenv.mkDerivation {
+        inherit pname;
+        version = "1";
+        cuda = lib.optionalString cudaSupport cudaPackages.cudaMajorMinorVersion;
+      }
+    ) { };
+
   formatOf =
     attrs:
     if attrs.pyproject or null == true then
@@ -16,13 +31,19 @@ let
       attrs.format or (if era.since "25.11" then throw "a Python package needs format or pyproject" else "setuptools");
 
   builderFor =
-    version: recipe:
-    pkgs.stdenv.mkDerivation (
+    version:
+    { stdenv }:
+    recipe:
+    let
+      attrsFor = final: if builtins.isFunction recipe then recipe final else recipe;
+      own = era.during { warns = "26.05"; throws = "26.11"; } (builtins.intersectAttrs { stdenv = null; } (lib.fix attrsFor));
+    in
+    (own.stdenv or stdenv).mkDerivation (
       final:
       let
-        attrs = if builtins.isFunction recipe then recipe final else recipe;
+        attrs = attrsFor final;
       in
-      removeAttrs attrs [ "disabled" "pyproject" ]
+      removeAttrs attrs [ "disabled" "pyproject" "stdenv" ]
       // {
         format = if attrs.disabled or false then throw "not supported for Python ${version}" else formatOf attrs;
       }
@@ -47,19 +68,23 @@ let
       "tensorboard"
       "tensorflow-estimator-bin"
       "termcolor"
-      "torch"
-      "torchWithCuda"
       "triton"
       "wheel"
       "wrapt"
     ]
     // {
       python = pkgs.${nameOf version};
-      buildPythonPackage = builderFor version;
+      buildPythonPackage =
+        let
+          builder = pkgs.callPackage (builderFor version) { };
+        in
+        if era.legacy || era.since "25.11" then builder else recipe: builder recipe;
+      torch = framework "torch";
+      torchWithCuda = self.torch.override { cudaSupport = true; };
       buildPythonApplication = self.buildPythonPackage;
       tensorflow-bin =
         if lib.versionOlder version (if era.since "25.11" then "3.14" else "3.13") then
-          package "tensorflow-bin"
+          framework "tensorflow-bin"
         else
           throw "TensorFlow has no wheel for Python ${version}";
       tensorflow = self.tensorflow-bin;

@@ -13,6 +13,11 @@ var generalRows = slices.Concat(
 	alike("gcc48 gcc49 gcc49Stdenv gcc6 gcc6Stdenv", Attribute{Throws: 2411, Gone: 2605, Advice: newerGCC, Source: srcAliases24}),
 	alike("gcc7 gcc7Stdenv gcc8 gcc8Stdenv", Attribute{Throws: 2505, Gone: 2605, Advice: newerGCC, Source: read(anyTree + aliases + ", entries of 2024-11-20")}),
 	alike("gcc9 gcc9Stdenv gcc10 gcc10Stdenv gcc11 gcc11Stdenv gcc12 gcc12Stdenv", Attribute{Throws: 2511, Advice: newerGCC, Source: srcAliases26}),
+	alike("gcc gccStdenv gcc13 gcc13Stdenv", Attribute{Source: read(treeJuly26 + allPackages)}),
+	// Each is dated by the first release after gcc's own.
+	alike("gcc14 gcc14Stdenv", Attribute{Since: 2405, Source: read(treeJuly26 + allPackages)}),
+	alike("gcc15 gcc15Stdenv", Attribute{Since: 2505, Source: read(treeJuly26 + allPackages)}),
+	alike("gcc16 gcc16Stdenv", Attribute{Since: 2605, Source: read(treeJuly26 + allPackages)}),
 	alike("bazel_0 bazel_0_29 bazel_1", Attribute{Throws: 2205, Gone: 2411, Advice: newerBazel, Source: srcAliases23}),
 	alike("bazel_5 bazel_6", Attribute{Throws: 2511, Advice: newerBazel, Source: srcAliases26}),
 	alike("python pythonFull pythonPackages", Attribute{Throws: 2511, Advice: "it was Python 2; " + usePython3, Source: srcAliases26}),
@@ -31,7 +36,7 @@ var (
 
 const (
 	newerBazel = "use bazel_7 or newer, if the project builds with it, and refresh the hash of its dependencies"
-	newerGCC   = "use `cudaPackages.backendStdenv` or its `cc`, the compiler that goes with the CUDA"
+	newerGCC   = "use the default `gcc` or `stdenv`, or for CUDA code `cudaPackages.backendStdenv`"
 	usePython3 = "use `python3` and `python3Packages`, if the project runs on that version"
 )
 

@@ -37,6 +37,10 @@ const (
 	FHSCacheBegins       Release = 2505 // an FHS environment's /usr/lib comes before the machine's driver (after September 2024; the release is recalled)
 	IncludeLayoutBegins  Release = 2511 // headers move from dev to include (#437723)
 	PythonFormatRequired Release = 2511 // buildPythonPackage needs format or pyproject; format was "setuptools" by default
+
+	PythonStdenvDeprecated Release = 2511 // buildPythonPackage takes stdenv by .override, and deprecates the attribute (#271762)
+	PytestFlagsArrayThrows Release = 2605 // buildPythonPackage refuses pytestFlagsArray (NixOS/nixpkgs 00cb67b4, release notes)
+	PythonStdenvRemoved    Release = 2611 // buildPythonPackage refuses the attribute stdenv (NixOS/nixpkgs 002d6738, release notes)
 )
 
 // String returns the release as nixpkgs writes it, such as "24.11".

@@ -34,6 +34,8 @@ type Analysis struct {
 	outputUses    []OutputUse
 	named         map[*Derivation][]catalog.Need
 	notes         []string
+	builds        []*Build
+	compilers     []HostCompiler
 	layout        *catalog.Facts
 	fetched       *catalog.Release
 }

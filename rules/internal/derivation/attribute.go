@@ -197,6 +197,23 @@ func (a *Analysis) SoleConstant(attr *nixparse.Attr) nixparse.Expr {
 	return constant
 }
 
+// UsesOf returns the code that takes a use's value: the uses of what it binds, or else itself.
+func (a *Analysis) UsesOf(u AttributeUse) (uses []nixparse.Node, binds bool) {
+	switch parent := u.Parent().(type) {
+	case *nixparse.Formals:
+		return a.File.Scopes.Uses(a.File.Scopes.Declared(parent.Parent(), u.Name)), true
+	case *nixparse.Inherit:
+		if let, inLet := parent.Parent().(*nixparse.Let); inLet {
+			return a.File.Scopes.Uses(a.File.Scopes.Declared(let, u.Name)), true
+		}
+	case *nixparse.Select:
+		if _, isAttr := u.Node.(*nixparse.Attr); isAttr {
+			return []nixparse.Node{parent}, false
+		}
+	}
+	return []nixparse.Node{u.Node}, false
+}
+
 // Status says what the use gets on the target.
 func (a *Analysis) Status(u AttributeUse) catalog.Status {
 	return a.Facts.In(u.In).Status(u.Scope, u.Name)
@@ -230,7 +247,7 @@ func (a *Analysis) IsRemoved(u AttributeUse) bool {
 		return false
 	}
 	_, renamed := a.Facts.Successor(u.Scope, u.Name)
-	return !renamed && a.Matters(u)
+	return !renamed && a.Matters(u) && !a.isHostCompiler(u)
 }
 
 // IsInOwnDefinition reports whether a use of an overlay's final set lies in that overlay's own definition of a name.

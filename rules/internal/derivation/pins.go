@@ -151,16 +151,22 @@ func (a *Analysis) MixIn(d *Derivation) (Mix, bool) {
 	}
 	pinned := uses[at]
 	for _, use := range uses {
-		var versions []catalog.Version
-		for _, version := range a.Sources(a.AboutPackage(use.Expr)).Versions() {
-			versions = append(versions, cmp.Or(version, a.Facts.CUDA.Default))
-		}
+		versions := a.VersionsOf(use)
 		isDecided := !use.CUDA.IsZero() || a.isPlainlyDefault(use)
 		if isDecided && !slices.ContainsFunc(versions, pinned.CUDA.Matches) && !areAlternatives(pinned.Expr, use.Expr) {
 			return Mix{pinned, use, versions[0]}, true
 		}
 	}
 	return Mix{}, false
+}
+
+// VersionsOf returns the CUDA versions that a package has on its routes.
+func (a *Analysis) VersionsOf(use *PackageUse) []catalog.Version {
+	var versions []catalog.Version
+	for _, version := range a.Sources(a.AboutPackage(use.Expr)).Versions() {
+		versions = append(versions, cmp.Or(version, a.Facts.CUDA.Default))
+	}
+	return versions
 }
 
 // isPlainlyDefault reports whether nothing but the target, or a caller in view, decides an unpinned package's version.

@@ -12,7 +12,12 @@ import (
 	"tflint/rules/internal/origin"
 )
 
-// This file evaluates conditions on the version of Python.
+// This file knows Python's builders, and evaluates conditions on the version of Python.
+
+// IsPythonBuilder reports whether a function of this name builds a Python package or application.
+func IsPythonBuilder(name string) bool {
+	return name == "buildPythonPackage" || name == "buildPythonApplication"
+}
 
 // ForEveryPython reports whether a condition is known to have one outcome on every Python 3 of the target.
 func (a *Analysis) ForEveryPython(condition nixparse.Expr, outcome bool) bool {

@@ -206,18 +206,11 @@ func (p *Planner) putInstead(fix *rewrite.Fix, u derivation.AttributeUse, code s
 // LiveUses returns the code that takes a use's value: the uses of what it binds, or else itself.
 // The fix gets the removal of the null tests that an argument's absence settles.
 func (p *Planner) LiveUses(fix *rewrite.Fix, u derivation.AttributeUse) (uses []nixparse.Node, binds bool) {
-	if formal, ok := u.Node.(*nixparse.Formal); ok {
-		return guard.DropNullTests(p.edit(fix), p.Code.File, p.Code.File.UsesOf(formal)), true
+	uses, binds = p.Code.UsesOf(u)
+	if _, isFormal := u.Node.(*nixparse.Formal); isFormal {
+		uses = guard.DropNullTests(p.edit(fix), p.Code.File, uses)
 	}
-	if let, ok := u.Parent().(*nixparse.Inherit); ok {
-		if _, inLet := let.Parent().(*nixparse.Let); inLet {
-			return p.Code.File.Scopes.Uses(p.Code.File.Scopes.Declared(let.Parent(), u.Name)), true
-		}
-	}
-	if selection, ok := u.Parent().(*nixparse.Select); ok {
-		return []nixparse.Node{selection}, false
-	}
-	return []nixparse.Node{u.Node}, false
+	return uses, binds
 }
 
 // MayChangeUses returns the reason, if there is one, why the uses of an old CUDA argument must stay as they are.

@@ -49,13 +49,14 @@ func (f *File) Spell(code Ref, at nixparse.Node) (string, bool) {
 	same := !strings.Contains(text, "\n") && len(f.CommentsIn(span)) == 0
 	for _, ref := range f.FreeReferences(code.Expr) {
 		if span.Contains(ref.Span()) {
-			same = same && f.meansTheSame(ref, at)
+			same = same && f.MeansTheSame(ref, at)
 		}
 	}
 	return text, same
 }
 
-func (f *File) meansTheSame(ref, at nixparse.Node) bool {
+// MeansTheSame reports whether a variable can be written at another place, and is the same there.
+func (f *File) MeansTheSame(ref, at nixparse.Node) bool {
 	name := scope.Name(ref)
 	was, now := f.Scopes.Resolve(ref), f.Scopes.Lookup(at, name)
 	if was == now {

@@ -1,0 +1,124 @@
+package derivation
+
+import (
+	"slices"
+	"strings"
+
+	"tflint/nixparse"
+	"tflint/rules/internal/guard"
+	"tflint/rules/internal/origin"
+	"tflint/rules/internal/usage"
+)
+
+// This file finds where nvcc runs.
+
+// Build is code whose programs run together: a derivation, or the settings of a module or of devenv that list packages.
+type Build struct {
+	nixparse.Expr
+	// NVCC holds the places that bring nixpkgs' nvcc in, alone or with the toolkit.
+	NVCC []*PackageUse
+
+	parts map[nixparse.Node]bool
+}
+
+// Holds reports whether n is in the build, or in a definition that it uses.
+func (b *Build) Holds(n nixparse.Node) bool {
+	for ; n != nil; n = n.Parent() {
+		if b.parts[n] {
+			return true
+		}
+	}
+	return false
+}
+
+// Builds returns those of the file, outer ones first. It is empty unless the file names nvcc or the toolkit.
+func (a *Analysis) Builds() []*Build {
+	if a.builds != nil {
+		return a.builds
+	}
+	a.builds = []*Build{}
+	nvcc := slices.DeleteFunc(slices.Clone(a.Packages()), func(pkg *PackageUse) bool { return !a.bringsNVCC(pkg) })
+	if len(nvcc) == 0 {
+		return a.builds
+	}
+	nixparse.Walk(a.File.Root, func(n nixparse.Node) bool {
+		if e, ok := n.(nixparse.Expr); ok && a.isBuild(e) {
+			build := &Build{Expr: e, parts: a.File.Reach(e)}
+			build.NVCC = slices.DeleteFunc(slices.Clone(nvcc), func(pkg *PackageUse) bool { return !build.Holds(pkg.Expr) })
+			a.builds = append(a.builds, build)
+		}
+		return true
+	})
+	return a.builds
+}
+
+// bringsNVCC reports whether a use puts nvcc to work, and does not merely name it or take the toolkit's libraries.
+func (a *Analysis) bringsNVCC(pkg *PackageUse) bool {
+	if !pkg.IsToolkit() && pkg.Family != "cuda_nvcc" {
+		return false
+	}
+	runs := false
+	switch use := usage.Of(a.File, pkg.Expr); use.Kind {
+	case usage.Input, usage.Root:
+		runs = true
+	case usage.Path:
+		runs = strings.HasPrefix(use.Path, "bin")
+	case usage.Other, usage.LibraryPath:
+		// A list with a name may serve as inputs too.
+		call, isArgument := origin.Around(pkg.Expr).Parent().(*nixparse.Apply)
+		runs = guard.IsElement(pkg.Expr) && (use.Kind == usage.Other || usage.NamedListOf(a.File, pkg.Expr) != nil) ||
+			isArgument && strings.HasPrefix(origin.FunctionName(call), "getExe")
+	}
+	return runs && a.IsNixpkgs(a.AboutPackage(pkg.Expr))
+}
+
+func (a *Analysis) isBuild(e nixparse.Expr) bool {
+	switch e := e.(type) {
+	case *nixparse.Apply:
+		return makesDerivation(a.File, e) || takesInputs(origin.FunctionName(e))
+	case *nixparse.Set:
+		return slices.ContainsFunc(e.Bindings, a.listsPackages)
+	}
+	return false
+}
+
+// listsPackages reports whether a binding is a list such as `packages` or `environment.systemPackages`.
+func (a *Analysis) listsPackages(binding nixparse.Binding) bool {
+	assign, ok := binding.(*nixparse.Assign)
+	if !ok {
+		return false
+	}
+	name := origin.BoundName(assign)
+	if name != "packages" && name != "path" && !strings.HasSuffix(name, "Packages") && !strings.HasSuffix(name, "Inputs") {
+		return false
+	}
+	elements, _ := usage.Elements(a.File, assign.Value)
+	return len(elements) > 0
+}
+
+// OnlyWithNVCC returns the conditions on a build's nvcc that are not on a node already. It reports
+// false if the node is evaluated only when there is no nvcc.
+func (a *Analysis) OnlyWithNVCC(build *Build, n nixparse.Node) (missing []guard.Condition, meets bool) {
+	own := guard.Demands(a.File, n, build.Holds)
+	implies := func(c guard.Condition) bool { return c.ImpliesCUDA(a.File) }
+	if slices.ContainsFunc(own, func(c guard.Condition) bool { return implies(c.Opposite()) }) {
+		return nil, false
+	}
+	for _, nvcc := range build.NVCC {
+		demands := guard.Demands(a.File, nvcc.Expr, build.Holds)
+		if slices.ContainsFunc(demands, func(c guard.Condition) bool { return c.Opposite().IsAmong(a.File, own) }) {
+			continue
+		}
+		demands = slices.DeleteFunc(demands, func(c guard.Condition) bool { return c.IsAmong(a.File, own) })
+		// A flag for CUDA says it all, whatever else nvcc depends on.
+		if slices.ContainsFunc(own, implies) {
+			demands = nil
+		} else if at := slices.IndexFunc(demands, implies); at >= 0 {
+			demands = demands[at : at+1]
+		}
+		if !meets || len(demands) < len(missing) {
+			missing, meets = demands, true
+		}
+	}
+	return missing, meets
+}
