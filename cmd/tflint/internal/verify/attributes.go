@@ -59,7 +59,7 @@ func givesNothing(entry, cause string) error {
 	if strings.Contains(cause, "without required argument") {
 		advice = " (pass arguments with --arg, or have --pkgs call the file)"
 	}
-	return fmt.Errorf("%s gives no package, before or after the fixes%s: %s", entry, advice, cause)
+	return fmt.Errorf("%s gives no package, before or after the fixes%s: %s", entry, advice, strings.ReplaceAll(cause, "\n", " "))
 }
 
 // packagesIn returns an attribute that is a package on one side at least, or else such members of it.

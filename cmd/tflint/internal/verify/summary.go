@@ -55,8 +55,8 @@ func (t *textWriter) unproven(r Report) {
 		t.Indented(2, "Setting cudaSupport did not reach it. Name an attribute that turns on the package's own switch.")
 		return
 	}
-	t.Indented(2, "Turn it on with `config.cudaSupport = true` where nixpkgs is imported, or with the package's")
-	t.Indented(2, "own switch. Given an argument `cudaSupport` or `config`, the entry point is tried both ways.")
+	t.Indented(2, "Turn it on with the package's own switch, or with `config.cudaSupport = true` where nixpkgs is imported. "+
+		"If the entry point takes `pkgs`, pass --arg pkgs 'import <nixpkgs> { config.cudaSupport = true; }'.")
 }
 
 func (r Report) success() string {
