@@ -28,7 +28,17 @@ type DriverUse struct {
 	Driver nixparse.Expr
 	// IsStubs is set for a folder of stubs.
 	IsStubs bool
+	// Reading is set for stubs below a shell variable, which Expr is the value of.
+	Reading *VariablePath
 	Ends    []*DriverEnd
+}
+
+// Span is where the use is written.
+func (u *DriverUse) Span() nixparse.Span {
+	if u.Reading != nil {
+		return u.Reading.Span()
+	}
+	return u.Expr.Span()
 }
 
 // Hides reports whether programs load the use. The others, such as a shell's input, only go along with one that they load.
@@ -84,7 +94,7 @@ func (a *Analysis) Drivers() *Drivers {
 	d.readScripts()
 	d.readInputs()
 	for _, use := range d.Uses {
-		for _, end := range d.endsOf(use.Expr, use.Span().Start) {
+		for _, end := range d.endsOfUse(use) {
 			if use.Ends = append(use.Ends, end); !use.IsStubs {
 				d.copies[end.Call] = append(d.copies[end.Call], end)
 			} else if end.Role == Linked {
@@ -132,11 +142,22 @@ func (d *Drivers) findStubs() {
 	for _, pkg := range d.code.Packages() {
 		use := usage.Of(d.code.File, pkg.Expr)
 		isOutput := pkg.Value.Output == "stubs" || slices.Equal(pkg.Value.Getter, []string{"stubs"})
-		isFolder := use.Kind == usage.Path && strings.HasSuffix(strings.TrimSuffix(use.Path, "/"), "/stubs")
-		if (isFolder || isOutput && (use.Path == "lib" || guard.IsElement(pkg.Expr))) && !isExempt(pkg.Expr) {
+		if (isStubsFolder(use.Path) || isOutput && (use.Path == "lib" || guard.IsElement(pkg.Expr))) && !isExempt(pkg.Expr) {
 			d.Uses = append(d.Uses, &DriverUse{Expr: pkg.Expr, Use: use, Driver: pkg.Expr, IsStubs: true})
 		}
 	}
+	if !strings.Contains(d.code.File.Source, "/stubs") {
+		return
+	}
+	for _, found := range d.code.VariablePaths() {
+		if found.Package != nil && isStubsFolder(found.Path) && !isExempt(found.Text) {
+			d.Uses = append(d.Uses, &DriverUse{Expr: found.Package.Expr, Use: found.Use, Driver: found.Package.Expr, IsStubs: true, Reading: &found})
+		}
+	}
+}
+
+func isStubsFolder(path string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(path, "/"), "/stubs")
 }
 
 // withOutput returns the code that takes the libraries' output of a driver, or else the driver.
@@ -228,7 +249,7 @@ func offsetsOf(text, part string) func(yield func(int) bool) {
 }
 
 func (d *Drivers) addLive(n nixparse.Node, offset int32) {
-	for _, end := range d.endsOf(n, offset) {
+	for _, end := range d.endsOf(n, offset, "") {
 		d.live[end.Call] = append(d.live[end.Call], end)
 	}
 }

@@ -1,6 +1,7 @@
 package derivation
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -65,12 +66,37 @@ func (a *Analysis) IsSearched(e nixparse.Expr) bool {
 	})
 }
 
-func (d *Drivers) endsOf(n nixparse.Node, offset int32) []*DriverEnd {
+func (d *Drivers) endsOfUse(use *DriverUse) []*DriverEnd {
+	if use.Reading != nil {
+		return d.endsOf(use.Reading.Text, use.Reading.Variable.Start, use.Path)
+	}
+	var ends []*DriverEnd
+	for _, end := range d.endsOf(use.Expr, use.Span().Start, "") {
+		// A variable that is set to the whole copy is for whatever the scripts take from below it.
+		var below []*DriverEnd
+		if use.Kind == usage.Root && end.Role == Elsewhere {
+			for _, reading := range usage.Readings(d.code.File, func(name string) bool { return name == end.Variable }) {
+				below = append(below, d.endsOf(reading.Text, reading.Variable.Start, reading.Path)...)
+			}
+		}
+		if below = slices.DeleteFunc(below, func(other *DriverEnd) bool { return other.Call != end.Call }); len(below) == 0 {
+			below = append(below, end)
+		}
+		ends = append(ends, below...)
+	}
+	return ends
+}
+
+// endsOf is Ends with the roles. A path is given for text that is one already.
+func (d *Drivers) endsOf(n nixparse.Node, offset int32, path string) []*DriverEnd {
 	var ends []*DriverEnd
 	for _, end := range d.code.Ends(n, offset) {
+		end.Path = cmp.Or(path, end.Path)
 		e := &DriverEnd{End: end, Host: d.hostOf(&end)}
-		// An attribute that only gives the value a name is of no account.
-		if e.Role = e.role(); e.Role != Elsewhere || !e.IsNamed {
+		e.Role = e.role()
+		// An attribute that only gives the value a name is of no account, and neither is a search for files that no driver has.
+		isIdle := e.Role == Elsewhere && e.IsNamed || e.List != nil && (e.Path == "include" || strings.HasSuffix(e.Path, "/pkgconfig"))
+		if !isIdle {
 			ends = append(ends, e)
 		}
 	}
@@ -128,8 +154,10 @@ func (d *Drivers) isShell(call *nixparse.Apply) bool {
 		name := origin.NameGivenBy(n)
 		return name != nil && strings.HasPrefix(name.Name, "devShell")
 	}) != nil
-	return !has("installPhase") && (isFlakeShell || path.Base(file.Path) == "shell.nix" || has("shellHook")) &&
-		(isFlakeShell && origin.BoundName(call) != "" && has("shellHook") || !slices.ContainsFunc([]string{"src", "srcs", "buildCommand"}, has))
+	if isFlakeShell || path.Base(file.Path) == "shell.nix" {
+		return !has("installPhase")
+	}
+	return has("shellHook") && !slices.ContainsFunc([]string{"src", "srcs", "buildCommand", "installPhase"}, has)
 }
 
 func (e *DriverEnd) role() DriverRole {
@@ -244,8 +272,7 @@ func (d *Drivers) loadsInputs(end *DriverEnd) bool {
 
 // IsFolder reports whether the end is the driver's main folder of libraries, or its stubs.
 func (e *DriverEnd) IsFolder() bool {
-	folder := strings.TrimSuffix(e.Path, "/")
-	return !e.IsText || folder == "lib" || strings.HasSuffix(folder, "/stubs")
+	return !e.IsText || strings.TrimSuffix(e.Path, "/") == "lib" || isStubsFolder(e.Path)
 }
 
 // Library returns the name, as -l takes it, of the file that the end's path names.

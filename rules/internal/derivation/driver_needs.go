@@ -1,7 +1,6 @@
 package derivation
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -76,14 +75,21 @@ func (d *Drivers) obstacleAt(use *DriverUse, end *DriverEnd) string {
 	case end.Role == ForNixLD:
 		return "nix-ld takes only packages; list `config.hardware.nvidia.package` instead"
 	case end.Role == Elsewhere && (isInPackage || !end.IsText || !strings.HasPrefix(end.Path, "lib")):
-		return fmt.Sprintf("it is not clear what `%s` needs it for; see to that by hand", cmp.Or(end.Variable, "the code that gets it"))
+		if end.Variable == "" {
+			return "it is also handed to code that may need it for something else; see to that by hand"
+		}
+		return fmt.Sprintf("it is not clear what `%s` needs it for; see to that by hand", end.Variable)
+	case end.IsPassed && (end.Role == AsInput || d.NeedsHook(end)):
+		return "it is given to a function that may build other things too; drop it here, and supply the machine's driver there"
+	case use.Reading != nil && use.Reading.Obstacle != nil:
+		return use.Reading.Obstacle.Error()
 	case use.IsStubs && (end.Role == Linked || end.Role == AsInput):
 		return "the linker needs these stubs too; give the library path a value of its own"
 	case isInPackage && end.Role == OnLibraryPath && !end.IsWrapped:
 		return "the driver hook acts only on what is installed; drop it if nothing that runs with this setting loads libcuda"
 	case isInPackage && end.Role == Linked && (end.List != nil || d.StubsFor(end) == nil), end.Role == AsInput && end.Host != InFHS && d.lacksStubs(end):
 		return "the build links against it; give the linker the `lib/stubs` of `cudaPackages.cuda_cudart` if they suffice, then drop it"
-	case !end.IsSupplied && len(end.Conditions) == 0 && guard.IsElement(use.Expr) && d.mayBeNull(value):
+	case !use.IsStubs && !end.IsSupplied && len(end.Conditions) == 0 && guard.IsElement(use.Expr) && d.mayBeNull(value):
 		return "it may be null, and nothing else says when the driver is wanted; put it under a condition, then fix again"
 	}
 	return ""

@@ -36,7 +36,9 @@ func (w *Writer) DriverFix(drivers *derivation.Drivers) *DriverFix {
 		uses: map[nixparse.Node]*derivation.DriverUse{}, byCall: map[*nixparse.Apply][]*derivation.DriverUse{},
 	}
 	for _, use := range drivers.Uses {
-		d.uses[use.Expr] = use
+		if use.Reading == nil {
+			d.uses[use.Expr] = use
+		}
 		for _, end := range use.Ends {
 			d.byCall[end.Call] = append(d.byCall[end.Call], use)
 		}
@@ -109,7 +111,7 @@ func (d *DriverFix) goes(use *derivation.DriverUse) bool {
 }
 
 func (d *DriverFix) mend(fix *rewrite.Fix, use *derivation.DriverUse) error {
-	return d.Need.Shared(fix, use.Expr, "mend", func(fix *rewrite.Fix) error {
+	return d.Need.Shared(fix, use.Expr, fmt.Sprint("mend ", use.Span().Start), func(fix *rewrite.Fix) error {
 		need.DropAliases(fix, d.File, use.Driver)
 		if err := d.rewrite(fix, use); err != nil {
 			return err
@@ -154,13 +156,33 @@ func (d *DriverFix) rewrite(fix *rewrite.Fix, use *derivation.DriverUse) error {
 
 // driverLink returns simple code for the folder of the running system's driver.
 func (d *DriverFix) driverLink(fix *rewrite.Fix, use *derivation.DriverUse, at nixparse.Node) (string, error) {
-	hook, err := d.Need.Name(fix, d.Need.PlaceAt(at, d.File.Of(use.Driver)), d.DriverHook())
+	hook, err := d.hookNamed(fix, use, at, d.DriverHook())
 	return hook + ".driverLink", err
+}
+
+// hookNamed returns simple code for a hook. That of any nixpkgs will do, so one in scope spares an argument.
+func (d *DriverFix) hookNamed(fix *rewrite.Fix, use *derivation.DriverUse, at nixparse.Node, name string) (string, error) {
+	place := d.Need.PlaceAt(at, d.File.Of(use.Driver))
+	if _, ok := d.Need.InScope(place, name); !ok {
+		if code, ok := d.Need.InScope(d.Need.PlaceAt(at, origin.Value{}), name); ok {
+			return code, nil
+		}
+	}
+	return d.Need.Name(fix, place, name)
 }
 
 var errPathInParts = errors.New("the path is put together from parts; change it by hand")
 
 func (d *DriverFix) pointAtLive(fix *rewrite.Fix, use *derivation.DriverUse) error {
+	if use.Reading != nil {
+		span, ok := d.pathSpan(use)
+		if !ok {
+			return errPathInParts
+		}
+		link, err := d.driverLink(fix, use, use.Reading.Text)
+		d.edit(fix).Splice(span, "${"+link+"}/lib")
+		return err
+	}
 	link, err := d.driverLink(fix, use, use.Expr)
 	if use.IsStubs && use.Path != "" {
 		if use.PathSpan == (nixparse.Span{}) || derivation.IsCutShort(d.File, use.Use) {

@@ -74,7 +74,7 @@ func (d *DriverFix) becomesHook(use *derivation.DriverUse) bool {
 func (d *DriverFix) autoHook(fix *rewrite.Fix, use *derivation.DriverUse, at nixparse.Node) (string, error) {
 	const hook = "autoAddDriverRunpath"
 	if d.Facts.Has(catalog.TopLevel, hook) {
-		return d.Need.Name(fix, d.Need.PlaceAt(at, d.File.Of(use.Driver)), hook)
+		return d.hookNamed(fix, use, at, hook)
 	}
 	set, err := d.cudaSetBeside(fix, use, at)
 	return set + ".autoAddOpenGLRunpathHook", err

@@ -41,10 +41,14 @@ func (d *DriverFix) drop(fix *rewrite.Fix, use *derivation.DriverUse) bool {
 
 // pathSpan returns where a string has a use with the whole of its path.
 func (d *DriverFix) pathSpan(use *derivation.DriverUse) (nixparse.Span, bool) {
-	if use.Interpolation == nil || use.PathSpan.Start != use.Interpolation.Span().End || derivation.IsContinued(d.File, use.Use) {
-		return nixparse.Span{}, false
+	var root nixparse.Span
+	if use.Reading != nil {
+		root = use.Reading.Variable
+	} else if use.Interpolation != nil {
+		root = use.Interpolation.Span()
 	}
-	return nixparse.Span{Start: use.Interpolation.Span().Start, End: use.PathSpan.End}, true
+	isWhole := root.End > 0 && use.PathSpan.Start == root.End && !derivation.IsContinued(d.File, use.Use)
+	return nixparse.Span{Start: root.Start, End: use.PathSpan.End}, isWhole
 }
 
 // hasCompany reports whether an element's list, or one that is added to it, has an element that stays.
@@ -135,12 +139,11 @@ func (d *DriverFix) dropReference(fix *rewrite.Fix, ref nixparse.Node) error {
 		if use := d.uses[n]; use != nil && d.goes(use) {
 			return d.mend(fix, use)
 		}
-		binding, ok := n.(nixparse.Binding)
-		if !ok {
+		aliases := d.declaredBy(n)
+		if aliases == nil {
 			continue
 		}
-		for _, name := range binding.Declares() {
-			alias := d.File.Scopes.Declared(binding.Parent(), name.Name)
+		for _, alias := range aliases {
 			if alias == nil || d.dropping[alias] || !isDriverSource(d.File.OfBinding(alias)) || len(d.File.Scopes.Uses(alias)) == 0 {
 				return errStillUsed
 			}
@@ -153,4 +156,17 @@ func (d *DriverFix) dropReference(fix *rewrite.Fix, ref nixparse.Node) error {
 		return nil
 	}
 	return errStillUsed
+}
+
+// declaredBy returns the variables that a binding or an argument declares, with a nil for an attribute that is none.
+func (d *DriverFix) declaredBy(n nixparse.Node) (variables []*scope.Binding) {
+	switch n := n.(type) {
+	case *nixparse.Formal:
+		return []*scope.Binding{d.File.Scopes.Declared(n.Parent().Parent(), n.Name)}
+	case nixparse.Binding:
+		for _, name := range n.Declares() {
+			variables = append(variables, d.File.Scopes.Declared(n.Parent(), name.Name))
+		}
+	}
+	return variables
 }

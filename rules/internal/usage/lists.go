@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -19,7 +20,7 @@ func listed(file *origin.File, list nixparse.Expr, aliases int, known agreements
 	list = wholeList(file, list)
 	switch parent := list.Parent().(type) {
 	case *nixparse.Apply:
-		switch name := origin.FunctionName(parent); {
+		switch name := cmp.Or(file.Of(parent.Func).LibFunction(), origin.FunctionName(parent)); {
 		case name == "makeLibraryPath":
 			return Use{Kind: LibraryPath}
 		case name == "makeIncludePath":

@@ -1,0 +1,267 @@
+package usage
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"tflint/nixparse"
+	"tflint/nixparse/scope"
+	"tflint/rules/internal/guard"
+	"tflint/rules/internal/origin"
+	"tflint/rules/internal/shell"
+)
+
+// This file follows a package or a path through lists, strings, sets and variables, to each setting that it ends up in.
+
+// Ends returns those of an expression, or of what starts at an offset in a string's text. A way stops at the first call that isBuilder.
+func Ends(file *origin.File, n nixparse.Node, offset int32, isBuilder func(*nixparse.Apply) bool) []End {
+	f := follower{file: file, isBuilder: isBuilder, steps: 2000}
+	_, isText := n.(*nixparse.Text)
+	_, isString := n.(*nixparse.String)
+	f.climb(n, End{IsText: isText || isString, trail: []int32{offset}})
+	return f.ends
+}
+
+type follower struct {
+	file      *origin.File
+	isBuilder func(*nixparse.Apply) bool
+	steps     int
+	ends      []End
+}
+
+func (f *follower) climb(n nixparse.Node, e End) {
+	for ; n.Parent() != nil; n = n.Parent() {
+		if f.steps--; f.steps < 0 {
+			e.Fields = nil
+			break
+		}
+		e.Conditions = append(slices.Clip(e.Conditions), guard.On(n)...)
+		f.readCommand(n, &e)
+		switch parent := n.Parent().(type) {
+		case *nixparse.Assign:
+			f.bind(parent, parent.Path, e)
+			return
+		case *nixparse.Inherit:
+			f.inherit(parent, n, e)
+			return
+		case *nixparse.Apply:
+			if f.enter(parent, n, e) {
+				return
+			}
+		case *nixparse.Select:
+			if parent.Subject == n && len(e.Fields) > 0 {
+				if !e.take(parent.Path) {
+					return
+				}
+				continue
+			}
+		}
+		if !f.passes(n, &e) {
+			break
+		}
+	}
+	f.end(e)
+}
+
+func (f *follower) end(e End) {
+	if e.Variable == "" && len(e.Fields) > 0 {
+		e.Variable = SettingName(f.file, e.Fields[len(e.Fields)-1])
+	}
+	// A search path is read only to extend it.
+	if e.Path != "" && e.Option == "" && e.Variable != "" && e.Call != nil && !strings.HasSuffix(e.Variable, "LIBRARY_PATH") &&
+		!slices.Contains(e.Aliases, "$"+e.Variable) {
+		e.IsNamed = f.expansions(e) || e.IsNamed
+	}
+	f.ends = append(f.ends, e)
+}
+
+// expansions follows a value into the builder's scripts, where they expand its variable, and reports whether they do.
+func (f *follower) expansions(e End) (found bool) {
+	if text := f.file.Text(e.Call); !strings.Contains(text, "$"+e.Variable) && !strings.Contains(text, "${"+e.Variable) {
+		return false
+	}
+	EachText(e.Call, func(text *nixparse.Text) {
+		for _, read := range shell.Reads(text.Raw) {
+			if read.Name != e.Variable {
+				continue
+			}
+			next := End{IsText: true, Path: e.Path, List: e.List, Conditions: e.Conditions, InList: e.InList, IsPassed: e.IsPassed}
+			next.Aliases, next.trail = append(slices.Clip(e.Aliases), "$"+e.Variable), append(slices.Clip(e.trail), spanIn(text, read).Start)
+			if found = true; f.steps >= 0 {
+				f.climb(text, next)
+			}
+		}
+	})
+	return found
+}
+
+// take follows a selection from the set that holds the value, and reports whether that keeps the value.
+func (e *End) take(path []*nixparse.Attr) bool {
+	for _, attr := range path[:min(len(path), len(e.Fields))] {
+		if attr.Name != e.Field(0) && !attr.Dynamic {
+			return false
+		}
+		e.Aliases, e.Fields = append(slices.Clip(e.Aliases), e.Field(0)), e.Fields[1:]
+	}
+	return true
+}
+
+// readCommand notes what the text in front of n says, unless that is settled further in.
+func (f *follower) readCommand(n nixparse.Node, e *End) {
+	if !e.IsText || len(e.Fields) > 0 || e.Variable != "" || e.IsComment {
+		return
+	}
+	at := n.Span().Start
+	if _, isText := n.(*nixparse.Text); isText {
+		at = e.trail[len(e.trail)-1]
+	}
+	setting := SettingAt(n, at)
+	if e.Option != "" {
+		setting.Option = e.Option
+	}
+	if setting.Variable != "" || setting.Option != e.Option || setting.IsComment {
+		e.Setting, e.script, e.setAt = setting, n.Parent(), at
+	} else if strings.Contains(setting.Value, "LD_LIBRARY_PATH") {
+		e.Appends = true
+	}
+}
+
+// passes reports whether n's parent holds the value too, and notes what it makes of it.
+func (f *follower) passes(n nixparse.Node, e *End) bool {
+	value, _ := n.(nixparse.Expr)
+	switch parent := n.Parent().(type) {
+	case *nixparse.List:
+		e.isListed = true
+		return true
+	case *nixparse.Paren, *nixparse.String, *nixparse.Let, *nixparse.Lambda:
+		return true
+	case *nixparse.With:
+		return parent.Body == n
+	case *nixparse.Assert:
+		return parent.Body == n
+	case *nixparse.If:
+		return parent.Cond != n
+	case *nixparse.Select:
+		return parent.Subject != n
+	case *nixparse.Interpolation:
+		e.coerce(Of(f.file, value))
+		return true
+	case *nixparse.Operation:
+		if parent.Op == nixparse.Add {
+			e.coerce(Of(f.file, value))
+		}
+		return parent.Op == nixparse.Add || parent.Op == nixparse.Concat || parent.Op == nixparse.Update
+	case *nixparse.Apply:
+		return f.passesCall(parent, value, e)
+	}
+	return false
+}
+
+// coerce notes that the value becomes text. A string that is the package alone may get its path later.
+func (e *End) coerce(use Use) {
+	if e.Path == "" && len(e.Fields) == 0 {
+		e.IsText, e.Path = true, use.Path
+	}
+}
+
+func (f *follower) passesCall(call *nixparse.Apply, argument nixparse.Expr, e *End) bool {
+	name := origin.FunctionName(call)
+	switch {
+	case call.Func == argument:
+		return true
+	case f.isBuilder(call):
+		e.Call = call
+		return false
+	case len(e.Fields) > 0:
+		return name != "override" && name != "import" && !origin.IsCallPackage(name)
+	case name == "optionalString" || name == "toString":
+		e.coerce(Of(f.file, argument))
+		return true
+	case name == "nameValuePair" && call.Args[0] != argument:
+		e.Variable = cmp.Or(e.Variable, f.file.Of(call.Args[0]).Text)
+		return true
+	case e.Path == "" && slices.Contains([]string{"makeBinPath", "getBin", "getExe", "getExe'"}, name):
+		e.IsText, e.Path = true, "bin"
+		return true
+	case keepsElements(call), strings.HasPrefix(name, "mk"), origin.PassesOn(name):
+		return call.Args[len(call.Args)-1] == argument
+	case e.Path != "":
+		return true
+	}
+	if use := listed(f.file, argument, 0, agreements{}); use.Kind == LibraryPath || use.Kind == Path {
+		e.IsText, e.Path, e.List, e.InList = true, use.Path, argument, len(e.Conditions)
+		if use.Kind == LibraryPath {
+			e.Path = "lib"
+		}
+		return true
+	}
+	if mapper := mapperOf(call, argument); mapper != nil {
+		_, isGetter := f.file.Getter(mapper, nil)
+		return isGetter
+	}
+	return e.IsText
+}
+
+// enter follows a list or a set of lists into the function in view that a call gives it to, and reports whether there is one.
+// A package by itself is left to what knows of callers, and text is taken to come out again.
+func (f *follower) enter(call *nixparse.Apply, argument nixparse.Node, e End) bool {
+	if e.IsText || call.Func == argument || !e.isListed {
+		return false
+	}
+	lambda, ok := f.file.Expand(call.Func).(*nixparse.Lambda)
+	for i := 0; ok && call.Args[i] != argument; i++ {
+		lambda, ok = origin.Result(lambda.Body).(*nixparse.Lambda)
+	}
+	if !ok {
+		return false
+	}
+	var parameter *scope.Binding
+	if lambda.Formals == nil {
+		parameter = f.file.Scopes.Declared(lambda, lambda.Param.Name)
+	} else if len(e.Fields) > 0 {
+		parameter, e.Fields = f.file.Scopes.Declared(lambda, e.Field(0)), e.Fields[1:]
+	}
+	if parameter != nil {
+		e.IsPassed = true
+		f.follow(f.file.Scopes.Uses(parameter), e)
+	}
+	return parameter != nil
+}
+
+// follow goes on from each use of a name for the value.
+func (f *follower) follow(uses []nixparse.Node, e End) {
+	trail := e.trail
+	for _, use := range uses {
+		if f.steps >= 0 {
+			e.trail = append(slices.Clip(trail), use.Span().Start)
+			f.climb(use, e)
+		}
+	}
+}
+
+func (f *follower) inherit(inherit *nixparse.Inherit, n nixparse.Node, e End) {
+	for i, name := range inherit.Names {
+		if taken := e; name == n || inherit.From == n && len(e.Fields) > 0 && taken.take(inherit.Names[i:i+1]) {
+			f.bind(inherit, inherit.Names[i:i+1], taken)
+		}
+	}
+	if inherit.From == n && len(e.Fields) == 0 {
+		f.end(e)
+	}
+}
+
+// bind follows a value that a binding gives to a path: to where its name is used, and in a set, on with the set.
+func (f *follower) bind(binding nixparse.Binding, path []*nixparse.Attr, e End) {
+	named := e
+	named.Fields, named.Aliases = slices.Concat(path[1:], e.Fields), append(slices.Clip(e.Aliases), path[0].Name)
+	uses := usesOfName(f.file, path[0])
+	f.follow(uses, named)
+	if set, inSet := binding.Parent().(*nixparse.Set); inSet {
+		e.IsNamed = e.IsNamed || len(e.Fields) == 0 && len(uses) > 0
+		e.Fields = slices.Concat(path, e.Fields)
+		f.climb(set, e)
+	} else if len(uses) == 0 {
+		f.end(named)
+	}
+}
