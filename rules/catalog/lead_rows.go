@@ -43,6 +43,7 @@ var headerRows = []leadRow{
 		"include/crt/host_defines.h include/nv/target", srcRealFiles},
 	{ByInclude, "cudaProfilerTypedefs.h", "include/cudaProfiler.h", srcRealFiles},
 	{ByInclude, "crt/host_config.h crt/host_defines.h fatbinary_section.h nvPTXCompiler.h", "", srcRealFiles},
+	{ByInclude, "nvvm.h", "nvvm/include/nvvm.h", srcRealFiles},
 
 	{ByInclude, "nv/target cuda/std cuda/annotated_ptr cuda/atomic cuda/barrier cuda/cmath cuda/discard_memory cuda/functional " +
 		"cuda/latch cuda/memory_resource cuda/pipeline cuda/ptx cuda/semaphore cuda/stream_ref cuda/type_traits cuda/version", "", srcRealFiles},
@@ -118,6 +119,7 @@ var buildRows = []leadRow{
 	{ByBuildName, "language(CUDA) find_package(CUDA) find_package(CUDAToolkit)", compiler, srcFindToolkit},
 	{ByBuildName, "CUDA::toolkit CUDA_INCLUDE_DIRS CUDAToolkit_INCLUDE_DIRS", runtimeHeader, srcFindToolkit},
 	{ByBuildName, "CUDA_LIBRARIES", "lib/libcudart.so", srcFindToolkit},
+	{ByLinkFlag, "-lnvvm", "nvvm/lib64/libnvvm.so", srcRealFiles},
 	{ByBuildName, "CUDA::cuda_driver", "lib/stubs/libcuda.so", srcFindToolkit},
 	{ByBuildName, "CUDA::nvml CUDA::nvml_static", "lib/stubs/libnvidia-ml.so", srcFindToolkit},
 	{ByBuildName, "CUDA::nvtx3 CUDA::nvtx3_interop", "include/nvtx3", srcFindToolkit},

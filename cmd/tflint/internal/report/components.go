@@ -59,10 +59,10 @@ func (p *Printer) evidence(need catalog.Need) {
 	p.line(p.paint(bold, need.Name))
 	for _, e := range need.Evidence[:min(len(need.Evidence), shownEvidence)] {
 		what := e.Name
-		switch {
-		case e.Kind == catalog.ByCUDASource:
+		switch e.Kind {
+		case catalog.ByCUDASource:
 			what = "CUDA source"
-		case e.Kind == catalog.ByNeeded:
+		case catalog.ByNeeded:
 			what = "DT_NEEDED " + what
 		}
 		if e.Through != "" {

@@ -63,16 +63,20 @@ type keywords struct {
 	prefix string
 	// unless opens a branch too, with the condition negated.
 	opens, unless, elseIf, closes []string
+	// hasRecipes is set for Make, where a line after a tab has the shell's keywords.
+	hasRecipes bool
 }
 
 var (
-	preprocessor = keywords{"#", []string{"if", "ifdef"}, []string{"ifndef"}, []string{"elif", "elifdef", "elifndef"}, []string{"endif"}}
-
-	preprocessorBranches = preprocessor.branches
-	cmakeBranches        = keywords{"", []string{"if"}, nil, []string{"elseif"}, []string{"endif"}}.branches
-	makeBranches         = keywords{"", []string{"if", "ifeq", "ifdef"}, []string{"ifneq", "ifndef"}, nil, []string{"endif"}}.branches
-	mesonBranches        = keywords{"", []string{"if"}, nil, []string{"elif"}, []string{"endif"}}.branches
-	shellBranches        = keywords{"", []string{"if"}, nil, []string{"elif"}, []string{"fi"}}.branches
+	preprocessorBranches = keywords{
+		prefix: "#", opens: []string{"if", "ifdef"}, unless: []string{"ifndef"}, elseIf: []string{"elif", "elifdef", "elifndef"}, closes: []string{"endif"},
+	}.branches
+	makeBranches = keywords{
+		opens: []string{"if", "ifeq", "ifdef"}, unless: []string{"ifneq", "ifndef"}, closes: []string{"endif"}, hasRecipes: true,
+	}.branches
+	cmakeBranches = keywords{opens: []string{"if"}, elseIf: []string{"elseif"}, closes: []string{"endif"}}.branches
+	mesonBranches = keywords{opens: []string{"if"}, elseIf: []string{"elif"}, closes: []string{"endif"}}.branches
+	shellBranches = keywords{opens: []string{"if"}, elseIf: []string{"elif"}, closes: []string{"fi"}}.branches
 )
 
 var closesOnItsLine = regexp.MustCompile(`;\s*fi\b|(?i:endif)\s*\(`)
@@ -86,10 +90,9 @@ func (k keywords) branches(code []byte) (b branches) {
 		number, offset = number+1, offset+len(line)
 		word, condition := k.cut(line)
 		switch top := len(stack) - 1; {
-		case slices.Contains(k.opens, word) && closesOnItsLine.Match(condition):
+		case slices.Contains(k.opens, word) && closesOnItsLine.Match(condition), k.hasRecipes && line[0] == '\t' && (word == "if" || word == "else"):
 			continue
-		// A recipe's shell has an "if" of its own.
-		case slices.Contains(k.opens, word) && !(k.elseIf == nil && line[0] == '\t' && word == "if"):
+		case slices.Contains(k.opens, word):
 			stack = append(stack, open{b.at(number), reachUnder(condition)})
 		case slices.Contains(k.unless, word) && isIncludeGuard(condition, code[offset:]):
 			stack = append(stack, open{b.at(number), always})

@@ -72,6 +72,9 @@ func findInCMake(s *source) {
 			}
 		case "find_package", "find_dependency":
 			s.try(catalog.ByBuildName, []byte("find_package("+arguments[0]+")"), c.at)
+			if arguments[0] == "CUDAToolkit" {
+				s.tryListed(c.arguments, c.argumentsAt)
+			}
 		case "target_link_libraries", "find_library", "find_path", "find_file", "foreach":
 			first := bytes.Index(c.arguments, []byte(arguments[0])) + len(arguments[0])
 			s.tryListed(c.arguments[first:], c.argumentsAt+first)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"debug/elf"
 	"encoding/binary"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,7 +28,7 @@ func binaryWith(is64 bool, soname string, needed []string, data string) []byte {
 	dynamic = append(dynamic, 0, 0)
 	dynamicAt := uint64(dataAt + len(body))
 
-	file := make([]byte, dataAt)
+	file := slices.Concat(make([]byte, dataAt), []byte(body))
 	if is64 {
 		header, _ := binary.Encode(file, binary.LittleEndian, elf.Header64{Phoff: 64, Phentsize: 56, Phnum: 2})
 		_, _ = binary.Encode(file[header:], binary.LittleEndian, []elf.Prog64{
@@ -35,7 +36,7 @@ func binaryWith(is64 bool, soname string, needed []string, data string) []byte {
 			{Type: uint32(elf.PT_DYNAMIC), Off: dynamicAt, Filesz: uint64(8 * len(dynamic))},
 		})
 		copy(file, elf.ELFMAG+"\x02\x01")
-		file, _ = binary.Append(append(file, body...), binary.LittleEndian, dynamic)
+		file, _ = binary.Append(file, binary.LittleEndian, dynamic)
 		return file
 	}
 	header, _ := binary.Encode(file, binary.BigEndian, elf.Header32{Phoff: 52, Phentsize: 32, Phnum: 2})
@@ -44,7 +45,6 @@ func binaryWith(is64 bool, soname string, needed []string, data string) []byte {
 		{Type: uint32(elf.PT_DYNAMIC), Off: uint32(dynamicAt), Filesz: uint32(4 * len(dynamic))},
 	})
 	copy(file, elf.ELFMAG+"\x01\x02")
-	file = append(file, body...)
 	for _, word := range dynamic {
 		file = binary.BigEndian.AppendUint32(file, uint32(word))
 	}

@@ -150,7 +150,7 @@ func findInCommands(s *source) {
 	s.findLinkFlags()
 	s.findLibraryFiles()
 	s.findTools()
-	s.findListed("pkg-config")
+	s.findListed("pkg-config", "addprefix -l")
 }
 
 // Most scripts install or profile, so the files and tools that they name say nothing of the build.
