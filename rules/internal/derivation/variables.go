@@ -36,7 +36,7 @@ func (a *Analysis) VariablePaths() []VariablePath {
 		return nil
 	}
 	var paths []VariablePath
-	env := &environment{Analysis: a, assignments: map[string][]assignment{}}
+	env := &environment{Analysis: a, assignments: map[string]byBuilder{}}
 	for _, reading := range usage.Readings(a.File, func(name string) bool { return len(env.assignmentsTo(name)) > 0 }) {
 		if found, ok := env.resolve(reading); ok {
 			paths = append(paths, found)
@@ -65,22 +65,34 @@ func (a *Analysis) joinAt(e nixparse.Expr) *usage.Join {
 // environment matches the readings of a file with its assignments.
 type environment struct {
 	*Analysis
-	assignments map[string][]assignment
+	assignments map[string]byBuilder
 }
+
+// byBuilder holds the assignments to one variable under each builder that gets them, or under nil.
+type byBuilder map[*nixparse.Apply][]assignment
 
 type assignment struct {
 	usage.Assignment
+	// ends are those in that builder.
 	ends []usage.End
 }
 
-func (env *environment) assignmentsTo(name string) []assignment {
+func (env *environment) assignmentsTo(name string) byBuilder {
 	all, known := env.assignments[name]
-	if !known {
-		for _, found := range usage.Assignments(env.File, name) {
-			all = append(all, assignment{found, env.Ends(found.At, found.Offset)})
-		}
-		env.assignments[name] = all
+	if known {
+		return all
 	}
+	all = byBuilder{}
+	for _, found := range usage.Assignments(env.File, name) {
+		ends := map[*nixparse.Apply][]usage.End{}
+		for _, end := range env.Ends(found.At, found.Offset) {
+			ends[end.Call] = append(ends[end.Call], end)
+		}
+		for call, there := range ends {
+			all[call] = append(all[call], assignment{found, there})
+		}
+	}
+	env.assignments[name] = all
 	return all
 }
 
@@ -167,21 +179,18 @@ func (env *environment) valuesAt(reader usage.End, name string, depth int) []nix
 
 // seenFrom returns the assignments to a variable that bear on the code that ends at a place.
 func (env *environment) seenFrom(reader usage.End, name string) []assignment {
-	return slices.DeleteFunc(slices.Clone(env.assignmentsTo(name)), func(to assignment) bool {
+	return slices.DeleteFunc(slices.Clone(env.assignmentsTo(name)[reader.Call]), func(to assignment) bool {
 		_, isAttribute := to.At.(*nixparse.Attr)
 		return !slices.ContainsFunc(to.ends, func(writer usage.End) bool { return bearsOn(writer, reader, isAttribute) })
 	})
 }
 
 // environmentNames are the attributes in which builders and modules take variables.
-var environmentNames = []string{"env", "environment", "variables", "sessionVariables"}
+var environmentNames = []string{"env", "runtimeEnv", "environment", "variables", "sessionVariables"}
 
-// bearsOn reports whether code sees what is set at some end. All the scripts of a builder share their
+// bearsOn reports whether code sees what is set at some end in the same builder. All the scripts of a builder share their
 // variables. Without one, as in a module, a script has its own, and those of the sets around it.
 func bearsOn(writer, reader usage.End, isAttribute bool) bool {
-	if writer.Call != reader.Call {
-		return false
-	}
 	holder := writer.Fields
 	if isAttribute && len(holder) > 0 {
 		for holder = holder[:len(holder)-1]; len(holder) > 0 && slices.Contains(environmentNames, holder[len(holder)-1].Name); {

@@ -113,21 +113,47 @@ func assignmentIn(file *origin.File, text *nixparse.Text, start int) Assignment 
 	quoted, _ := text.Parent().(*nixparse.String)
 	rest := quoted.Parts[index(quoted.Parts, text)+1:]
 	if len(rest) == 0 {
-		// "X=" + value
-		if sum, ok := quoted.Parent().(*nixparse.Operation); ok && len(sum.Operands) == 2 && sum.Operands[0] == quoted {
-			assignment.Values = valuesOf(file, sum.Operands[1], maxAliases)
+		if value := addedValue(quoted); value != nil {
+			assignment.Values = valuesOf(file, value, maxAliases)
 		}
 		return assignment
 	}
 	value, _ := rest[0].(*nixparse.Interpolation)
-	if after, isText := rest[min(1, len(rest)-1)].(*nixparse.Text); len(rest) == 1 || isText && endsValue(after.Raw) {
+	if endsValue(rest[1:]) {
 		assignment.Values = valuesOf(file, value.Expr, maxAliases)
 	}
 	return assignment
 }
 
-// endsValue reports whether text adds nothing to the path in front of it.
-func endsValue(text string) bool {
+// addedValue returns the value in `"X=" + value`, if that is the whole of it.
+func addedValue(start *nixparse.String) nixparse.Expr {
+	sum, ok := start.Parent().(*nixparse.Operation)
+	if !ok || sum.Op != nixparse.Add {
+		return nil
+	}
+	switch rest := sum.Operands[index(sum.Operands, start)+1:]; len(rest) {
+	case 0:
+	case 1:
+		return rest[0]
+	default:
+		if after, ok := rest[1].(*nixparse.String); ok && endsValue(after.Parts) {
+			return rest[0]
+		}
+	}
+	return nil
+}
+
+// endsValue reports whether the rest of a string adds nothing to the path in front of it.
+func endsValue(rest []nixparse.Part) bool {
+	if len(rest) == 0 {
+		return true
+	}
+	text, ok := rest[0].(*nixparse.Text)
+	// A slash leads on to whatever is interpolated behind it.
+	return ok && endsWord(text.Raw) && (len(rest) == 1 || text.Raw != "/")
+}
+
+func endsWord(text string) bool {
 	rest := strings.TrimPrefix(strings.TrimLeft(text, `\"'`), "/")
 	return rest == "" || strings.IndexByte(" \t\r\n\"';|&)", rest[0]) >= 0 || strings.HasPrefix(text, `\n`)
 }
@@ -135,7 +161,7 @@ func endsValue(text string) bool {
 // copied returns the variable that is the whole value at the start of some text, or "".
 func copied(text string) string {
 	line, _, _ := strings.Cut(text, "\n")
-	if reads := shell.Reads(line); len(reads) > 0 && reads[0].Start == 0 && endsValue(line[reads[0].End:]) {
+	if reads := shell.Reads(line); len(reads) > 0 && reads[0].Start == 0 && endsWord(line[reads[0].End:]) {
 		return reads[0].Name
 	}
 	return ""
