@@ -278,13 +278,14 @@ func (a *Analysis) IsInOwnDefinition(u AttributeUse, name string) bool {
 // Fate says what has become of a use on the target.
 func (a *Analysis) Fate(u AttributeUse) string {
 	name, fate := u.Name, "does not exist"
-	if pkg, ok := u.Set.Package(); ok {
+	switch pkg, isPackage := u.Set.Package(); {
+	case isPackage:
 		name = pkg.Family + "." + name
-	} else if u.Scope == catalog.Flags {
+	case u.Scope == catalog.Flags:
 		name = "cudaPackages.flags." + name
-	} else if u.Scope == catalog.CUDAPackages {
+	case u.Scope == catalog.CUDAPackages:
 		name = cmp.Or(u.In, "cudaPackages") + "." + name
-	} else if u.In != "" && a.Status(u) == catalog.Missing {
+	case u.In != "" && a.Status(u) == catalog.Missing:
 		name = u.In + "." + name
 	}
 	switch a.Status(u) {
