@@ -21,6 +21,7 @@ func init() {
 		incompleteJoin,
 		toolkitPath,
 		monolithicToolkit,
+		cudaInputs,
 		tensorFlowVersions,
 		bazelArguments,
 		pythonArguments,

@@ -79,7 +79,7 @@ func replaceCompiler(p *pass, fix *rewrite.Fix, gcc derivation.HostCompiler, suf
 		if gcc.Holder.Expr == nil {
 			near = p.file.Lookup(use.Node, gcc.Name)
 		}
-		code, form, err := p.need().BackendStdenv(fix, use.Builds, use.Node, near, suffix, p.file.Source[span.Start:span.End])
+		code, form, err := p.emit().BackendStdenv(fix, use.Builds, use.Node, near, suffix, p.file.Source[span.Start:span.End])
 		if err != nil {
 			return err
 		}

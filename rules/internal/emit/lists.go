@@ -37,6 +37,11 @@ func (w *Writer) RemoveElement(fix *rewrite.Fix, e nixparse.Expr) {
 		}
 		whole = call
 	}
+	removeList(edit, whole)
+}
+
+// removeList takes a list out of the sum that it is in, or else empties it.
+func removeList(edit rewrite.Editor, whole nixparse.Expr) {
 	whole = origin.Around(whole)
 	// The first operand stays, so that one always does.
 	if sum, ok := whole.Parent().(*nixparse.Operation); ok && sum.Op == nixparse.Concat && sum.Operands[0] != whole {

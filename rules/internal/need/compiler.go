@@ -2,69 +2,19 @@ package need
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"tflint/nixparse"
 	"tflint/rewrite"
 	"tflint/rules/catalog"
 	"tflint/rules/internal/derivation"
-	"tflint/rules/internal/guard"
 	"tflint/rules/internal/origin"
 	"tflint/rules/internal/resolve"
 )
 
-// BackendStdenv returns code for the stdenv that suits the nvcc of some builds, followed by a suffix such
-// as ".cc". It is to stand at a place, where near is a value of nixpkgs. If nvcc is there only under a
-// condition, the code is a choice that gives otherwise without it, so that a build without CUDA stays as it is.
-func (p *Planner) BackendStdenv(fix *rewrite.Fix, builds []*derivation.Build, at nixparse.Node, near origin.Value, suffix, otherwise string) (string, rewrite.Form, error) {
-	var nvcc []*derivation.PackageUse
-	var conditions []string
-	for _, build := range builds {
-		missing, _ := p.Code.OnlyWithNVCC(build, at)
-		condition, err := p.Condition(missing, at)
-		if err != nil {
-			return "", 0, err
-		}
-		nvcc, conditions = append(nvcc, build.NVCC...), append(conditions, condition)
-	}
-	if len(slices.Compact(conditions)) > 1 {
-		return "", 0, errors.New("the builds that share it have nvcc under different conditions; give each its own compiler, then fix again")
-	}
-	set, err := p.setOfNVCC(fix, nvcc, at, near)
-	if err != nil {
-		return "", 0, err
-	}
-	code := set + ".backendStdenv" + suffix
-	if conditions[0] == "" {
-		return code, rewrite.Simple, nil
-	}
-	return fmt.Sprintf("if %s then %s else %s", conditions[0], code, otherwise), rewrite.Open, nil
-}
-
-// Condition returns code that holds at a place when some conditions all do, or "" for none.
-func (p *Planner) Condition(conditions []guard.Condition, at nixparse.Node) (string, error) {
-	file := p.Code.File
-	var all []string
-	for _, condition := range conditions {
-		code, ok := file.Spell(origin.Ref{Expr: condition.Expr}, at)
-		if !ok {
-			return "", fmt.Errorf("the condition at %s cannot be repeated at %s; change it by hand", p.Where(file, condition.Expr), p.Where(file, at))
-		}
-		if condition.Negated {
-			code = "!" + code
-		} else if len(conditions) == 1 {
-			code = file.Text(condition.Expr)
-		}
-		all = append(all, code)
-	}
-	return strings.Join(all, " && "), nil
-}
-
-// setOfNVCC returns code for the one package set that some uses of nvcc come from.
-func (p *Planner) setOfNVCC(fix *rewrite.Fix, uses []*derivation.PackageUse, at nixparse.Node, near origin.Value) (string, error) {
+// SetOfNVCC returns code for the one package set that some uses of nvcc come from. near is a value of nixpkgs at the place.
+func (p *Planner) SetOfNVCC(fix *rewrite.Fix, uses []*derivation.PackageUse, at nixparse.Node, near origin.Value) (string, error) {
 	file := p.Code.File
 	for _, use := range uses {
 		versions := p.Code.VersionsOf(use)
