@@ -49,7 +49,7 @@ func (d *DriverFix) complete(fix *rewrite.Fix, use *derivation.DriverUse, end *d
 
 // addition starts one for the builder of an end. It is due with each end there that a test accepts, so that all ask for the same.
 func (d *DriverFix) addition(use *derivation.DriverUse, end *derivation.DriverEnd, accepts func(*derivation.DriverEnd) bool) Addition {
-	add := Addition{Call: end.Call, Near: d.File.Of(use.Driver)}
+	add := Addition{Call: end.Call, GoesWithSet: true, Near: d.File.Of(use.Driver)}
 	for _, other := range d.byCall[end.Call] {
 		for _, there := range other.Ends {
 			if there.Call != end.Call || other.IsStubs && !other.Hides() || len(there.Fields) == 0 || !accepts(there) {
@@ -58,6 +58,7 @@ func (d *DriverFix) addition(use *derivation.DriverUse, end *derivation.DriverEn
 			if add.When = append(add.When, there.Conditions); add.Beside == nil {
 				add.Beside = there.Fields[0]
 			}
+			add.GoesWithSet = add.GoesWithSet && there.Fields[0].Parent().Parent() == add.Beside.Parent().Parent()
 		}
 	}
 	return add

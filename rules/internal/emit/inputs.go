@@ -21,6 +21,8 @@ type Addition struct {
 	Call *nixparse.Apply
 	// Beside is an attribute of the derivation, in front of which a new one goes.
 	Beside *nixparse.Attr
+	// GoesWithSet says that it is due wherever the set that has Beside goes, so that other derivations may share that set.
+	GoesWithSet bool
 	// When holds alternatives, each a list of conditions that must all hold. An empty one means always.
 	When [][]guard.Condition
 	// Near is a value of the nixpkgs that new names come from.
@@ -225,6 +227,9 @@ func (w *Writer) attribute(add Addition, name string) (member *nixparse.Attr, wh
 
 // isOwn returns the reason, if there is one, why an attribute is not the derivation's alone and always.
 func (w *Writer) isOwn(add Addition, attr *nixparse.Attr) error {
+	if add.GoesWithSet && attr.Parent().Parent() == add.Beside.Parent().Parent() {
+		return nil
+	}
 	for _, way := range derivation.WaysOf(w.File, attr.Parent().Parent()) {
 		if way.Call != add.Call || way.IsConditional() && attr != add.Beside {
 			return fmt.Errorf("the attributes at %s are shared with other code, or not always given", w.Need.Where(w.File, attr))
