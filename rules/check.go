@@ -73,6 +73,8 @@ type Skipped struct {
 type Result struct {
 	Findings []Finding
 	Skipped  []Skipped
+	// AsksNix is set if further answers of the real nixpkgs in the target's facts may change the result.
+	AsksNix bool
 }
 
 // Check returns the findings of the rules in a file, in source order, less those that comments suppress.
@@ -111,6 +113,7 @@ func (c *Checker) Examine(file *rewrite.File, target Target, rules []*Rule) Resu
 	slices.SortStableFunc(main.skipped, func(a, b Skipped) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
 	// Two ways can lead to one place, such as two joins of one list.
 	return Result{
+		AsksNix:  target.Facts.Answers != nil && main.code.IsRelevant(),
 		Findings: slices.CompactFunc(main.findings, func(a, b Finding) bool { return a.Span == b.Span && a.Message == b.Message }),
 		Skipped:  slices.CompactFunc(main.skipped, func(a, b Skipped) bool { return a.Span == b.Span }),
 	}

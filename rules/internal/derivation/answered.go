@@ -6,7 +6,6 @@ import (
 
 	"tflint/nixparse"
 	"tflint/rules/catalog"
-	"tflint/rules/internal/callers"
 	"tflint/rules/internal/guard"
 	"tflint/rules/internal/origin"
 	"tflint/rules/internal/resolve"
@@ -193,80 +192,6 @@ func (a *Analysis) IsHidden(u AttributeUse, name string) bool {
 	return supplier.Node != nil && supplier.Holder != u.Holder
 }
 
-func (a *Analysis) askArgument(formal *nixparse.Formal) (AttributeUse, bool) {
-	u := AttributeUse{Node: formal, Name: formal.Name}
-	if slices.Contains(CUDAArguments, u.Name) || origin.IsFlakeOutputs(callers.FunctionOf(a.File, formal).Lambda) {
-		return u, false
-	}
-	// A default steps in for a name that nixpkgs lacks.
-	if formal.Default != nil && !a.isIn(catalog.TopLevel, u.Name) && !a.isIn(catalog.Python, u.Name) {
-		return u, false
-	}
-	return a.inScopeOfCaller(u)
-}
-
-// isIn reports whether the real nixpkgs has a name in a scope, be it one that throws.
-func (a *Analysis) isIn(scope catalog.Scope, name string) bool {
-	status := a.Facts.Answer(scope, name).Status
-	return status != catalog.Unknown && status != catalog.Missing
-}
-
-// takesPythonPackages reports whether the function of an argument takes what only a Python set has.
-func (a *Analysis) takesPythonPackages(formal *nixparse.Formal) bool {
-	return slices.ContainsFunc(callers.FunctionOf(a.File, formal).Lambda.Formals.Items, func(other *nixparse.Formal) bool {
-		return !a.isIn(catalog.TopLevel, other.Name) && a.isIn(catalog.Python, other.Name)
-	})
-}
-
-// inScopeOfCaller judges an argument, or an attribute of an overlay's parameter. Which set is asked
-// shows only where the function is called, and that search is made only for a name that some set faults.
-func (a *Analysis) inScopeOfCaller(u AttributeUse) (AttributeUse, bool) {
-	topLevel, python := a.Facts.Answer(catalog.TopLevel, u.Name), a.Facts.Answer(catalog.Python, u.Name)
-	formal, isFormal := u.Node.(*nixparse.Formal)
-	isSound := topLevel.Status == catalog.Present || topLevel.Supplied && isFormal
-	if topLevel.Status == catalog.Unknown || isSound && (python.Status <= catalog.Present || python.Status == catalog.Missing) {
-		return u, false
-	}
-	sources := a.Sources(a.AboutAttribute(u))
-	source, _ := sources.Verdict(a.Facts.Release)
-	isGuess := source.Owner != resolve.Nixpkgs || source.Assumed || source.Unseen
-	switch path := source.Value.Path; {
-	case isGuess && a.isIn(catalog.Python, u.Name) && (!isFormal && !a.isIn(catalog.TopLevel, u.Name) || isFormal && a.takesPythonPackages(formal)):
-		u.Scope = catalog.Python
-	case isGuess && !isFormal && python.Status == catalog.Present:
-		// It may be an overlay of the Python packages.
-		return u, false
-	case isGuess && !a.isIn(catalog.TopLevel, u.Name) && a.isIn(catalog.CUDAPackages, u.Name):
-		u.Scope = catalog.CUDAPackages
-	case len(path) > 1:
-		var isKnown bool
-		if u.Scope, isKnown = scopeOf(origin.Value{Kind: origin.Nixpkgs, Path: path[:len(path)-1]}); !isKnown {
-			return u, false
-		}
-	}
-	if isFormal && !a.isFilledIn(formal, u, isGuess) {
-		return u, false
-	}
-	return a.vouched(u)
-}
-
-// isFilledIn reports whether there is reason to think that an argument gets nixpkgs' attribute of its name.
-// With no caller in view that takes a sign: an argument such as `system` or `version` is often passed by hand.
-func (a *Analysis) isFilledIn(formal *nixparse.Formal, u AttributeUse, isGuess bool) bool {
-	fn, answer := callers.FunctionOf(a.File, formal), a.Answer(u)
-	switch {
-	case answer.Status == catalog.Missing && (answer.Supplied || formal.Default != nil):
-		return false
-	case !isGuess:
-		return true
-	case !a.File.IsEntry(fn.Lambda):
-		return false
-	}
-	// nixpkgs has a `src` that throws only to catch callers who forget to pass theirs.
-	isForCallPackage := fn.Formal("pkgs") == nil && formal.Default == nil && answer.Status == catalog.Throws && u.Name != "src"
-	return isForCallPackage || slices.ContainsFunc(a.File.UsesOf(formal), a.isListed)
-}
-
 // isListed reports whether the code that ends in a name is an element of a list.
 func (a *Analysis) isListed(n nixparse.Node) bool {
 	if selection, ok := n.Parent().(*nixparse.Select); ok && selection.Path[len(selection.Path)-1] == n {
@@ -294,7 +219,7 @@ func (a *Analysis) vouched(u AttributeUse) (AttributeUse, bool) {
 	switch {
 	case isFormal && !sources.IsDecided():
 		u.Doubt = "unless a caller out of view passes it"
-	case isOpen, isParameter(u.Set) && !sources.IsDecided():
+	case isOpen, a.isOfLooseOverlay(u):
 		u.Doubt = "unless an overlay out of view adds it"
 	}
 	mayBeOwn := u.Doubt != "" || u.Set.Argument != nil && !sources.IsDecided()

@@ -17,8 +17,8 @@ import (
 // One dead name anywhere on the way stops a build, so that is all of a file that shows a sign of either, less
 // the derivations that show none. In a long list of packages it is only the calls that do.
 
-// longPackageList is the number of callPackage calls from which the code between them is no concern of any one.
-const longPackageList = 100
+// longPackageList is the number of attribute names from which a file is a list of packages, most of which have nothing to do with each other.
+const longPackageList = 1000
 
 // isConcerned reports whether a node is a part of such an expression.
 func (a *Analysis) isConcerned(n nixparse.Node) bool {
@@ -41,13 +41,7 @@ func (a *Analysis) isInConcerned(n nixparse.Node) bool {
 }
 
 func (a *Analysis) markConcerned() {
-	signs, packages := signsOfCUDA(a.File), 0
-	for _, call := range a.Calls() {
-		if origin.IsCallPackage(origin.FunctionName(call)) {
-			packages++
-		}
-	}
-	isList := packages >= longPackageList
+	signs, isList := signsOfCUDA(a.File), len(a.File.Attrs) >= longPackageList
 	a.concerned = map[nixparse.Node]bool{a.File.Root: len(signs) > 0 && !isList}
 	taken := map[nixparse.Node]bool{}
 	var last nixparse.Span

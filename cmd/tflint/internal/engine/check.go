@@ -16,30 +16,38 @@ import (
 // Check reports the findings in the job's files. It fails only if ctx ends first, or the job's Learn fails.
 //
 // It reads each file once and lets go of it. The few whose findings depend on other files wait for
-// a second turn, when the first has noted the paths that all files name.
-func Check(ctx context.Context, job *Job) (Result, error) { return untilLearnt(ctx, job, checkOnce) }
-
-func checkOnce(ctx context.Context, job *Job) (Result, error) {
+// a second turn, when the first has noted the paths that all files name. Those that rest on the
+// target's facts get another whenever Nix has answered more.
+func Check(ctx context.Context, job *Job) (Result, error) {
 	ws := newWorkspace(job)
 	// Most files leave nothing to say, and have nil.
 	outcomes := make([]*outcome, len(job.Files))
-	waits := make([]bool, len(job.Files))
+	waits, asks := make([]bool, len(job.Files)), make([]bool, len(job.Files))
 	ws.each(ctx, len(job.Files), ws.workers, func(w *worker, i int) {
 		w.isolated, w.lackedProject = true, false
-		outcomes[i] = w.check(job.Files[i]).orNil()
-		waits[i] = w.lackedProject
+		o := w.check(job.Files[i])
+		outcomes[i], waits[i], asks[i] = o.orNil(), w.lackedProject, o.asks
 	})
-	var waiting []int
-	for i, wait := range waits {
-		if wait {
-			waiting = append(waiting, i)
+	for isFirst := true; ctx.Err() == nil; isFirst = false {
+		learnt, err := job.learn(ctx)
+		if err != nil {
+			return Result{}, err
 		}
+		if !learnt && !isFirst {
+			break
+		}
+		var again []int
+		for i, wait := range waits {
+			if wait || learnt && asks[i] {
+				again = append(again, i)
+			}
+		}
+		// They mostly share their callers, which each worker would parse again.
+		const filesPerWorker = 256
+		ws.each(ctx, len(again), min(ws.workers, 1+len(again)/filesPerWorker), func(w *worker, i int) {
+			outcomes[again[i]] = w.check(job.Files[again[i]]).orNil()
+		})
 	}
-	// They mostly share their callers, which each worker would parse again.
-	const filesPerWorker = 256
-	ws.each(ctx, len(waiting), min(ws.workers, 1+len(waiting)/filesPerWorker), func(w *worker, i int) {
-		outcomes[waiting[i]] = w.check(job.Files[waiting[i]]).orNil()
-	})
 	var result Result
 	for _, o := range outcomes {
 		if o != nil {
@@ -53,6 +61,8 @@ func checkOnce(ctx context.Context, job *Job) (Result, error) {
 type outcome struct {
 	Report
 	skipped []Skipped
+	// asks is set if the findings rest on the answers of Nix.
+	asks bool
 	// names is nil unless they were asked for.
 	names wordFilter
 	err   error
@@ -100,7 +110,7 @@ func (w *worker) check(path string) (o outcome) {
 	}
 	found := w.examine(file, &o)
 	if len(found) == 0 {
-		return outcome{skipped: o.skipped}
+		return outcome{skipped: o.skipped, asks: o.asks}
 	}
 	for i, finding := range found {
 		if w.QuickFixes != nil && !w.lackedProject && finding.Fixable() && w.QuickFixes(path, finding.Span) {
@@ -146,6 +156,7 @@ func (w *worker) examine(file *rewrite.File, o *outcome) []rules.Finding {
 	w.current = file.Path
 	settings := w.Settings(file.Path)
 	result := w.checker.Examine(file, settings.Target, settings.Rules)
+	o.asks = result.AsksNix
 	o.Findings, o.skipped = describe(file, result.Findings), describeSkipped(file, result.Skipped)
 	return result.Findings
 }

@@ -21,7 +21,18 @@ import (
 const maxRounds = 100
 
 // Fix plans the fixes for the job's files. It fails only if ctx ends first, or the job's Learn fails.
-func Fix(ctx context.Context, job *Job) (Plan, error) { return untilLearnt(ctx, job, fixOnce) }
+func Fix(ctx context.Context, job *Job) (Plan, error) {
+	for {
+		plan, err := fixOnce(ctx, job)
+		if err != nil {
+			return plan, err
+		}
+		// There are only so many names in the files, so the questions come to an end.
+		if learnt, err := job.learn(ctx); err != nil || !learnt {
+			return plan, err
+		}
+	}
+}
 
 func fixOnce(ctx context.Context, job *Job) (Plan, error) {
 	ws := newWorkspace(job)

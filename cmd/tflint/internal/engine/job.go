@@ -167,3 +167,10 @@ type Change struct {
 	// Notes are what the user must know of the change, such as a hash that may be stale.
 	Notes []string
 }
+
+func (j *Job) learn(ctx context.Context) (bool, error) {
+	if j.Learn == nil {
+		return false, nil
+	}
+	return j.Learn(ctx)
+}
