@@ -28,8 +28,8 @@ type Need struct {
 }
 
 // Needs returns the components that some evidence calls for, with those that their headers need in turn:
-// the tools first, then by name. It leaves out what the CUDA version lacks, which no build with that
-// version can use. With no version it answers for the target's default.
+// the tools first, then by name. It leaves out what the target or the CUDA version lacks, which no build
+// there can use. With no version it answers for the target's default.
 func (f *Facts) Needs(evidence []Evidence, cuda Version) []Need {
 	f = f.AtLeast(CUDAPackagesBegin)
 	cuda = cmp.Or(cuda, f.CUDA.Default)
@@ -61,8 +61,11 @@ func (f *Facts) Needs(evidence []Evidence, cuda Version) []Need {
 
 	var list []Need
 	for _, need := range needs {
-		need.settle(cuda)
-		list = append(list, *need)
+		// A library that is released apart came into nixpkgs at its own time, whatever the CUDA version.
+		if !need.Component.Separate || f.Has(CUDAPackages, need.Name) {
+			need.settle(cuda)
+			list = append(list, *need)
+		}
 	}
 	slices.SortFunc(list, func(a, b Need) int { return cmp.Or(trueFirst(a.Native, b.Native), cmp.Compare(a.Name, b.Name)) })
 	return list

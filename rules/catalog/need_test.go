@@ -31,6 +31,7 @@ func TestNeeds(t *testing.T) {
 		{2611, v(12, 9), ByBuildName, "CUDA_CUBLAS_LIBRARY_DIR", ""},
 		{2611, v(12, 9), ByNeeded, "libcuda.so.1", ""},
 		{2611, v(12, 9), ByRequirement, "nvidia-cusparselt-cu12", "libcusparse_lt"},
+		{2411, v(12, 4), ByRequirement, "nvidia-cusparselt-cu12", ""},
 		{2611, v(12, 9), ByPath, "bin/cuobjdump", "native:cuda_cuobjdump"},
 	} {
 		var got []string
