@@ -60,7 +60,7 @@ func (e Editor) ReplaceElements(old []nixparse.Expr, items []string) {
 	}
 	code = f.layout(code, indent)
 	if _, endsLine := f.lineEndAfter(span.End); !endsLine {
-		code += f.newline() + indent
+		code, span.End = code+f.newline()+indent, f.skipForward(span.End, blanks)
 	}
 	e.Splice(span, code)
 }

@@ -94,7 +94,11 @@ func BuilderOf(file *origin.File, call *nixparse.Apply) (name string, attrs nixp
 		builder, _ := file.Prefix(selection, len(selection.Path)-1)
 		return builder.Name(), call.Args[1]
 	}
-	return file.Called(call), call.Args[0]
+	if name = file.Called(call); origin.BuilderNamed(name) == origin.CommandBuilder && name != "runCommandWith" && len(call.Args) > 1 {
+		// The derivation's name comes first.
+		return name, call.Args[1]
+	}
+	return name, call.Args[0]
 }
 
 func (a *Analysis) describe(call nixparse.Expr) *Derivation {

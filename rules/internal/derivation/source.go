@@ -54,10 +54,6 @@ func (a *Analysis) SourcesOf(call *nixparse.Apply) []Source {
 // attributesOf returns the set literals that a builder is given.
 func (a *Analysis) attributesOf(call *nixparse.Apply) []*nixparse.Set {
 	_, attrs := BuilderOf(a.File, call)
-	if a.File.Of(attrs).IsText && len(call.Args) > 1 {
-		// runCommand takes a name first.
-		attrs = call.Args[1]
-	}
 	sets, _ := usage.Sets(a.File, attrs)
 	return sets
 }

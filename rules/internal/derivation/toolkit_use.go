@@ -155,18 +155,21 @@ func (a *Analysis) HasInput(at usage.End, list string, component *catalog.Compon
 	return slices.ContainsFunc(a.Packages(), func(pkg *PackageUse) bool {
 		return pkg.Component == component && pkg.Value.IsBare() && slices.ContainsFunc(a.Ends(pkg.Expr, pkg.Span().Start), func(end usage.End) bool {
 			isListed := InputList(end) == list || list == HostInputs && !end.IsText && end.Field(0) == "propagatedBuildInputs"
-			return end.Call == at.Call && isListed && a.followFrom(end.Conditions, at.Conditions)
+			return isListed && a.Accompanies(end, at)
 		})
 	})
 }
 
-// followFrom reports whether some conditions are all among those that are given.
-func (a *Analysis) followFrom(conditions, given []guard.Condition) bool {
+// Accompanies reports whether an end is reached whenever another is, in the same derivation.
+func (a *Analysis) Accompanies(end, other usage.End) bool {
+	if end.Call != other.Call {
+		return false
+	}
 	var known []guard.Condition
-	for _, condition := range given {
+	for _, condition := range other.Conditions {
 		known = append(known, condition.Conjuncts()...)
 	}
-	for _, condition := range conditions {
+	for _, condition := range end.Conditions {
 		for _, demand := range condition.Conjuncts() {
 			if !slices.ContainsFunc(known, func(c guard.Condition) bool {
 				return c.Negated == demand.Negated && a.File.Text(c.Expr) == a.File.Text(demand.Expr)

@@ -20,11 +20,13 @@ type toolkitRewrite struct {
 	componentJoin
 	derivation.ToolkitUse
 	inference derivation.Inference
+	// fellows is filled in by replaceElements.
+	fellows []fellow
 }
 
 // ReplaceToolkit has some components fill the role of a use of the toolkit.
 func (w *Writer) ReplaceToolkit(fix *rewrite.Fix, u derivation.ToolkitUse, inference derivation.Inference) error {
-	t := &toolkitRewrite{componentJoin{Writer: w, toolkit: u.Value, use: w.Code.AboutPackage(u.Expr)[0], members: inference.Members}, u, inference}
+	t := &toolkitRewrite{componentJoin{Writer: w, toolkit: u.Value, use: w.Code.AboutPackage(u.Expr)[0], members: inference.Members}, u, inference, nil}
 	need.DropAliases(fix, w.File, u.Expr)
 	switch u.Role {
 	case derivation.InRunPath:
@@ -134,6 +136,7 @@ func (t *toolkitRewrite) inputCode(fix *rewrite.Fix, at nixparse.Node, members [
 	for _, archive := range t.inference.Archives {
 		if t.Role == derivation.InInputs && slices.ContainsFunc(members, func(member catalog.Member) bool { return member.Component == archive.Component }) {
 			items = append(items, set.component(archive.Component)+".static # "+archive.Reason)
+			slices.Sort(items)
 		}
 	}
 	return items, strings.Join(append([]string{""}, lists...), "\n"), err

@@ -29,13 +29,14 @@ func (t *toolkitRewrite) elements() []nixparse.Expr {
 // replaceElements puts the components that belong in the toolkit's list in its place, and adds the others to theirs.
 func (t *toolkitRewrite) replaceElements(fix *rewrite.Fix) error {
 	old := t.elements()
+	t.fellows = t.findFellows()
 	for _, element := range old {
 		need.DropAliases(fix, t.File, element)
 	}
 	here := slices.DeleteFunc(slices.Clone(t.members), func(member catalog.Member) bool {
 		return !slices.ContainsFunc(t.Ends, func(end usage.End) bool {
 			if list := derivation.InputList(end); list != "" {
-				return t.lacks(end, list, member)
+				return t.lacks(end, list, member) && !t.isSpare(end, old[0])
 			}
 			return len(t.Code.Libraries([]catalog.Member{member})) > 0
 		})
@@ -79,20 +80,35 @@ func (t *toolkitRewrite) putInstead(fix *rewrite.Fix, old []nixparse.Expr, items
 	}
 }
 
-// endsWithFellows returns the ends of every use of the toolkit among the inputs of this use's derivations.
-// The fixes of all of them then make the same addition, under one condition.
-func (t *toolkitRewrite) endsWithFellows() []usage.End {
-	var ends []usage.End
+// fellow is an end of a use of the toolkit among the inputs, which this run replaces.
+type fellow struct {
+	usage.End
+	use nixparse.Expr
+}
+
+// findFellows returns those of this use's derivations, its own among them, in source order.
+func (t *toolkitRewrite) findFellows() []fellow {
+	var fellows []fellow
 	for _, pkg := range t.Code.Packages() {
 		if !t.goesToo(pkg.Expr) {
 			continue
 		}
-		if fellow := t.Code.ToolkitUseOf(pkg); fellow.Role == derivation.InInputs && !t.Code.IsForOldCUDA(fellow) {
-			ends = append(ends, fellow.Ends...)
+		u := t.Code.ToolkitUseOf(pkg)
+		for _, end := range u.Ends {
+			isOurs := slices.ContainsFunc(t.Ends, func(own usage.End) bool { return own.Call == end.Call })
+			if isOurs && u.Role == derivation.InInputs && derivation.InputList(end) != "" && !t.Code.IsForOldCUDA(u) {
+				fellows = append(fellows, fellow{end, pkg.Expr})
+			}
 		}
 	}
-	return slices.DeleteFunc(ends, func(end usage.End) bool {
-		return !slices.ContainsFunc(t.Ends, func(own usage.End) bool { return own.Call == end.Call })
+	return fellows
+}
+
+// isSpare reports whether the components get to an end by another use. Of two that are alike, the first stays.
+func (t *toolkitRewrite) isSpare(end usage.End, first nixparse.Expr) bool {
+	return slices.ContainsFunc(t.fellows, func(other fellow) bool {
+		return derivation.InputList(other.End) == derivation.InputList(end) && t.Code.Accompanies(other.End, end) &&
+			(other.use.Span().End <= first.Span().Start || !t.Code.Accompanies(end, other.End))
 	})
 }
 
@@ -100,9 +116,13 @@ func (t *toolkitRewrite) endsWithFellows() []usage.End {
 func (t *toolkitRewrite) addOthers(fix *rewrite.Fix, list string) error {
 	var additions []Addition
 	wanted := map[*nixparse.Apply][]catalog.Member{}
-	for _, end := range t.endsWithFellows() {
+	// The fixes of all the fellows make the same addition, under one condition.
+	for _, from := range t.fellows {
+		end := from.End
 		// A toolkit in that list is replaced there.
-		if from := derivation.InputList(end); from == "" || from == list || t.Code.HasInput(end, list, nil) {
+		if slices.ContainsFunc(t.fellows, func(other fellow) bool {
+			return derivation.InputList(other.End) == list && t.Code.Accompanies(other.End, end)
+		}) {
 			continue
 		}
 		for _, member := range t.members {
