@@ -107,8 +107,8 @@ func checkToolkitJoins(p *pass) {
 
 // componentsOfJoin returns the shortest list that is known to be enough.
 func componentsOfJoin(p *pass, fix *rewrite.Fix, join *derivation.ToolkitJoin) []catalog.Member {
-	if p.code.IsForTensorFlow(join) {
-		return p.code.ComponentsFor(join)
+	if members := p.code.TensorFlowComponentsFor(join); members != nil {
+		return members
 	}
 	inference, err := p.code.Infer(p.project.scanSource, join.Call, p.emit().PossibleCUDA(join.Toolkit), true)
 	// Sources that say nothing of CUDA leave open what the join is for, and a run path needs a library.
@@ -120,7 +120,7 @@ func componentsOfJoin(p *pass, fix *rewrite.Fix, join *derivation.ToolkitJoin) [
 	if err != nil && !errors.Is(err, ErrNoSource) && !errors.Is(err, derivation.ErrHandedOn) {
 		p.edit(fix).Note("cudaComponents is not taken from the sources: " + err.Error())
 	}
-	return p.code.ComponentsFor(join)
+	return p.code.AllComponentsFor(join)
 }
 
 // noteInference tells the user what an inferred list does not rest on.

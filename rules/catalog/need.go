@@ -27,6 +27,17 @@ type Need struct {
 	Evidence []Evidence
 }
 
+var remarks = map[Mark]string{InOption: "under an option", InVendored: "vendored", InTest: "in a test", InExample: "in an example"}
+
+// Remark words the mark for a comment in a list, or is "". Where all of CUDA is behind one
+// option, the mark tells no component from another.
+func (n *Need) Remark(list []Need) string {
+	if !slices.ContainsFunc(list, func(other Need) bool { return other.Mark != n.Mark }) {
+		return ""
+	}
+	return remarks[n.Mark]
+}
+
 // Needs returns the components that some evidence calls for, with those that their headers need in turn:
 // the tools first, then by name. It leaves out what the target or the CUDA version lacks, which no build
 // there can use. With no version it answers for the target's default.

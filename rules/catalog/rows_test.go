@@ -64,6 +64,9 @@ func TestEveryRowNamesAPublicSource(t *testing.T) {
 	}
 	check("toolkit members", toolkitMembers.source)
 	check("TensorFlow members", tensorFlowMembers.source)
+	for _, row := range loadedRows {
+		check("what TensorFlow loads", row.members.source)
+	}
 	check("tested builds", tensorFlow.buildsSource)
 	check("hermetic CUDA", tensorFlow.hermeticSource)
 }

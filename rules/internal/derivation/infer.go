@@ -42,7 +42,11 @@ func (a *Analysis) Infer(scan Scanner, toolkit nixparse.Expr, possible []catalog
 	if err != nil {
 		return Inference{}, err
 	}
-	if slices.ContainsFunc(a.Ends(toolkit, toolkit.Span().Start), isForInstalledProgram) {
+	ends := a.Ends(toolkit, toolkit.Span().Start)
+	if slices.ContainsFunc(ends, isForOthers) {
+		return Inference{}, ErrHandedOn
+	}
+	if slices.ContainsFunc(ends, isForInstalledProgram) {
 		return Inference{}, errors.New("the installed program gets the toolkit, and the sources do not say what it does with it; list the components by hand")
 	}
 	var inference Inference
@@ -84,6 +88,12 @@ func (a *Analysis) Infer(scan Scanner, toolkit nixparse.Expr, possible []catalog
 	return inference, err
 }
 
+// isForOthers reports whether an end serves the package's dependents, or programs that its tests run.
+func isForOthers(end usage.End) bool {
+	list := strings.ToLower(end.Field(-1))
+	return !end.IsText && (strings.HasPrefix(list, "propagated") || list == "dependencies" || strings.HasSuffix(list, "checkinputs"))
+}
+
 // isForInstalledProgram reports whether a wrapper gives a program more of the toolkit than its libraries.
 func isForInstalledProgram(end usage.End) bool {
 	return end.Path != "lib" && (end.IsWrapped || strings.HasSuffix(end.Field(-1), "WrapperArgs"))
@@ -91,6 +101,9 @@ func isForInstalledProgram(end usage.End) bool {
 
 func unseenError(unseen []catalog.Unseen) error {
 	first, more := unseen[0], ""
+	if first.File == "." {
+		return errors.New("the list is not complete, since " + first.Why)
+	}
 	if first.Line > 0 {
 		first.File += fmt.Sprintf(":%d", first.Line)
 	}
@@ -138,12 +151,14 @@ func (a *Analysis) addMembers(to *Inference, evidence []catalog.Evidence, possib
 			return need.Component.Separate || !isHeld && need.Mark != ""
 		})
 		for i, member := range to.Members {
-			if !slices.ContainsFunc(needs, func(need catalog.Need) bool { return need.Component == member.Component }) {
+			// The toolkit always had a compiler, which is not worth a guard.
+			isNeeded := slices.ContainsFunc(needs, func(need catalog.Need) bool { return need.Component == member.Component })
+			if !isNeeded && member.Component.Name != "cuda_nvcc" {
 				to.Members[i].Until = cmp.Or(member.Until, cuda)
 			}
 		}
 		for _, need := range needs {
-			to.add(need)
+			to.add(need, need.Remark(needs))
 			if !need.Verified {
 				unverified = need.Name
 			}
@@ -162,9 +177,9 @@ func (a *Analysis) sortKey(member catalog.Member) string {
 	return a.Facts.MemberName(member.Component.Name)
 }
 
-func (in *Inference) add(need catalog.Need) {
+func (in *Inference) add(need catalog.Need, remark string) {
 	reason := need.Reason
-	if remark := markRemarks[need.Mark]; remark != "" {
+	if remark != "" {
 		reason += ", " + remark
 	}
 	if need.Native {
@@ -186,13 +201,6 @@ func withMember(members []catalog.Member, member catalog.Member) []catalog.Membe
 		return members
 	}
 	return append(members, member)
-}
-
-// markRemarks tell a reviewer which components the package might do without.
-var markRemarks = map[catalog.Mark]string{
-	catalog.InTest:     "in tests",
-	catalog.InExample:  "in examples",
-	catalog.InVendored: "in vendored code",
 }
 
 func (a *Analysis) describeMembers(members []catalog.Member) string {

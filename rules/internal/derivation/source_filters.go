@@ -76,11 +76,12 @@ func rootedAt(root Source, parts []Source) []Source {
 func (r *sourceReader) intersection(file *origin.File, one, other nixparse.Expr) ([]Source, error) {
 	these, err := r.of(file, one)
 	those, unread := r.of(file, other)
+	// Either side alone holds all that is in both.
 	switch {
 	case err != nil:
 		return those, unread
 	case unread != nil:
-		return these, nil
+		return these, err
 	}
 	var both []Source
 	for _, a := range these {

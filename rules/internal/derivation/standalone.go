@@ -2,6 +2,7 @@ package derivation
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"tflint/nixparse"
@@ -68,6 +69,10 @@ func (a *Analysis) argumentsOf(lambda *nixparse.Lambda) string {
 	if lambda.Formals == nil {
 		return text.String()
 	}
+	first, second := nixpkgsVariable, nixpkgsVariable+".python3Packages"
+	if slices.ContainsFunc(lambda.Formals.Items, func(formal *nixparse.Formal) bool { return formal.Name == "buildPythonPackage" }) {
+		first, second = second, first
+	}
 	for _, formal := range lambda.Formals.Items {
 		byDefault := unknown(formal.Name)
 		if formal.Default != nil {
@@ -78,7 +83,7 @@ func (a *Analysis) argumentsOf(lambda *nixparse.Lambda) string {
 		}
 		// The top level has an attribute src, which only throws.
 		if formal.Name != "src" {
-			byDefault = fmt.Sprintf("%s.%s or %[1]s.python3Packages.%[2]s or %s", nixpkgsVariable, formal.Name, byDefault)
+			byDefault = fmt.Sprintf("%s.%s or %s.%s or %s", first, formal.Name, second, formal.Name, byDefault)
 		}
 		fmt.Fprintf(&text, "%s = %s;\n", formal.Name, byDefault)
 	}

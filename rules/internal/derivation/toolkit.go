@@ -60,12 +60,19 @@ func (a *Analysis) IsForTensorFlow(j *ToolkitJoin) bool {
 		usage.Reaches(a.File, j.Call, usage.Names("CUDA_TOOLKIT_PATH")) && a.configuresTensorFlow(j.Call)
 }
 
-// ComponentsFor returns the components that can stand in for the toolkit in a join, whatever the
-// sources are: the usual list, and those whose files the derivation names.
-func (a *Analysis) ComponentsFor(j *ToolkitJoin) []catalog.Member {
+// TensorFlowComponentsFor returns the components for a join that TensorFlow is built with or loads from, or else nil.
+func (a *Analysis) TensorFlowComponentsFor(j *ToolkitJoin) []catalog.Member {
 	if a.IsForTensorFlow(j) {
 		return a.withNamed(a.Facts.TensorFlowComponents(), j.Call)
 	}
+	if d := a.DerivationOf(j.Call); d != nil && d.TensorFlowName != nil && a.PurposeOf(j.Join) == RunPath {
+		return a.loadedBy(d, j.Call)
+	}
+	return nil
+}
+
+// AllComponentsFor returns what the toolkit in a join holds, and the components whose files the derivation names.
+func (a *Analysis) AllComponentsFor(j *ToolkitJoin) []catalog.Member {
 	return a.withNamed(a.Facts.ToolkitComponents(), j.Call)
 }
 

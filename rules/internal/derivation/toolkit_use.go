@@ -134,8 +134,7 @@ func (a *Analysis) StandIns(scan Scanner, u ToolkitUse, possible []catalog.Versi
 	var err error
 	switch {
 	case isTensorFlow && (isLoaded || u.Role == InInputs && !isConfigured && !a.UsesBazel(d)):
-		version, _, _ := a.TensorFlowVersion(d.TensorFlowName)
-		inference.Members = a.withNamed(a.Facts.LoadedByTensorFlow(version), u.Expr)
+		inference.Members = a.loadedBy(d, u.Expr)
 	case isConfigured:
 		inference.Members = a.withNamed(a.Facts.TensorFlowComponents(), u.Expr)
 	default:
@@ -147,6 +146,12 @@ func (a *Analysis) StandIns(scan Scanner, u ToolkitUse, possible []catalog.Versi
 		}
 	}
 	return inference, err
+}
+
+// loadedBy returns the components that a derivation of TensorFlow loads.
+func (a *Analysis) loadedBy(d *Derivation, toolkit nixparse.Node) []catalog.Member {
+	version, _, _ := a.TensorFlowVersion(d.TensorFlowName)
+	return a.withNamed(a.Facts.LoadedByTensorFlow(version), toolkit)
 }
 
 // HasInput reports whether the derivation at an end has a component in one of its lists, whenever

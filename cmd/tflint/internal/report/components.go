@@ -22,13 +22,6 @@ type Inference struct {
 // How many places the text shows. JSON has them all.
 const shownEvidence, shownUnseen = 3, 10
 
-var onlyIn = map[catalog.Mark]string{
-	catalog.InOption:   "under an option",
-	catalog.InVendored: "vendored",
-	catalog.InTest:     "in a test",
-	catalog.InExample:  "in an example",
-}
-
 // Components prints each component with its evidence, the lists to paste, and what was out of view.
 func (p *Printer) Components(in *Inference) {
 	for _, need := range in.Needs {
@@ -102,9 +95,8 @@ func (p *Printer) inputs(attribute string, in *Inference, belongs func(catalog.N
 		if !strings.HasSuffix(need.Name, "_"+need.Reason) { // cuda_nvcc is plainly there for nvcc
 			notes = append(notes, need.Reason)
 		}
-		// Where all of CUDA is behind one option, the mark tells no component from another.
-		if need.Mark != "" && slices.ContainsFunc(in.Needs, func(other catalog.Need) bool { return other.Mark != need.Mark }) {
-			notes = append(notes, onlyIn[need.Mark])
+		if remark := need.Remark(in.Needs); remark != "" {
+			notes = append(notes, remark)
 		}
 		if len(notes) == 0 {
 			p.line("  ", need.Name)
