@@ -61,6 +61,7 @@ in pkgs
 callPackage: {
   inherit (callPackage ../tools/two { }) one;
   other = callPackage ../tools/other.nix { };
+  vast = builtins.listToAttrs (builtins.genList (n: { name = toString n; value = callPackage ../tools/other.nix { }; }) 501);
 }
 -- pkgs/top-level/python-packages.nix --
 callPackage: {

@@ -174,6 +174,8 @@ let
       && value.recurseForDerivations or false == true
       && !isNixpkgs value
       && !isNixpkgs (target job).value
+    else if job ? shallow then
+      isAttrs value && builtins.length (attrNames value) <= 500
     else
       isAttrs value || isList value;
 

@@ -32,7 +32,7 @@ type Job struct {
 	CUDASupport *bool `json:"cudaSupport,omitempty"`
 	// Members leads from the set that the other fields name to one of its Members, and so on.
 	Members []string `json:"members,omitempty"`
-	// Shallow keeps the sets within that set from being entered.
+	// Shallow keeps the sets within that set from being entered, and the set itself if it is vast, as rPackages is.
 	Shallow bool `json:"shallow,omitempty"`
 	// Inspect asks for the Signature of the value, without calling it.
 	Inspect bool `json:"inspect,omitempty"`
