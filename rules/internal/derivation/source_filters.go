@@ -74,14 +74,14 @@ func rootedAt(root Source, parts []Source) []Source {
 }
 
 func (r *sourceReader) intersection(file *origin.File, one, other nixparse.Expr) ([]Source, error) {
-	these, err := r.of(file, one)
-	those, unread := r.of(file, other)
 	// Either side alone holds all that is in both.
+	these, _ := r.of(file, one)
+	those, err := r.of(file, other)
 	switch {
-	case err != nil:
-		return those, unread
-	case unread != nil:
-		return these, err
+	case these == nil:
+		return those, err
+	case those == nil:
+		return these, nil
 	}
 	var both []Source
 	for _, a := range these {
