@@ -62,6 +62,7 @@ var attributeIndex = func() (index [scopeCount]map[string]*Attribute) {
 	for _, rows := range attributeTables {
 		for i := range rows {
 			row := &rows[i]
+			row.Since = max(row.Since, arrivals[to(row.Scope, row.Name)])
 			if index[row.Scope] == nil {
 				index[row.Scope] = make(map[string]*Attribute, len(rows))
 			}

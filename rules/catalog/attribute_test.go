@@ -62,7 +62,7 @@ func TestStatusOf(t *testing.T) {
 		{Python, "tensorrt_8_5", map[Release]Status{2411: Unknown}},
 		{Python, "isPy38", map[Release]Status{2511: Present, 2611: Missing}},
 		{Python, "keras-applications", map[Release]Status{2411: Present, 2505: Missing}},
-		{Python, "backports_weakref", map[Release]Status{2305: Present, 2311: Missing}},
+		{Python, "backports_weakref", map[Release]Status{2305: Present, 2311: Throws, 2511: Missing}},
 		{Lib, "getInclude", map[Release]Status{2405: Missing, 2411: Present}},
 	} {
 		for release, want := range c.want {

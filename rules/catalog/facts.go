@@ -68,9 +68,10 @@ func (f *Facts) Status(scope Scope, name string) Status {
 func (f *Facts) Has(scope Scope, name string) bool { return f.Status(scope, name).Evaluates() }
 
 // hasComponent reports whether some package set has the attribute. From the include
-// layout on all do, if only as a placeholder that refuses to build.
+// layout on all do for a component that is still made, if only as a placeholder that refuses to build.
 func (f *Facts) hasComponent(c *Component) bool {
-	return f.Release >= IncludeLayoutBegins || f.Release >= CUDAPackagesBegin && slices.ContainsFunc(f.CUDA.Versions, c.CUDA.Contains)
+	return f.Release >= IncludeLayoutBegins && c.CUDA.Until.IsZero() ||
+		f.Release >= CUDAPackagesBegin && slices.ContainsFunc(f.CUDA.Versions, c.CUDA.Contains)
 }
 
 // Successor returns what a name is called now. It reports false unless the name has been renamed.

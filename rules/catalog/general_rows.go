@@ -20,7 +20,7 @@ var generalRows = slices.Concat(
 	alike("gcc16 gcc16Stdenv", Attribute{Since: 2605, Source: read(treeJuly26 + allPackages)}),
 	alike("bazel_0 bazel_0_29 bazel_1", Attribute{Throws: 2205, Gone: 2411, Advice: newerBazel, Source: srcAliases23}),
 	alike("bazel_5 bazel_6", Attribute{Throws: 2511, Advice: newerBazel, Source: srcAliases26}),
-	alike("python pythonFull pythonPackages", Attribute{Throws: 2511, Advice: "it was Python 2; " + usePython3, Source: srcAliases26}),
+	alike("python pythonFull pythonPackages", Attribute{Aliased: 2205, Throws: 2511, Advice: "it was Python 2; " + usePython3, Source: srcAliases26}),
 	alike("python2 python2Full python2Packages python27 python27Full python27Packages", Attribute{Throws: 2605, Advice: usePython3, Source: srcAliases26}),
 	alike("python3Full python311Full python312Full python313Full python314Full", Attribute{
 		Throws: 2511, Advice: "drop `Full` from the name, and take tkinter from the package set if you need it", Source: srcAliases26,

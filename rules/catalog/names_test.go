@@ -25,6 +25,9 @@ func TestInterpretersGoWithTheirOffer(t *testing.T) {
 	for _, release := range Releases() {
 		facts := BuiltIn(release)
 		for _, python := range everyPython {
+			if python.Compare(facts.Python.Newest()) > 0 {
+				continue
+			}
 			isGone := python.Compare(facts.Python.Oldest()) < 0
 			if name := python.Interpreter(); facts.Has(TopLevel, name) == isGone || facts.Has(TopLevel, name+"Packages") == isGone {
 				t.Errorf("%s or its set on %v: want gone to be %t", name, release, isGone)

@@ -26,7 +26,7 @@ var pythonRows = slices.Concat(
 	}),
 	alike("jaxlibWithoutCuda", Attribute{Scope: Python, Since: 2111, Gone: 2505, Successor: to(Python, "jaxlib"), Source: srcJAXPlugins}),
 	alike("functorch", Attribute{Scope: Python, Throws: 2305, Gone: 2605, Advice: "drop it: it is a part of `torch`", Source: read(tree2311 + pythonAliases)}),
-	alike("Theano TheanoWithCuda TheanoWithoutCuda", Attribute{Scope: Python, Throws: 2405, Advice: abandoned, Source: read(tree2411 + pythonAliases)}),
+	alike("Theano TheanoWithCuda TheanoWithoutCuda", Attribute{Scope: Python, Aliased: 2305, Throws: 2405, Advice: abandoned, Source: read(tree2411 + pythonAliases)}),
 	alike("theano theanoWithCuda theanoWithoutCuda", Attribute{
 		Scope: Python, Since: 2305, Throws: 2405, Gone: 2605, Advice: abandoned, Source: read(tree2411 + pythonAliases),
 	}),
@@ -56,10 +56,14 @@ var tensorFlowRows = []Attribute{
 	{Scope: Python, Name: "tensorflow-build", Gone: 2611, Advice: useWheel, Source: srcNotes2611},
 	{Scope: Python, Name: "tensorflow_2", Gone: 2205, Successor: to(Python, "tensorflow"), Source: srcPythonSet},
 	{Scope: Python, Name: "Keras", Aliased: 2205, Throws: 2511, Successor: to(Python, "keras"), Source: srcPythonAliases},
-	{Scope: Python, Name: "libclang", Aliased: 2611, Successor: to(Python, "clang"), Source: srcPythonAliases},
+	// Trees of July 2026 disagree. Where the Python set has no clang, an argument of that name gets the compiler.
+	{
+		Scope: Python, Name: "libclang", Aliased: 2611, Successor: to(Python, "clang"),
+		Advice: "pass `--pkgs`, to see whether your nixpkgs has `python3Packages.clang`", Source: recalled(treeJuly26 + pythonAliases),
+	},
 	{Scope: Python, Name: "keras-applications", Gone: 2505, Advice: abandoned, Source: read(pull + "373129")},
 	{Scope: Python, Name: "keras-preprocessing", Gone: 2505, Advice: abandoned, Source: read(pull + "373129")},
-	{Scope: Python, Name: "backports_weakref", Gone: 2311, Advice: "drop it: only Python older than 3.4 needs it", Source: read(pull + "245894")},
+	{Scope: Python, Name: "backports_weakref", Throws: 2311, Gone: 2511, Advice: "drop it: only Python older than 3.4 needs it", Source: read(pull + "245894")},
 	{Scope: Python, Name: "isPy27", Gone: 2611, Advice: comparePython, Source: srcPythonBase},
 	{Scope: Python, Name: "isPy33", Gone: 2009, Advice: comparePython, Source: read(pull + "86816")},
 	{Scope: Python, Name: "isPy34", Gone: 2009, Advice: comparePython, Source: read(pull + "86816")},

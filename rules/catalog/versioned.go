@@ -86,6 +86,7 @@ var versionedRows = []versionedRow{
 	{TopLevel, "cudaPackages", VersionRange{v(10, 0), v(11, 0)}, always, Range{2505, 2605}, Throws, read(anyTree + aliases + ", entry of 2024-11-20")},
 	{TopLevel, "cudaPackages", VersionRange{v(11, 0), v(12, 6)}, always, Range{2511, 0}, Throws, read(treeJuly26 + aliases)},
 	{TopLevel, "cudatoolkit", always, always, Range{0, 2205}, Present, read(tree2020 + allPackages)},
+	{TopLevel, "cudatoolkit", VersionRange{v(7, 5), v(8, 0)}, always, Range{2105, 2311}, Throws, read(tree2311 + aliases)},
 	{TopLevel, "cudatoolkit", VersionRange{v(9, 0), v(10, 0)}, always, Range{2105, 2311}, Throws, read(anyTree + aliases + ", entry of 2021-04-18")},
 	{TopLevel, "cudatoolkit", VersionRange{v(10, 0), v(11, 7)}, always, Range{2205, 2311}, Throws, srcOverhaul},
 	{TopLevel, "cudnn", always, always, Range{0, 2205}, Present, read(tree2020 + allPackages)},

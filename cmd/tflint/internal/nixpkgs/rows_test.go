@@ -66,6 +66,9 @@ var inBetween = map[string]bool{
 	// TensorFlow 1.15 refuses the default Python of the 2020 tree.
 	"20.09 libtensorflow": true, "20.09 python3Packages.tensorflow-build": true, "20.09 python3Packages.tensorflow-build_2": true,
 	"20.09 python3Packages.tensorflow-bin_2": true, "20.09 python3Packages.tensorflow_2": true,
+	// These versions were there, as cudatoolkit_6 and so on, and cudaPackages was only a set of such names.
+	"20.09 CUDA 6.0": true, "20.09 CUDA 7.0": true, "20.09 CUDA 8.0": true, "20.09 cudaPackages": true,
+	"20.09 cudatoolkit_6_0": true, "20.09 cudatoolkit_7_0": true, "20.09 cudatoolkit_8_0": true,
 	// It needs the list of Haskell packages, which the tree lacks.
 	"23.11 python3Packages.pytorchWithCuda": true,
 	// A function warns only when it is called.
