@@ -251,14 +251,9 @@ func (s *search) inNixpkgs(set term, name string, how manner) []term {
 		return []term{s.around(set)}
 	}
 	found := term{kind: inNixpkgs, path: dotted(path), release: set.release, stack: set.stack, flags: set.flags & open}
+	found.variant = variantOf(found, set, name)
 	if !value.Is() {
-		found.flags, found.variant = found.flags|set.flags&(assumed|unseen), set.variant
-	}
-	switch _, isPython := origin.InterpreterVersion(name); {
-	case isPython && value.IsPackageSet(), value.Is() && found.value().IsStdenv():
-		found.variant = name
-	case len(path) == 0:
-		found.variant = ""
+		found.flags |= set.flags & (assumed | unseen)
 	}
 	if set.has(anySet) {
 		found.flags |= unseen
@@ -278,6 +273,17 @@ func (s *search) inNixpkgs(set term, name string, how manner) []term {
 		}
 	}
 	return append(s.fromLooseOverlays(set, name), found)
+}
+
+// variantOf returns the variant of what a part of nixpkgs has under a name.
+func variantOf(found, set term, name string) string {
+	switch _, isPython := origin.InterpreterVersion(name); {
+	case isPython && set.value().IsPackageSet(), set.value().Is() && found.value().IsStdenv():
+		return name
+	case set.value().Is(), found.value().Is():
+		return ""
+	}
+	return set.variant
 }
 
 // holds says whether a part of nixpkgs has a name. The conventions know few members of the smaller
