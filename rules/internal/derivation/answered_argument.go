@@ -43,7 +43,8 @@ func (a *Analysis) inScopeOfCaller(u AttributeUse) (AttributeUse, bool) {
 	topLevel, python := a.Facts.Answer(catalog.TopLevel, u.Name), a.Facts.Answer(catalog.Python, u.Name)
 	formal, isFormal := u.Node.(*nixparse.Formal)
 	isSound := topLevel.Status == catalog.Present || topLevel.Supplied && isFormal
-	if topLevel.Status == catalog.Unknown || isSound && (python.Status <= catalog.Present || python.Status == catalog.Missing) {
+	isOfPython := isFormal && python.Status == catalog.Present && callers.FunctionOf(a.File, formal).Formal("buildPythonPackage") != nil
+	if topLevel.Status == catalog.Unknown || isOfPython || isSound && (python.Status <= catalog.Present || python.Status == catalog.Missing) {
 		return u, false
 	}
 	sources := a.Sources(a.AboutAttribute(u))
