@@ -41,7 +41,9 @@ func (s *search) argument(file *origin.File, formal *nixparse.Formal) []term {
 
 func (s *search) callsPassing(fn callers.Function, name string) []callers.Call {
 	calls := s.callsOf(fn.File, fn.Lambda)
-	if s.reach == withOverrides && s.isOfInterest(name) {
+	// The names that only a real nixpkgs faults, such as `version` and `src`, are in most of its files.
+	isCommon := s.finder.Nixpkgs() != "" && !catalog.IsCUDAName(name) && !catalog.HasHistory(name)
+	if s.reach == withOverrides && s.isOfInterest(name) && !isCommon {
 		return s.finder.AddOverrides(calls, name)
 	}
 	return calls
