@@ -70,6 +70,9 @@ func replaceCompiler(p *pass, fix *rewrite.Fix, gcc derivation.HostCompiler, suf
 		if use.IsShared {
 			return errors.New("a build without nvcc has this compiler too; give the two their own, then fix again")
 		}
+		if origin.BoundName(use.Node) == "backendStdenv" {
+			return errors.New("it is given as `backendStdenv`; remove that binding, and the package set chooses a gcc that suits its nvcc")
+		}
 		// Of `pkgs.gcc12.cc`, only the start is the compiler.
 		span, selection := use.Span(), (*nixparse.Select)(nil)
 		if outer, ok := use.Node.(*nixparse.Select); ok && outer.Path[len(outer.Path)-1] != gcc.Node {

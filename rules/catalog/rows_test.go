@@ -38,6 +38,18 @@ func TestEveryRowNamesAPublicSource(t *testing.T) {
 	for _, row := range versionedRows {
 		check(row, row.source)
 	}
+	for _, row := range recipeRows {
+		check(row, row.source)
+	}
+	for _, row := range argumentRows {
+		check(row, row.source)
+	}
+	for _, row := range hostCompilerRows {
+		check(row, row.source)
+	}
+	for _, row := range defaultGCCRows {
+		check(row, row.source)
+	}
 	for _, component := range components {
 		check(component.Name, component.Source)
 		for _, row := range component.outputs {

@@ -44,7 +44,7 @@ func (a *Analysis) Builds() []*Build {
 	nixparse.Walk(a.File.Root, func(n nixparse.Node) bool {
 		if e, ok := n.(nixparse.Expr); ok && a.isBuild(e) {
 			build := &Build{Expr: e, parts: a.File.Reach(e)}
-			build.NVCC = slices.DeleteFunc(slices.Clone(nvcc), func(pkg *PackageUse) bool { return !build.Holds(pkg.Expr) })
+			build.NVCC = slices.DeleteFunc(slices.Clone(nvcc), func(pkg *PackageUse) bool { return !build.Holds(pkg.Expr) || !a.runsIn(build, pkg.Expr, maxWrappers) })
 			a.builds = append(a.builds, build)
 		}
 		return true
@@ -70,6 +70,25 @@ func (a *Analysis) bringsNVCC(pkg *PackageUse) bool {
 			isArgument && strings.HasPrefix(origin.FunctionName(call), "getExe")
 	}
 	return runs && a.IsNixpkgs(a.AboutPackage(pkg.Expr))
+}
+
+// maxWrappers bounds the joins and scripts that nvcc is followed through, which may form a cycle.
+const maxWrappers = 3
+
+// runsIn reports whether a package that a build holds is for that build, and not for its passthru or for a package that it depends on.
+func (a *Analysis) runsIn(build *Build, pkg nixparse.Expr, wrappers int) bool {
+	return slices.ContainsFunc(a.Ends(pkg, pkg.Span().Start), func(end usage.End) bool {
+		if end.IsBelow("passthru", "meta") {
+			return false
+		}
+		if end.Call == nil {
+			_, isSettings := build.Expr.(*nixparse.Set)
+			return isSettings
+		}
+		// A join or a script hands nvcc on.
+		name, _ := BuilderOf(a.File, end.Call)
+		return end.Call.Span().Contains(build.Span()) || !takesInputs(name) && wrappers > 0 && a.runsIn(build, end.Call, wrappers-1)
+	})
 }
 
 func (a *Analysis) isBuild(e nixparse.Expr) bool {

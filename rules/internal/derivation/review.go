@@ -166,11 +166,15 @@ func (a *Analysis) leadsToLibdevice(part nixparse.Node) bool {
 	usage.EachText(part, func(text *nixparse.Text) {
 		found = found || slices.ContainsFunc([]string{"libdevice", "nvvm", "xla_gpu_cuda_data_dir"}, func(word string) bool { return strings.Contains(text.Raw, word) })
 	})
+	// XLA also looks beside the ptxas on PATH.
+	isOnPath := func(setting string) bool {
+		return setting == "propagatedBuildInputs" || setting == "dependencies" || strings.Contains(setting, "ptxas")
+	}
 	return found || slices.ContainsFunc(origin.Within(a.Packages(), part), func(pkg *PackageUse) bool {
-		// XLA also looks beside the ptxas on PATH.
 		kind := usage.Of(a.File, pkg.Expr).Kind
-		return (pkg.IsToolkit() || pkg.Family == "cuda_nvcc") && (kind == usage.Root || a.JoinOf(pkg.Expr) != nil ||
-			usage.Reaches(a.File, pkg.Expr, func(setting string) bool { return setting == "propagatedBuildInputs" || setting == "dependencies" || strings.Contains(setting, "ptxas") }) ||
-			!pkg.IsToolkit() && kind != usage.Input)
+		if pkg.Family == "cuda_nvcc" {
+			return kind != usage.Input || usage.Reaches(a.File, pkg.Expr, isOnPath)
+		}
+		return pkg.IsToolkit() && (kind == usage.Root || a.JoinOf(pkg.Expr) != nil || usage.Reaches(a.File, pkg.Expr, isOnPath))
 	})
 }
