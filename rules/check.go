@@ -122,7 +122,8 @@ func (c *Checker) Examine(file *rewrite.File, target Target, rules []*Rule) Resu
 // run runs either the selected rules that run last, or the others, in the order of the list.
 func (c *fileCheck) run(last bool) {
 	for _, rule := range all {
-		if rule.check != nil && rule.runsLast == last && slices.Contains(c.rules, rule) {
+		isDue := rule.check != nil && rule.runsLast == last && slices.Contains(c.rules, rule)
+		if isDue && (rule.checksEveryFile || c.code.IsRelevant()) {
 			rule.check(&pass{fileCheck: c, rule: rule})
 		}
 	}

@@ -31,7 +31,8 @@ var renamedAttribute = &Rule{
 		Before:  "{ cudaPackages }:\n{\n  name = \"demo-cuda${cudaPackages.cudaVersion}\";\n}\n",
 		After:   "{ cudaPackages }:\n{\n  name = \"demo-cuda${cudaPackages.cudaMajorMinorVersion}\";\n}\n",
 	},
-	check: checkRenamed,
+	check:           checkRenamed,
+	checksEveryFile: true,
 }
 
 // checkRenamed gives a name its successor in
@@ -96,7 +97,9 @@ func adviceOnSuccessor(row *catalog.Attribute, successor string) string {
 // checkOldCommand reports the old command where its file does not name the old hook. Where it
 // does, the command is renamed with the hook.
 func checkOldCommand(p *pass) {
-	if !strings.Contains(p.file.Source, derivation.OldDriverHook) || p.facts.Status(catalog.TopLevel, derivation.OldDriverHook) == catalog.Present {
+	// This runs on every file, and a search that starts with a capital is several times as fast.
+	isNamed := strings.Contains(p.file.Source, strings.TrimPrefix(derivation.OldDriverHook, "add"))
+	if !isNamed || p.facts.Status(catalog.TopLevel, derivation.OldDriverHook) == catalog.Present {
 		return
 	}
 	isApart := !definesOldCommand(p)

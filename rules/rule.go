@@ -16,6 +16,8 @@ type Rule struct {
 	OffByDefault bool
 
 	check func(*pass)
+	// checksEveryFile is set for a rule that is not only for the files that name something of CUDA or TensorFlow.
+	checksEveryFile bool
 	// runsLast is set for a rule that reads which comments have hidden the findings of the others.
 	runsLast bool
 	// reportsPins is set if a comment that suppresses the rule keeps a version pin as it is.

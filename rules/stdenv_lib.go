@@ -27,7 +27,8 @@ var stdenvLib = &Rule{
 		Before:  "{ stdenv, fetchurl, zlib }:\n\nstdenv.mkDerivation {\n  name = \"demo\";\n  meta.license = stdenv.lib.licenses.mit;\n}\n",
 		After:   "{ stdenv, lib, fetchurl, zlib }:\n\nstdenv.mkDerivation {\n  name = \"demo\";\n  meta.license = lib.licenses.mit;\n}\n",
 	},
-	check: checkStdenvLib,
+	check:           checkStdenvLib,
+	checksEveryFile: true,
 }
 
 // checkStdenvLib rewrites
@@ -51,11 +52,20 @@ func checkStdenvLib(p *pass) {
 			}
 		}
 	}
+	// Most files take lib as an argument, and then no `with` can supply it.
+	if takesLib(p.file.Root) {
+		return
+	}
 	for _, variable := range p.file.Vars {
 		if variable.Name == "lib" {
 			checkLibFromWith(p, variable)
 		}
 	}
+}
+
+func takesLib(e nixparse.Expr) bool {
+	function, ok := e.(*nixparse.Lambda)
+	return ok && function.Formals != nil && slices.ContainsFunc(function.Formals.Items, func(f *nixparse.Formal) bool { return f.Name == "lib" })
 }
 
 // isInnerParameter reports whether a value is the plain parameter of a function within the file, which its calls may give a stdenv.

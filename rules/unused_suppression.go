@@ -20,8 +20,9 @@ A comment for a rule that is not selected is left alone.`,
 		Before:  "{ lib }:\n# tflint-nix: ignore stdenv-lib still built on 20.09\nlib.licenses.mit\n",
 		After:   "{ lib }:\nlib.licenses.mit\n",
 	},
-	check:    checkSuppressions,
-	runsLast: true,
+	check:           checkSuppressions,
+	checksEveryFile: true,
+	runsLast:        true,
 }
 
 // checkSuppressions reports a comment that cannot be read, names no rule, or has hidden nothing.
