@@ -46,7 +46,7 @@ func TestTheTargetsFactsDecide(t *testing.T) {
 
 // A path into the toolkit goes to a component only on the word of a verified row.
 func TestNoPathMovesByAnUnverifiedRow(t *testing.T) {
-	seen := map[bool]int{}
+	seen, fixed := map[bool]int{}, map[bool]bool{}
 	for _, path := range []string{"bin/nvcc", "nvvm/libdevice", "include/cuda.h", "lib/libcublas.so", "bin/compute-sanitizer", "include/nvblas.h", "bin/nsys"} {
 		owner, ok := catalog.OwnerOf(path, catalog.Version{})
 		if !ok {
@@ -54,12 +54,17 @@ func TestNoPathMovesByAnUnverifiedRow(t *testing.T) {
 		}
 		seen[owner.Source.Verified]++
 		found := findings(t, fmt.Sprintf(`"${cudaPackages.cudatoolkit}/%s"`, path), rules.Target{Release: 2605})
-		if isFixed := slices.ContainsFunc(found, rules.Finding.Fixable); len(found) == 0 || isFixed && !owner.Source.Verified {
+		isFixed := slices.ContainsFunc(found, func(f rules.Finding) bool {
+			_, declined := f.Fix()
+			return declined == nil
+		})
+		fixed[owner.Source.Verified] = fixed[owner.Source.Verified] || isFixed
+		if len(found) == 0 || isFixed && !owner.Source.Verified {
 			t.Errorf("%s: %d findings, fixed: %t, verified: %t", path, len(found), isFixed, owner.Source.Verified)
 		}
 	}
-	if seen[true] == 0 || seen[false] == 0 {
-		t.Errorf("the paths should hold both kinds of row, but have %v", seen)
+	if !fixed[true] || seen[false] == 0 {
+		t.Errorf("some paths should be fixed and some have an unverified row, but %v are fixed of %v", fixed, seen)
 	}
 }
 

@@ -28,7 +28,8 @@ var overrideArguments = &Rule{
 		Before:  "{ pkgs }:\npkgs.python3Packages.torch.override {\n  cudatoolkit = pkgs.cudaPackages_12_9.cudatoolkit;\n}\n",
 		After:   "{ pkgs }:\npkgs.python3Packages.torch.override {\n  cudaPackages = pkgs.cudaPackages_12_9;\n}\n",
 	},
-	check: checkOverrideArguments,
+	check:           checkOverrideArguments,
+	checksEveryFile: true,
 }
 
 // checkOverrideArguments rewrites

@@ -140,8 +140,8 @@ func (a *Analysis) itemsOf(e nixparse.Expr, depth int) []nixparse.Expr {
 // configuredSupplies returns the CUDA that a config applies to: that of the file's packages, else that
 // of the sets which it names, else the default of a nixpkgs, which may be nil.
 func (a *Analysis) configuredSupplies(nixpkgs nixparse.Expr) []Supply {
-	if len(a.Packages()) > 0 {
-		return a.SuppliesIn(a.File.Root)
+	if supplies := a.SuppliesIn(a.File.Root); len(supplies) > 0 {
+		return supplies
 	}
 	var pins []catalog.Version
 	for _, set := range a.list().sets {

@@ -2,6 +2,7 @@ package walk
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"tflint/cmd/tflint/internal/abspath"
@@ -37,7 +38,7 @@ func (f *ignoreFile) ignores(path string, isDir bool) bool {
 	name := path[strings.LastIndexByte(path, '/')+1:]
 	for ; f != nil; f = f.outer {
 		relative := abspath.Below(f.dir, path)
-		for i := len(f.patterns) - 1; i >= 0; i-- {
+		for i := range slices.Backward(f.patterns) {
 			p := &f.patterns[i]
 			if subject := p.subject(relative, name); p.mayMatch(subject) && p.matches(subject, isDir) {
 				return !p.negated
