@@ -23,7 +23,8 @@ var driverOnRunpath = &Rule{
 		"`/run/opengl-driver/lib`. NixOS keeps it there; on other distributions, set that folder up with links\n" +
 		"to the system's driver.\n\n" +
 		"The fix is declined where the copy's programs, version or kernel module are used, as `nvidia-smi` and\n" +
-		"bumblebee do, in a container image, and for a library path that the build itself runs with.",
+		"bumblebee do, in a container image, for a library path that the build itself runs with, and where a\n" +
+		"`filter` or `map` on the way needs a package.",
 	Example: Example{
 		Release: catalog.Newest,
 		Before: "{ pkgs }:\npkgs.mkShell {\n  packages = [ pkgs.zlib pkgs.linuxPackages.nvidia_x11 ];\n" +
@@ -58,7 +59,7 @@ func checkDriver(p *pass) {
 			what = "a folder of driver stubs"
 		}
 		finding := Finding{
-			about:    p.code.AboutPackage(use.Driver),
+			about:    p.code.AboutPackage(use.Source()),
 			Severity: Warning,
 			Message:  what + " hides the driver of the machine that runs the program",
 			Help:     drivers.Obstacle(use),

@@ -35,6 +35,7 @@ const (
 	SetHoldsItselfBegins Release = 2405 // the callPackage of a CUDA set gives that set as cudaPackages (nixos-cuda/cuda-legacy d328bcd)
 	SplitLayoutBegins    Release = 2411 // a component's default output holds only leftovers (#323056)
 	FHSCacheBegins       Release = 2505 // an FHS environment's /usr/lib comes before the machine's driver (after September 2024; the release is recalled)
+	FHSCacheVerified     Release = 2611 // the first in which that was read, in build-fhsenv-bubblewrap/container-init.cc
 	IncludeLayoutBegins  Release = 2511 // headers move from dev to include (#437723)
 	PythonFormatRequired Release = 2511 // buildPythonPackage needs format or pyproject; format was "setuptools" by default
 

@@ -103,7 +103,7 @@ func (inv *inventory) collect(file *origin.File, root nixparse.Node) {
 				inv.packages, last = append(inv.packages, &PackageUse{e, value, pkg}), e.Span()
 			} else if _, ok := value.IsCUDASet(); ok || len(value.Path) > 1 && strings.HasPrefix(value.Path[0], "cudaPackages") {
 				inv.sets = append(inv.sets, e)
-			} else if value.IsDriver() || isDriverOutput(file, e) {
+			} else if value.IsDriver() || isDriverOutput(file, e) || isDriverOfUnknownSet(value, e) {
 				inv.drivers = append(inv.drivers, e)
 			}
 		}
@@ -129,6 +129,13 @@ func isDriverOutput(file *origin.File, e nixparse.Expr) bool {
 	}
 	value, _ := file.Prefix(selection, len(selection.Path)-1)
 	return value.IsDriver()
+}
+
+// isDriverOfUnknownSet reports whether e is like `p.linuxPackages.nvidia_x11`, where nothing says what p is.
+func isDriverOfUnknownSet(value origin.Value, e nixparse.Expr) bool {
+	selection, ok := e.(*nixparse.Select)
+	return ok && value.Kind != origin.Nixpkgs && len(selection.Path) == 2 &&
+		strings.HasPrefix(selection.Path[0].Name, "linuxPackages") && origin.IsDriverName(selection.Path[1].Name)
 }
 
 // isRelevant is a quick look at a file's names, which spares nearly all files the rest.

@@ -222,7 +222,7 @@ func (a *Analysis) Status(u AttributeUse) catalog.Status {
 // Matters reports whether a use is evaluated on the target, in code that has to do with TensorFlow or CUDA.
 func (a *Analysis) Matters(u AttributeUse) bool {
 	isGeneral := (u.Scope == catalog.TopLevel || u.Scope == catalog.Python) && !catalog.IsCUDAName(u.Name)
-	if isGeneral && a.DerivationOf(u.Node) == nil && !a.isConcerned(u.Node) || a.hasFallback(u) {
+	if isGeneral && a.DerivationOf(u.Node) == nil && !a.isConcerned(u.Node) && !a.isInCUDAShellModule(u.Node) || a.hasFallback(u) {
 		return false
 	}
 	formal, isFormal := u.Node.(*nixparse.Formal)

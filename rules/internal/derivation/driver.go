@@ -30,7 +30,9 @@ type DriverUse struct {
 	IsStubs bool
 	// Reading is set for stubs below a shell variable, which Expr is the value of.
 	Reading *VariablePath
-	Ends    []*DriverEnd
+	// Inherited is set for a name in `attrValues { inherit ...; }`, whose set Expr is.
+	Inherited *nixparse.Attr
+	Ends      []*DriverEnd
 }
 
 // Span is where the use is written.
@@ -38,7 +40,18 @@ func (u *DriverUse) Span() nixparse.Span {
 	if u.Reading != nil {
 		return u.Reading.Span()
 	}
+	if u.Inherited != nil {
+		return u.Inherited.Span()
+	}
 	return u.Expr.Span()
+}
+
+// Source is the code that says whose driver it is.
+func (u *DriverUse) Source() nixparse.Node {
+	if u.Inherited != nil {
+		return u.Inherited
+	}
+	return u.Driver
 }
 
 // Hides reports whether programs load the use. The others, such as a shell's input, only go along with one that they load.
@@ -126,6 +139,11 @@ func (d *Drivers) findCopies() {
 		}
 	}
 	for _, attr := range file.Attrs {
+		if set := listingSet(attr); set != nil && !isExempt(set) {
+			d.Uses = append(d.Uses, &DriverUse{Expr: set, Driver: set, Inherited: attr})
+		}
+	}
+	for _, attr := range file.Attrs {
 		if !slices.Contains(driverParts, attr.Name) || len(d.Uses) == 0 {
 			continue
 		}
@@ -133,6 +151,20 @@ func (d *Drivers) findCopies() {
 			d.parts = append(d.parts, code.Expr)
 		}
 	}
+}
+
+// listingSet returns the set of `attrValues { inherit (linuxPackages) nvidia_x11; }`, given the driver's name in it, or else nil.
+func listingSet(name *nixparse.Attr) nixparse.Expr {
+	inherit, ok := name.Parent().(*nixparse.Inherit)
+	if !ok || !origin.IsDriverName(name.Name) {
+		return nil
+	}
+	if set, ok := inherit.Parent().(*nixparse.Set); ok {
+		if call, ok := origin.Around(set).Parent().(*nixparse.Apply); ok && origin.FunctionName(call) == "attrValues" {
+			return set
+		}
+	}
+	return nil
 }
 
 // driverParts are the attributes of a driver that must match its libraries.

@@ -70,6 +70,9 @@ func (d *Drivers) endsOfUse(use *DriverUse) []*DriverEnd {
 	if use.Reading != nil {
 		return d.endsOf(use.Reading.Text, use.Reading.Variable.Start, use.Path)
 	}
+	if use.Inherited != nil {
+		return d.endsOf(use.Inherited, use.Span().Start, "")
+	}
 	var ends []*DriverEnd
 	for _, end := range d.endsOf(use.Expr, use.Span().Start, "") {
 		// A variable that is set to the whole copy is for whatever the scripts take from below it.
@@ -109,7 +112,7 @@ func (d *Drivers) hostOf(end *usage.End) Host {
 	switch field := end.Field(-1); {
 	case end.Call == nil && (buildPhase.MatchString(field) || strings.HasSuffix(field, "uildInputs")):
 		return InPackage
-	case end.Call == nil && (end.IsBelow("devshells", "devshell", "devenv") || path.Base(d.code.File.Path) == "devenv.nix" ||
+	case end.Call == nil && (end.IsBelow(shellOptions...) || isDevenvFile(d.code.File) ||
 		slices.Contains([]string{"packages", "env", "enterShell"}, end.Field(0))):
 		return InShell
 	case end.Call == nil:

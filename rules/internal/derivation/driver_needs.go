@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"tflint/nixparse"
+	"tflint/rules/catalog"
 	"tflint/rules/internal/guard"
 	"tflint/rules/internal/origin"
 	"tflint/rules/internal/usage"
@@ -26,6 +27,12 @@ func (d *Drivers) Obstacle(use *DriverUse) string {
 	}
 	if part := d.partInUse(use); part != "" && !use.IsStubs {
 		return fmt.Sprintf("%s must match these libraries; take both from the machine's driver, or suppress this finding", part)
+	}
+	if use.Inherited != nil {
+		return "it is inherited into a set; move it to a list that is added to the set's values, then fix again"
+	}
+	if isDriverOfUnknownSet(file.Of(use.Driver), use.Driver) {
+		return "it is not known which package set this comes from; take it from `pkgs`, then fix again"
 	}
 	for _, end := range use.Ends {
 		if reason := d.obstacleAt(use, end); reason != "" {
@@ -79,6 +86,11 @@ func (d *Drivers) obstacleAt(use *DriverUse, end *DriverEnd) string {
 			return "it is also handed to code that may need it for something else; see to that by hand"
 		}
 		return fmt.Sprintf("it is not clear what `%s` needs it for; see to that by hand", end.Variable)
+	case end.IsInspected && end.Role != AsInput:
+		return "a function on the way takes it for a package, and the machine's driver is only a folder; " +
+			"drop it, and put `${addDriverRunpath.driverLink}/lib` in front of the finished path"
+	case end.Host == InFHS && end.Role == AsInput && end.hides && d.code.Facts.Release < catalog.FHSCacheVerified:
+		return "drop it if your nixpkgs' FHS environments search /usr/lib before /run/opengl-driver/lib, which is not verified for this release"
 	case end.IsPassed && (end.Role == AsInput || d.NeedsHook(end)):
 		return "it is given to a function that may build other things too; drop it here, and supply the machine's driver there"
 	case use.Reading != nil && use.Reading.Obstacle != nil:

@@ -83,7 +83,7 @@ func (d *DriverFix) keyOf(end *derivation.DriverEnd) nixparse.Node {
 
 // mayChange reports whether nothing speaks against a change of a use.
 func (d *DriverFix) mayChange(use *derivation.DriverUse) bool {
-	return !d.Need.Suppressed(use.Expr) && d.drivers.Obstacle(use) == "" && d.Code.Obstacle(d.Code.AboutPackage(use.Driver)) == nil
+	return !d.Need.Suppressed(use.Expr) && d.drivers.Obstacle(use) == "" && d.Code.Obstacle(d.Code.AboutPackage(use.Source())) == nil
 }
 
 var errDriverStays = errors.New("a copy of the driver stays in use")
@@ -198,7 +198,7 @@ func (d *DriverFix) pointAtLive(fix *rewrite.Fix, use *derivation.DriverUse) err
 // input must exist in the sandbox; so each library path that is made of the same list gets that folder by itself.
 func (d *DriverFix) takeFromInputs(fix *rewrite.Fix, use *derivation.DriverUse) error {
 	if !guard.IsElement(use.Expr) {
-		return errors.New("it is one branch of a choice; take it out by hand")
+		return errors.New("it is one branch of a choice, or a member of a set; take it out by hand")
 	}
 	if d.becomesHook(use) {
 		hook, err := d.autoHook(fix, use, use.Expr)

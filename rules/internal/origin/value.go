@@ -91,8 +91,11 @@ func (v Value) IsKnown() bool {
 
 // IsDriver reports whether the value is a copy of the NVIDIA driver.
 func (v Value) IsDriver() bool {
-	return strings.HasPrefix(v.Name(), "nvidia_x11") || len(v.Path) > 1 && v.Path[len(v.Path)-2] == "nvidiaPackages"
+	return IsDriverName(v.Name()) || len(v.Path) > 1 && v.Path[len(v.Path)-2] == "nvidiaPackages"
 }
+
+// IsDriverName reports whether a set of kernel packages has a driver by this name.
+func IsDriverName(name string) bool { return strings.HasPrefix(name, "nvidia_x11") }
 
 // IsStdenv reports whether the value is any of nixpkgs' standard environments.
 func (v Value) IsStdenv() bool { return v.Is("stdenv") }

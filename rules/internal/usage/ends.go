@@ -31,6 +31,8 @@ type End struct {
 	IsNamed bool
 	// IsPassed is set if the way leads through the argument of a function in view, whose other calls may give other values.
 	IsPassed bool
+	// IsInspected is set if a function on the way tests the value or takes an attribute of it, so that only a package will do.
+	IsInspected bool
 	// Call is the builder that gets the value, or nil.
 	Call *nixparse.Apply
 

@@ -86,7 +86,7 @@ func (f *follower) expansions(e End) (found bool) {
 			if read.Name != e.Variable {
 				continue
 			}
-			next := End{IsText: true, Path: e.Path, List: e.List, Conditions: e.Conditions, InList: e.InList, IsPassed: e.IsPassed}
+			next := End{IsText: true, Path: e.Path, List: e.List, Conditions: e.Conditions, InList: e.InList, IsPassed: e.IsPassed, IsInspected: e.IsInspected}
 			next.Aliases, next.trail = append(slices.Clip(e.Aliases), "$"+e.Variable), append(slices.Clip(e.trail), spanIn(text, read).Start)
 			if found = true; f.steps >= 0 {
 				f.climb(text, next)
@@ -173,6 +173,9 @@ func (f *follower) passesCall(call *nixparse.Apply, argument nixparse.Expr, e *E
 	case f.isBuilder(call):
 		e.Call = call
 		return false
+	case len(e.Fields) > 0 && name == "attrValues":
+		e.Fields, e.isListed, e.IsNamed = e.Fields[1:], true, false
+		return true
 	case len(e.Fields) > 0:
 		return name != "override" && name != "import" && !origin.IsCallPackage(name)
 	case name == "optionalString" || name == "toString":
@@ -184,7 +187,8 @@ func (f *follower) passesCall(call *nixparse.Apply, argument nixparse.Expr, e *E
 	case e.Path == "" && slices.Contains([]string{"makeBinPath", "getBin", "getExe", "getExe'"}, name):
 		e.IsText, e.Path = true, "bin"
 		return true
-	case keepsElements(call), strings.HasPrefix(name, "mk"), origin.PassesOn(name):
+	case keepsElements(call), name == "closePropagation", strings.HasPrefix(name, "mk"), origin.PassesOn(name):
+		e.IsInspected = e.IsInspected || !e.IsText && inspectsElements(f.file, call)
 		return call.Args[len(call.Args)-1] == argument
 	case e.Path != "":
 		return true
@@ -197,8 +201,14 @@ func (f *follower) passesCall(call *nixparse.Apply, argument nixparse.Expr, e *E
 		return true
 	}
 	if mapper := mapperOf(call, argument); mapper != nil {
-		_, isGetter := f.file.Getter(mapper, nil)
-		return isGetter
+		if _, isGetter := f.file.Getter(mapper, nil); isGetter {
+			return true
+		}
+		path, picks := picksLibraries(f.file, mapper)
+		if e.IsInspected = e.IsInspected || picks; path != "" {
+			e.IsText, e.Path, e.List, e.InList = true, path, argument, len(e.Conditions)
+		}
+		return picks
 	}
 	return e.IsText
 }

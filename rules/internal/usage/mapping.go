@@ -1,6 +1,8 @@
 package usage
 
 import (
+	"slices"
+
 	"tflint/nixparse"
 	"tflint/rules/internal/guard"
 	"tflint/rules/internal/origin"
@@ -136,6 +138,42 @@ func pickOf(file *origin.File, e nixparse.Expr, param string) ([]string, bool) {
 	default:
 		return nil, isParam(e)
 	}
+}
+
+// picksLibraries reports whether a function is like `p: p.out` or `p: "${p.lib or p}/lib"`, and gives the path of the latter.
+func picksLibraries(file *origin.File, function nixparse.Expr) (path string, picks bool) {
+	lambda, ok := file.Expand(function).(*nixparse.Lambda)
+	if !ok || lambda.Formals != nil {
+		return "", false
+	}
+	body := origin.Result(lambda.Body)
+	if quoted, ok := body.(*nixparse.String); ok && len(quoted.Parts) == 2 {
+		if first, ok := quoted.Parts[0].(*nixparse.Interpolation); ok && file.Text(quoted.Parts[1]) == "/lib" {
+			body, path = first.Expr, "lib"
+		}
+	}
+	outputs, ok := pickOf(file, body, lambda.Param.Name)
+	if !ok || !slices.ContainsFunc(outputs, func(name string) bool { return name == "out" || name == "lib" || name == "outPath" }) {
+		return "", false
+	}
+	return path, true
+}
+
+// inspectsElements reports whether a call that gives elements of a list asks more of them than whether they are null.
+func inspectsElements(file *origin.File, call *nixparse.Apply) bool {
+	if name := origin.FunctionName(call); name != "filter" {
+		return name == "closePropagation"
+	}
+	uses := parameterUses(file, call.Args[0])
+	return len(uses) == 0 || slices.ContainsFunc(uses, func(ref nixparse.Node) bool {
+		switch parent := ref.Parent().(type) {
+		case *nixparse.Operation:
+			return !slices.ContainsFunc(parent.Operands, func(e nixparse.Expr) bool { return file.Text(e) == "null" })
+		case *nixparse.Apply:
+			return origin.FunctionName(parent) != "isNull"
+		}
+		return true
+	})
 }
 
 // Selections returns what a call such as `map (p: p.lib) list` always selects from each element, and the elements.
