@@ -16,15 +16,16 @@ var driverOnRunpath = &Rule{
 	Explanation: "`libcuda.so` must be that of the running kernel's driver. A `nvidia_x11` or `nvidiaPackages.*` on a\n" +
 		"library path or run path, in an FHS environment, or among a package's inputs or link flags works only\n" +
 		"until the machine's driver differs, and a stubs folder in front of the driver never does. NixOS\n" +
-		"hardware settings, test phases and a shell's input that is on no library path are not reported.\n\n" +
+		"hardware settings and the driver that they install, a driver built from a source of your own, test\n" +
+		"phases and a shell's input that is on no library path are not reported.\n\n" +
 		"On a path, `addDriverRunpath.driverLink` takes the copy's place. Among a package's inputs,\n" +
-		"`autoAddDriverRunpath` does, under the same conditions, and the linker gets CUDA's stubs. The shell's\n" +
-		"input and the argument go once nothing needs them. Programs then load the driver from\n" +
+		"`autoAddDriverRunpath` does, under the same conditions, and a package that compiles gets CUDA's stubs to\n" +
+		"link against. The shell's input and the argument go once nothing needs them. Programs then load the driver from\n" +
 		"`/run/opengl-driver/lib`. NixOS keeps it there; on other distributions, set that folder up with links\n" +
 		"to the system's driver.\n\n" +
 		"The fix is declined where the copy's programs, version or kernel module are used, as `nvidia-smi` and\n" +
-		"bumblebee do, in a container image, for a library path that the build itself runs with, and where a\n" +
-		"`filter` or `map` on the way needs a package.",
+		"bumblebee do, in a container image, for a library path that the build itself runs with, where a\n" +
+		"`filter` or `map` on the way needs a package, and where the code tests for the machine's driver first.",
 	Example: Example{
 		Release: catalog.Newest,
 		Before: "{ pkgs }:\npkgs.mkShell {\n  packages = [ pkgs.zlib pkgs.linuxPackages.nvidia_x11 ];\n" +

@@ -75,6 +75,10 @@ type Drivers struct {
 	// live and copies hold, by builder, where the machine's driver and the copies end up. stubs holds those that link against stubs.
 	live, copies map[*nixparse.Apply][]*DriverEnd
 	stubs        map[*nixparse.Apply]bool
+	// onWSL holds where the driver of Windows ends up, which other machines lack.
+	onWSL map[*nixparse.Apply][]*DriverEnd
+	// probing holds the builders whose scripts test whether the machine has a driver of its own.
+	probing map[*nixparse.Apply]bool
 	// hooked holds the builders that put the machine's driver on their run paths, and patched those with autoPatchelfHook.
 	hooked, patched Presence
 	// lenient holds those that let autoPatchelfHook do without libcuda.
@@ -126,11 +130,14 @@ func (a *Analysis) Drivers() *Drivers {
 func (d *Drivers) findCopies() {
 	file := d.code.File
 	var last nixparse.Span
+	installed := d.installed()
 	for _, driver := range d.code.list().drivers {
 		if last.Contains(driver.Span()) {
 			continue
 		}
-		last = driver.Span()
+		if last = driver.Span(); slices.Contains(installed, file.Text(file.Expand(driver))) {
+			continue
+		}
 		e := withOutput(file, driver)
 		if !isExempt(e) && !isAliased(file, e) {
 			d.Uses = append(d.Uses, &DriverUse{Expr: e, Use: usage.Of(file, e), Driver: driver})
@@ -151,6 +158,19 @@ func (d *Drivers) findCopies() {
 			d.parts = append(d.parts, code.Expr)
 		}
 	}
+}
+
+// installed returns the code of the driver that a module gives to its machine. The same code elsewhere in it is no copy.
+func (d *Drivers) installed() (code []string) {
+	file := d.code.File
+	for _, driver := range d.code.list().drivers {
+		for _, end := range d.code.Ends(driver, driver.Span().Start) {
+			if end.Field(-3) == "hardware" && end.Field(-2) == "nvidia" && end.Field(-1) == "package" && len(end.Conditions) == 0 {
+				code = append(code, file.Text(file.Expand(driver)))
+			}
+		}
+	}
+	return code
 }
 
 // listingSet returns the set of `attrValues { inherit (linuxPackages) nvidia_x11; }`, given the driver's name in it, or else nil.
@@ -226,25 +246,39 @@ func isExempt(n nixparse.Node) bool {
 	return false
 }
 
-func isExemptName(attr *nixparse.Attr) bool {
-	return attr.Name == "hardware" || attr.Name == "boot" || attr.Name == "xserver" || strings.Contains(strings.ToLower(attr.Name), "check")
-}
+var exemptName = regexp.MustCompile(`^(hardware|boot|xserver|checks)$|(^c|C)heck(Phase|Inputs|Flags|FlagsArray)$|^(pre|post)(Install)?Check$`)
 
-// liveFolders are where NixOS and WSL keep the driver of the running system.
-var liveFolders = []string{"/run/opengl-driver", "/usr/lib/wsl"}
+func isExemptName(attr *nixparse.Attr) bool { return exemptName.MatchString(attr.Name) }
+
+// Where NixOS and WSL keep the driver of the running system.
+const (
+	liveFolder = "/run/opengl-driver"
+	wslFolder  = "/usr/lib/wsl"
+)
+
+// probe matches a test, by the shell or by Nix, for NixOS or for its driver.
+var probe = regexp.MustCompile(`(\s-[defrL]|pathExists)\s+\\?["']?(` + liveFolder + `|/etc/NIXOS)`)
+
+// driverPrograms are those in a driver's bin output.
+var driverPrograms = []string{"nvidia-smi", "nvidia-cuda-mps-control", "nvidia-cuda-mps-server", "nvidia-debugdump", "nvidia-powerd", "nvidia-bug-report.sh"}
 
 // readScripts reads what the file's strings say of the driver.
 func (d *Drivers) readScripts() {
 	file := d.code.File
 	d.live, d.copies = map[*nixparse.Apply][]*DriverEnd{}, map[*nixparse.Apply][]*DriverEnd{}
 	d.stubs, d.linked, d.hosts = map[*nixparse.Apply]bool{}, map[*nixparse.Apply][]LinkFlag{}, map[*nixparse.Apply]Host{}
-	d.programs = map[*nixparse.Apply]bool{}
+	d.programs, d.probing, d.onWSL = map[*nixparse.Apply]bool{}, map[*nixparse.Apply]bool{}, map[*nixparse.Apply][]*DriverEnd{}
 	d.hooked, d.monitored = InputsNamed(file, "autoAddDriverRunpath", "autoAddOpenGLRunpathHook"), Presence{}
 	usage.EachText(file.Root, func(text *nixparse.Text) {
 		if len(shell.Commands(file, text, NewDriverHook))+len(shell.Commands(file, text, OldDriverHook)) > 0 {
 			d.hooked.add(WaysOf(file, text))
 		}
-		if len(shell.Words(file, text, "nvidia-smi")) > 0 {
+		if probe.MatchString(text.Raw) {
+			for _, way := range WaysOf(file, text) {
+				d.probing[way.Call] = true
+			}
+		}
+		if slices.ContainsFunc(driverPrograms, func(program string) bool { return len(shell.Words(file, text, program)) > 0 }) {
 			for _, way := range WaysOf(file, text) {
 				d.monitored[way.Call] = [][]string{nil}
 			}
@@ -256,12 +290,13 @@ func (d *Drivers) readScripts() {
 				}
 			}
 		}
-		for _, folder := range liveFolders {
-			for at := range offsetsOf(text.Raw, folder) {
-				if !strings.HasPrefix(text.Raw[at+len(folder):], "-32") {
-					d.addLive(text, text.Span().Start+int32(at))
-				}
+		for at := range offsetsOf(text.Raw, liveFolder) {
+			if !strings.HasPrefix(text.Raw[at+len(liveFolder):], "-32") {
+				d.addEnds(d.live, text, text.Span().Start+int32(at))
 			}
+		}
+		for at := range offsetsOf(text.Raw, wslFolder) {
+			d.addEnds(d.onWSL, text, text.Span().Start+int32(at))
 		}
 	})
 }
@@ -280,9 +315,9 @@ func offsetsOf(text, part string) func(yield func(int) bool) {
 	}
 }
 
-func (d *Drivers) addLive(n nixparse.Node, offset int32) {
+func (d *Drivers) addEnds(byBuilder map[*nixparse.Apply][]*DriverEnd, n nixparse.Node, offset int32) {
 	for _, end := range d.endsOf(n, offset, "") {
-		d.live[end.Call] = append(d.live[end.Call], end)
+		byBuilder[end.Call] = append(byBuilder[end.Call], end)
 	}
 }
 
@@ -295,7 +330,7 @@ func (d *Drivers) readInputs() {
 		switch n.(type) {
 		case *nixparse.Var, *nixparse.Select:
 			if e, _ := n.(nixparse.Expr); origin.LastName(e) == "driverLink" || strings.HasSuffix(file.Text(e), "hardware.nvidia.package") {
-				d.addLive(e, e.Span().Start)
+				d.addEnds(d.live, e, e.Span().Start)
 			}
 		}
 		return true

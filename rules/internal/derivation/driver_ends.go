@@ -242,8 +242,8 @@ func (d *Drivers) judge(use *DriverUse, end *DriverEnd) {
 	switch end.Role {
 	case OnLibraryPath, OnRunPath:
 		isBefore := func(other *DriverEnd) bool { return d.comesWith(other, end) && other.comesBefore(end) }
-		isBehind := slices.ContainsFunc(d.live[end.Call], isBefore) || use.IsStubs && slices.ContainsFunc(d.copies[end.Call], isBefore)
-		end.hides = (end.Path != "" || !end.IsText) && (!use.IsStubs || !isBehind)
+		isBehind := use.IsStubs && slices.ContainsFunc(slices.Concat(d.live[end.Call], d.onWSL[end.Call], d.copies[end.Call]), isBefore)
+		end.hides = (end.Path != "" || !end.IsText) && !isBehind
 		end.IsSupplied = end.IsFolder() && (isHooked && end.Host == InPackage && (end.Role == OnRunPath || end.IsWrapped) && end.IsText && end.Field(-1) != "appendRunpaths" ||
 			slices.ContainsFunc(d.live[end.Call], func(live *DriverEnd) bool { return d.comesWith(live, end) && live.SharesValue(&end.End) }))
 	case AsInput:

@@ -2,6 +2,7 @@ package derivation
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -77,6 +78,10 @@ func (d *Drivers) runsPrograms(call *nixparse.Apply) bool {
 func (d *Drivers) obstacleAt(use *DriverUse, end *DriverEnd) string {
 	isInPackage := end.Host == InPackage
 	switch value := d.code.File.Of(use.Driver); {
+	case !use.IsStubs && d.isFallback(end):
+		return "the code tests for the machine's driver, so this may be meant for machines without one; drop it by hand, or suppress this finding"
+	case versionedFile.MatchString(end.Path):
+		return "the file is named after this copy's version; name it as `.so.1` does, then fix again"
 	case end.Role == Joined:
 		return "a join cannot hold the machine's driver; drop it, and put `${addDriverRunpath.driverLink}/lib` on the path in front of the join"
 	case end.Role == ForNixLD:
@@ -105,6 +110,21 @@ func (d *Drivers) obstacleAt(use *DriverUse, end *DriverEnd) string {
 		return "it may be null, and nothing else says when the driver is wanted; put it under a condition, then fix again"
 	}
 	return ""
+}
+
+var versionedFile = regexp.MustCompile(`\.so\.\d{3}`)
+
+// isFallback reports whether a test for the machine's driver may decide that an end is taken.
+func (d *Drivers) isFallback(end *DriverEnd) bool {
+	file := d.code.File
+	return d.probing[end.Call] || slices.ContainsFunc(end.Conditions, func(c guard.Condition) bool {
+		for part := range file.Reach(c.Expr) {
+			if probe.MatchString(file.Text(part)) {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 func (d *Drivers) mayBeNull(value origin.Value) bool {
@@ -144,14 +164,28 @@ func (d *Drivers) StubsFor(end *DriverEnd) []string {
 	return owners
 }
 
-// LinksByInput reports whether a package's linker finds the driver only because it is an input, and gives the flags that show it.
-// A build with CUDA finds the stubs by itself, unless it names the driver to the linker. Without CUDA, such an input has no other purpose.
+// LinksByInput reports whether the linker may find the driver only because it is an input, and gives the flags that show it.
+// A package's own build files are out of view and may say -lcuda, so any package that compiles is taken to link.
 func (d *Drivers) LinksByInput(end *DriverEnd) (flags []LinkFlag, links bool) {
-	if d.stubs[end.Call] || slices.ContainsFunc(d.copies[end.Call], func(other *DriverEnd) bool { return other.Role == Linked }) {
+	if d.HasLinkPath(end) {
 		return nil, false
 	}
 	flags = d.linked[end.Call]
-	return flags, flags != nil || end.Host == InPackage && !end.IsSupplied && !d.IsPatched(end) && !d.sets(end, "dontBuild") && d.code.DerivationOf(end.Fields[0]) == nil
+	return flags, flags != nil || end.Host == InPackage && d.mayLink(end)
+}
+
+// HasLinkPath reports whether the builder of an end gives the linker a folder with the driver or its stubs.
+func (d *Drivers) HasLinkPath(end *DriverEnd) bool {
+	return d.stubs[end.Call] || slices.ContainsFunc(d.copies[end.Call], func(other *DriverEnd) bool { return other.Role == Linked })
+}
+
+// mayLink is false for a package of binaries, and for TensorFlow, whose build finds the toolkit's stubs.
+func (d *Drivers) mayLink(end *DriverEnd) bool {
+	if built := d.code.DerivationOf(end.Fields[0]); built != nil && built.TensorFlowName != nil {
+		return false
+	}
+	format := d.member(end, "format")
+	return !d.IsPatched(end) && !d.sets(end, "dontBuild") && (format == nil || d.code.textOf(format) != "wheel")
 }
 
 // IsPatched reports whether the package of an end has autoPatchelfHook, which writes its run paths anew.
@@ -184,10 +218,15 @@ func (d *Drivers) NeedsHook(end *DriverEnd) bool {
 
 // sets reports whether the builder of an end is given one of some attributes.
 func (d *Drivers) sets(end *DriverEnd, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return d.member(end, name) != nil })
+}
+
+// member returns where the builder of an end is given an attribute, or nil.
+func (d *Drivers) member(end *DriverEnd, name string) *nixparse.Attr {
 	if end.Call == nil {
-		return false
+		return nil
 	}
 	_, attrs := BuilderOf(d.code.File, end.Call)
 	sets, _ := usage.Sets(d.code.File, attrs)
-	return slices.ContainsFunc(names, func(name string) bool { return usage.Member(d.code.File, sets, name) != nil })
+	return usage.Member(d.code.File, sets, name)
 }

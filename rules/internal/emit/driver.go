@@ -184,7 +184,8 @@ func (d *DriverFix) pointAtLive(fix *rewrite.Fix, use *derivation.DriverUse) err
 		return err
 	}
 	link, err := d.driverLink(fix, use, use.Expr)
-	if use.IsStubs && use.Path != "" {
+	// Neither a copy nor the machine's driver has a lib64.
+	if use.IsStubs && use.Path != "" || use.Path == "lib64" {
 		if use.PathSpan == (nixparse.Span{}) || derivation.IsCutShort(d.File, use.Use) {
 			return errPathInParts
 		}

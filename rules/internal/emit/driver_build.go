@@ -11,6 +11,7 @@ import (
 	"tflint/rewrite"
 	"tflint/rules/catalog"
 	"tflint/rules/internal/derivation"
+	"tflint/rules/internal/guard"
 	"tflint/rules/internal/origin"
 	"tflint/rules/internal/usage"
 )
@@ -42,7 +43,7 @@ func (d *DriverFix) complete(fix *rewrite.Fix, use *derivation.DriverUse, end *d
 		}
 	}
 	if err := d.linkAgainstStubs(fix, use, end); err != nil {
-		return fmt.Errorf("the build links against it, but %w; give the linker the `lib/stubs` of `cudaPackages.cuda_cudart`, then fix again", err)
+		return fmt.Errorf("the build may link against it, and %w; give the linker the `lib/stubs` of `cudaPackages.cuda_cudart`, then fix again", err)
 	}
 	return nil
 }
@@ -184,6 +185,9 @@ func (d *DriverFix) pointAtStubs(fix *rewrite.Fix, use *derivation.DriverUse) er
 func (d *DriverFix) linkAgainstStubs(fix *rewrite.Fix, use *derivation.DriverUse, end *derivation.DriverEnd) error {
 	flags, links := d.drivers.LinksByInput(end)
 	if !links {
+		if end.Host == derivation.InShell && !d.drivers.HasLinkPath(end) {
+			d.edit(fix).Note("the driver is no longer among the shell's inputs; to link with -lcuda, give the linker the lib/stubs of cudaPackages.cuda_cudart")
+		}
 		return nil
 	}
 	code := func(at nixparse.Node) (string, error) {
@@ -205,5 +209,44 @@ func (d *DriverFix) linkAgainstStubs(fix *rewrite.Fix, use *derivation.DriverUse
 		text, err := code(at)
 		return `"` + text + `"`, err
 	}
-	return d.AddAttribute(fix, "NIX_LDFLAGS", add)
+	if existing := d.ownLinkFlags(end.Call); existing != nil {
+		return d.Need.Shared(fix, existing, "stubs", func(fix *rewrite.Fix) error { return d.prependFlags(fix, existing, add.When, code) })
+	}
+	return d.AddAttribute(fix, linkFlags, add)
+}
+
+const linkFlags = "NIX_LDFLAGS"
+
+// ownLinkFlags returns the string that a builder alone, and always, has as its NIX_LDFLAGS, or nil.
+func (d *DriverFix) ownLinkFlags(call *nixparse.Apply) *nixparse.String {
+	names := origin.Within(d.File.AttrsNamed(linkFlags), call)
+	if len(names) != 1 {
+		return nil
+	}
+	quoted, ok := usage.ValueOf(d.File, names[0]).(*nixparse.String)
+	if !ok {
+		return nil
+	}
+	ends := d.Code.Ends(quoted, quoted.Span().Start)
+	if len(ends) != 1 || ends[0].Call != call || len(ends[0].Conditions) > 0 || ends[0].Field(0) != linkFlags && ends[0].Field(0) != "env" {
+		return nil
+	}
+	return quoted
+}
+
+func (d *DriverFix) prependFlags(fix *rewrite.Fix, flags *nixparse.String, when [][]guard.Condition, code func(nixparse.Node) (string, error)) error {
+	condition, err := d.Condition(when, flags)
+	if err != nil {
+		return err
+	}
+	text, err := code(flags)
+	switch start := flags.Span().Start + 1; {
+	case condition != "":
+		d.edit(fix).Wrap(flags, "(if "+condition+` then "`+text+` " else "") + `, "", rewrite.Operation)
+	case flags.Indented:
+		d.edit(fix).Wrap(flags, `"`+text+` " + `, "", rewrite.Operation)
+	default:
+		d.edit(fix).Splice(nixparse.Span{Start: start, End: start}, text+" ")
+	}
+	return err
 }

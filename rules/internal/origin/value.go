@@ -91,7 +91,8 @@ func (v Value) IsKnown() bool {
 
 // IsDriver reports whether the value is a copy of the NVIDIA driver.
 func (v Value) IsDriver() bool {
-	return IsDriverName(v.Name()) || len(v.Path) > 1 && v.Path[len(v.Path)-2] == "nvidiaPackages"
+	isFunction := v.Name() == "mkDriver" || v.Name() == "extend" || strings.HasPrefix(v.Name(), "override")
+	return IsDriverName(v.Name()) || len(v.Path) > 1 && v.Path[len(v.Path)-2] == "nvidiaPackages" && !isFunction
 }
 
 // IsDriverName reports whether a set of kernel packages has a driver by this name.
