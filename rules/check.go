@@ -97,6 +97,11 @@ func (c *Checker) Examine(file *rewrite.File, target Target, rules []*Rule) Resu
 		return &fileCheck{Checker: c, file: known, code: code, target: target, facts: target.Facts, rules: rules, suppressions: suppressions}
 	}
 	main := against(target)
+	if target.Checkout != nil && main.code.IsRelevant() {
+		target.Facts = target.Checkout.Facts()
+		resolver = resolve.New(c.index, known, target.Facts)
+		main = against(target)
+	}
 	main.run(false)
 	for _, release := range main.releasesBeside() {
 		// What comes from a further nixpkgs is judged against the release of that one.

@@ -61,4 +61,12 @@ type Target struct {
 	CUDA     catalog.Version
 	// Facts is what that nixpkgs holds, and is of the same Release. Nil stands for the built-in rows.
 	Facts *catalog.Facts
+	// Checkout, unless nil, is the nixpkgs that the code is a part of. Its facts take the place of Facts.
+	Checkout Checkout
+}
+
+// A Checkout gives the facts that its own files show. They take time to read, and so are asked for only
+// by a file that has to do with CUDA or TensorFlow.
+type Checkout interface {
+	Facts() *catalog.Facts
 }

@@ -13,9 +13,17 @@ type Facts struct {
 	CUDA, CuDNN, Bazel, Python Offer
 	// Answers, unless nil, are those of a real nixpkgs of this release. They overrule the rows.
 	Answers *Answers
+	// Definitions, unless nil, are those of the checkout that the code is a part of. They overrule the rows too.
+	Definitions Definitions
 
 	// cudaSet and pythonSet name the sets that Answers are asked of, if not the default ones.
 	cudaSet, pythonSet string
+}
+
+// Definitions are the names in the files of a nixpkgs. They are safe for concurrent use, and can be compared.
+type Definitions interface {
+	// Defines reports whether a name is given a value, outside of the alias files.
+	Defines(scope Scope, name string) bool
 }
 
 // BuiltIn returns the facts of a release as the catalog's rows have them.
@@ -49,6 +57,15 @@ func (f *Facts) Status(scope Scope, name string) Status {
 	if answered := f.Answer(scope, name).Status; answered != Unknown {
 		return answered
 	}
+	status := f.statusInRows(scope, name)
+	// The CUDA sets warn from within, where their definitions do not show it.
+	if status > Present && (status != Warns || scope != TopLevel) && f.Definitions != nil && f.Definitions.Defines(scope, name) {
+		return Present
+	}
+	return status
+}
+
+func (f *Facts) statusInRows(scope Scope, name string) Status {
 	if row, ok := Lookup(scope, name); ok {
 		return row.On(f.Release)
 	}

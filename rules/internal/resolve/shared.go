@@ -29,9 +29,10 @@ func newResults() *results {
 
 // searchKind is what searches must have in common to share their results.
 type searchKind struct {
-	reach   depth
-	target  catalog.Release
-	answers *catalog.Answers
+	reach       depth
+	target      catalog.Release
+	answers     *catalog.Answers
+	definitions catalog.Definitions
 }
 
 // sharedResults returns the results that hold for every file's search, or nil if those about a file must not be shared.
@@ -49,7 +50,7 @@ func (s *search) sharedResults(about *origin.File) *results {
 		s.forgetOldEdition()
 		s.shared = newResults()
 		// If a fix has changed this file, the other searches do not see what this one does.
-		if kind := (searchKind{s.reach, s.target, s.facts.Answers}); s.stored.Source != s.file.Source {
+		if kind := (searchKind{s.reach, s.target, s.facts.Answers, s.facts.Definitions}); s.stored.Source != s.file.Source {
 			s.stored = s.file
 		} else if s.byKind[kind] != nil {
 			s.shared = s.byKind[kind]

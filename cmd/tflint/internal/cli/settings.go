@@ -7,6 +7,7 @@ import (
 	"tflint/cmd/tflint/internal/abspath"
 	"tflint/cmd/tflint/internal/config"
 	"tflint/cmd/tflint/internal/engine"
+	"tflint/cmd/tflint/internal/nixpkgs"
 	"tflint/cmd/tflint/internal/target"
 	"tflint/rules"
 	"tflint/rules/catalog"
@@ -84,9 +85,16 @@ func (r *resolver) build(key folderKey) *folder {
 	f := &folder{folderKey: key, err: key.config.Err}
 	f.settings.Rules = config.Rules(key.config.Options, r.flags)
 	f.settings.Target = rules.Target{Release: key.found.Release, Assumed: key.found.Assumed, Facts: cmp.Or(r.facts, catalog.BuiltIn(key.found.Release))}
+	goal := &f.settings.Target
+	if key.found.Checkout != "" {
+		goal.Checkout = nixpkgs.NewCheckout(key.found.Checkout, key.found.Release)
+	}
 	if cuda := cmp.Or(r.flags.CUDA, key.config.CUDA); cuda != nil && f.err == nil {
-		f.err = cuda.Check(f.settings.Target.Facts)
-		f.settings.Target.MovePins, f.settings.Target.CUDA = true, cuda.Version
+		if goal.Checkout != nil {
+			goal.Facts = goal.Checkout.Facts()
+		}
+		f.err = cuda.Check(goal.Facts)
+		goal.MovePins, goal.CUDA = true, cuda.Version
 	}
 	return f
 }

@@ -44,14 +44,23 @@ func (a *aliases) successor(q catalog.Question) string {
 	return ""
 }
 
-// successorsIn reads an alias file. A release that lacks the file has no such aliases.
-func successorsIn(path string) map[string]string {
+// parse reads a file of nixpkgs. It gives nil for one that a release lacks, or that does not parse.
+func parse(path string) *nixparse.File {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil
 	}
-	file, err := new(nixparse.Parser).Parse(string(text))
+	file, err := nixparse.Parse(string(text))
 	if err != nil {
+		return nil
+	}
+	return file
+}
+
+// successorsIn reads an alias file.
+func successorsIn(path string) map[string]string {
+	file := parse(path)
+	if file == nil {
 		return nil
 	}
 	successors := map[string]string{}

@@ -113,5 +113,5 @@ func add(offer *catalog.Offer, version catalog.Version, isDefault bool) {
 	if isDefault || offer.Default.IsZero() {
 		offer.Default = version
 	}
-	offer.Source = catalog.Source{Place: "the nixpkgs of --pkgs", Verified: true}
+	offer.Source = catalog.Source{Place: "the user's nixpkgs", Verified: true}
 }

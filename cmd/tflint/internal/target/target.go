@@ -23,6 +23,8 @@ type Found struct {
 	Assumed bool
 	// Source is a phrase for the summary, such as "from flake.lock" or "assumed".
 	Source string
+	// Checkout is the root of the nixpkgs whose own version this is, or "".
+	Checkout string
 }
 
 // Finder finds targets, and remembers them by folder. It is safe for concurrent use.
@@ -91,7 +93,7 @@ func (f *Finder) look(dir string) (Found, error) {
 			return found, nil
 		}
 	}
-	assumed := Found{catalog.Newest, true, "assumed"}
+	assumed := Found{Release: catalog.Newest, Assumed: true, Source: "assumed"}
 	pinned := false
 	for _, file := range pinFiles {
 		if marks&file.mark == 0 {
@@ -154,7 +156,7 @@ func nixpkgsVersion(root string) (Found, error) {
 	if err != nil {
 		return Found{}, unusable(filepath.Join(root, name), err)
 	}
-	return Found{Release: release, Source: "from " + name}, nil
+	return Found{Release: release, Source: "from " + name, Checkout: root}, nil
 }
 
 func readText(path string) (string, error) {
