@@ -19,12 +19,12 @@ var hostCompiler = &Rule{
 	Class:   Migration,
 	Explanation: "nvcc accepts only some versions of gcc, so shells and packages pin one, such as `gcc12` or\n" +
 		"`gcc12Stdenv`. nixpkgs later drops it, or the CUDA version changes. This finds such a pin in a\n" +
-		"derivation, shell or module that has `cuda_nvcc` or the toolkit. The plain `gcc` counts only where\n" +
-		"nvcc is told to use it, as by `CUDAHOSTCXX` or `-ccbin`.\n\n" +
+		"derivation, shell or module that has `cuda_nvcc` or the toolkit, and as the `stdenv` that is passed to\n" +
+		"such a package. The plain `gcc` counts only where nvcc is told to use it, as by `CUDAHOSTCXX` or `-ccbin`.\n\n" +
 		"The fix takes `backendStdenv`, or its `cc`, from the package set of that nvcc, which knows a gcc\n" +
 		"that suits it. Where nvcc is under a condition such as `cudaSupport`, so is the new compiler, and\n" +
 		"the build without CUDA keeps the old one. The fix is declined if a build without nvcc shares the\n" +
-		"pin, or if the pin serves two CUDA versions.",
+		"pin, if the pin serves two CUDA versions or is passed to another package, or if a path names its version.",
 	Example: Example{
 		Release: catalog.Newest,
 		Before:  "{ gcc12Stdenv, cudaPackages }:\ngcc12Stdenv.mkDerivation {\n  name = \"demo\";\n  nativeBuildInputs = [ cudaPackages.cuda_nvcc ];\n}\n",
@@ -67,6 +67,12 @@ func checkHostCompiler(p *pass) {
 func replaceCompiler(p *pass, fix *rewrite.Fix, gcc derivation.HostCompiler, suffix string) error {
 	var gone []nixparse.Node
 	for _, use := range gcc.Uses {
+		if use.IsPassed {
+			return errors.New("it is passed to another package; pass the `backendStdenv` of the CUDA set that this package gets, where CUDA is on")
+		}
+		if p.code.NamesVersion(use, gcc.Major) {
+			return fmt.Errorf("a path beside it names gcc %d, which another compiler would lack; change both by hand", gcc.Major)
+		}
 		if use.IsShared {
 			return errors.New("a build without nvcc has this compiler too; give the two their own, then fix again")
 		}

@@ -199,9 +199,9 @@ func checkVariablePath(p *pass, v derivation.VariablePath) {
 	if finding, ok := judgeOutput(p, use); ok && !use.IsMissingOn(p.code.Layout()) {
 		setting := derivation.OutputUse{PackageUse: v.Package, Use: usage.Of(p.file, v.Package.Expr)}
 		home, _ := p.code.Layout().OutputHolding(use.Component, use.Wanted())
-		finding.about = p.code.AboutPackage(use.Expr)
+		finding.about = p.code.AboutPackage(use.Source())
 		finding.plan = func(fix *rewrite.Fix) error { return p.emit().PointVariableAt(fix, v, setting, home) }
-		reportOutput(p, v.Span(), use.Value, belowVariable(v, finding))
+		reportOutput(p, v.Span(), use.Value, belowVariable(p, v, finding))
 	}
 }
 

@@ -23,7 +23,7 @@ var toolkitPath = &Rule{
 		"as `$CUDA_PATH/lib64`, that the same script or its derivation sets to the toolkit.\n\n" +
 		"The fix points at the component that holds the file or, for a folder that many share, at the\n" +
 		"toolkit's `lib` or `include`. A variable stays wherever it can. The fix is declined if the variable is\n" +
-		"set twice, or under a condition that the path is not under.",
+		"set twice, under a condition that the path is not under, or to a package that may be null.",
 	Example: Example{
 		Release: catalog.Newest,
 		Before:  "{ lib, cudaPackages }:\n{\n  LD_LIBRARY_PATH = \"${cudaPackages.cudatoolkit}/extras/CUPTI/lib64\";\n}\n",
@@ -72,7 +72,7 @@ func checkToolkitPaths(p *pass) {
 			return p.emit().PointVariableIntoToolkit(fix, v, component, path)
 		})
 		if isWrong {
-			p.report(v.Span(), belowVariable(v, finding))
+			p.report(v.Span(), belowVariable(p, v, finding))
 		}
 	}
 }
@@ -86,7 +86,7 @@ func judgeToolkitPath(p *pass, pkg *derivation.PackageUse, use usage.Use, mend p
 		return Finding{}, false
 	}
 	finding := Finding{
-		about:    p.code.AboutPackage(pkg.Expr),
+		about:    p.code.AboutPackage(pkg.Source()),
 		Severity: Error,
 		Message:  fmt.Sprintf("`cudatoolkit` has no `%s` folder from %s on", moved.Folder, moved.Since),
 		Help:     fmt.Sprintf("its files are in `%s`", strings.TrimSuffix("${cudatoolkit}/"+moved.Path, "/")),

@@ -58,6 +58,16 @@ type PackageUse struct {
 	nixparse.Expr
 	Value origin.Value
 	origin.Package
+	// Inherited is set for a name that a derivation inherits, whose set Expr is. Only a VariablePath has such a use.
+	Inherited *nixparse.Attr
+}
+
+// Source is the code that says whose package it is.
+func (u *PackageUse) Source() nixparse.Node {
+	if u.Inherited != nil {
+		return u.Inherited
+	}
+	return u.Expr
 }
 
 // IsRelevant reports whether the file names anything of CUDA, or builds or takes TensorFlow. If not, every list here is empty.
@@ -100,7 +110,7 @@ func (inv *inventory) collect(file *origin.File, root nixparse.Node) {
 			}
 			value := file.Of(e)
 			if pkg, ok := value.Package(); ok && !last.Contains(e.Span()) {
-				inv.packages, last = append(inv.packages, &PackageUse{e, value, pkg}), e.Span()
+				inv.packages, last = append(inv.packages, &PackageUse{Expr: e, Value: value, Package: pkg}), e.Span()
 			} else if _, ok := value.IsCUDASet(); ok || len(value.Path) > 1 && strings.HasPrefix(value.Path[0], "cudaPackages") {
 				inv.sets = append(inv.sets, e)
 			} else if value.IsDriver() || isDriverOutput(file, e) || isDriverOfUnknownSet(value, e) {
@@ -158,7 +168,7 @@ func isRelevant(file *origin.File) bool {
 			return true
 		}
 	}
-	return builds && strings.Contains(file.Source, "tensorflow")
+	return builds && strings.Contains(file.Source, "tensorflow") || mayPassCompiler(file)
 }
 
 func startsBuild(name string) bool {

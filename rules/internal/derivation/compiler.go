@@ -20,7 +20,7 @@ type HostCompiler struct {
 	Major int
 	// RefusedBy is the CUDA version that refuses it. It is zero if the target lacks the compiler.
 	RefusedBy catalog.Version
-	// Uses are those of its uses that stand beside nvcc. It is never empty.
+	// Uses are those of its uses that stand beside nvcc, or are passed to it. It is never empty.
 	Uses []CompilerUse
 }
 
@@ -30,6 +30,8 @@ type CompilerUse struct {
 	Builds []*Build
 	// IsShared is set if a build without nvcc has the compiler by this code too.
 	IsShared bool
+	// IsPassed is set if it is the stdenv argument of a package with nvcc. Builds are then out of this file.
+	IsPassed bool
 }
 
 // HostCompilers returns those of the file, in source order.
@@ -80,6 +82,11 @@ func (a *Analysis) judgeCompiler(u AttributeUse) HostCompiler {
 		}
 		use, isForDependency := a.placeCompiler(n)
 		if len(use.Builds) == 0 {
+			if cuda, ok := a.passedToNVCC(n, compiler.Major); ok && isLacking {
+				compiler.Uses = append(compiler.Uses, CompilerUse{Node: n, IsPassed: true})
+			} else if !cuda.IsZero() {
+				compiler.Uses, compiler.RefusedBy = append(compiler.Uses, CompilerUse{Node: n, IsPassed: true}), cuda
+			}
 			continue
 		}
 		if isLacking {

@@ -1,6 +1,8 @@
 package derivation
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -77,6 +79,16 @@ func isForItsLibraries(file *origin.File, n nixparse.Node) bool {
 	call, isArgument := origin.Around(e).Parent().(*nixparse.Apply)
 	return strings.HasPrefix(origin.LastName(e), "lib") ||
 		isArgument && origin.FunctionName(call) == "getLib" || usage.Of(file, e).Kind == usage.LibraryPath && usage.NamedListOf(file, e) == nil
+}
+
+// NamesVersion reports whether a build of a use spells a file or folder of one version of gcc, such as `include/c++/12.4.0`.
+func (a *Analysis) NamesVersion(use CompilerUse, major int) bool {
+	versioned := regexp.MustCompile(fmt.Sprintf(`/(c\+\+/|lib(exec)?/gcc/[^/\s]*/|bin/(gcc|g\+\+)-)%d\b`, major))
+	found := false
+	usage.EachText(a.File.Root, func(text *nixparse.Text) {
+		found = found || versioned.MatchString(text.Raw) && slices.ContainsFunc(use.Builds, func(build *Build) bool { return build.Holds(text) })
+	})
+	return found
 }
 
 // hostSettings are parts of the variables and flags that tell nvcc, CMake or TensorFlow which host compiler to use.

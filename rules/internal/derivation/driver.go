@@ -202,7 +202,7 @@ func (d *Drivers) findStubs() {
 		return
 	}
 	for _, found := range d.code.VariablePaths() {
-		if found.Package != nil && isStubsFolder(found.Path) && !isExempt(found.Text) {
+		if found.Package != nil && found.Package.Inherited == nil && isStubsFolder(found.Path) && !isExempt(found.Text) {
 			d.Uses = append(d.Uses, &DriverUse{Expr: found.Package.Expr, Use: found.Use, Driver: found.Package.Expr, IsStubs: true, Reading: &found})
 		}
 	}

@@ -235,7 +235,7 @@ func (a *Analysis) mappedOutput(selection *nixparse.Select, elements []usage.Joi
 	}
 	for _, element := range elements {
 		pkg, ok := element.Value.Package()
-		use := OutputUse{PackageUse: &PackageUse{selection, element.Value, pkg}}
+		use := OutputUse{PackageUse: &PackageUse{Expr: selection, Value: element.Value, Package: pkg}}
 		use.Value.Output = output
 		if ok && !pkg.IsToolkit() && element.Mapping == nil && use.IsMissingOn(a.Layout()) {
 			if mapped.About == nil {

@@ -46,7 +46,7 @@ func (a *Analysis) HoldsThroughout(versions catalog.VersionRange, pin catalog.Ve
 
 // IsRunfile reports whether a toolkit is of a version too old for components, which the target still has as it was.
 func (a *Analysis) IsRunfile(pkg *PackageUse) bool {
-	for _, version := range a.Sources(a.AboutPackage(pkg.Expr)).Versions() {
+	for _, version := range a.Sources(a.AboutPackage(pkg.Source())).Versions() {
 		if version.IsZero() || len(a.PossibleCUDA(version)) > 0 && version.Compare(catalog.FirstRedistCUDA()) >= 0 ||
 			!version.HasMinor && version.Major >= catalog.FirstRedistCUDA().Major || !a.Facts.CUDA.Has(version) {
 			return false

@@ -42,7 +42,7 @@ func (a *Analysis) SuppliesIn(parts ...nixparse.Node) []Supply {
 
 // SuppliesOf returns those of one package.
 func (a *Analysis) SuppliesOf(pkg *PackageUse) []Supply {
-	return a.supplies(a.Sources(a.AboutPackage(pkg.Expr)))
+	return a.supplies(a.Sources(a.AboutPackage(pkg.Source())))
 }
 
 // MovedPath reports whether a package lacks a path of the old toolkit, and where its files went.

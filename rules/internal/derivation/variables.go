@@ -32,7 +32,7 @@ func (v VariablePath) Span() nixparse.Span {
 
 // VariablePaths returns those of the file, in source order.
 func (a *Analysis) VariablePaths() []VariablePath {
-	if len(a.Packages()) == 0 {
+	if len(a.Packages()) == 0 && !slices.ContainsFunc(a.File.Attrs, func(name *nixparse.Attr) bool { return a.inheritedPackage(name) != nil }) {
 		return nil
 	}
 	var paths []VariablePath
@@ -45,9 +45,32 @@ func (a *Analysis) VariablePaths() []VariablePath {
 	return paths
 }
 
-func (a *Analysis) packageAt(e nixparse.Expr) *PackageUse {
+// MayBeNull reports whether the variable may be set to null for the code that reads it.
+func (a *Analysis) MayBeNull(v VariablePath) bool {
+	nullness := a.NullnessOf(OutputUse{PackageUse: v.Package})
+	return nullness != neverNull && !origin.IsCoerced(v.Package.Expr) && (nullness != nullWithoutCUDA || !guard.UnderCUDA(a.File, v.Text))
+}
+
+// inheritedPackage returns the package that a set inherits by a name, or nil.
+func (a *Analysis) inheritedPackage(name *nixparse.Attr) *PackageUse {
+	inherit, ok := name.Parent().(*nixparse.Inherit)
+	if !ok || !catalog.IsCUDAName(name.Name) {
+		return nil
+	}
+	value := a.File.OfDefinition(name)
+	set, inSet := inherit.Parent().(*nixparse.Set)
+	if pkg, isPackage := value.Package(); isPackage && inSet {
+		return &PackageUse{Expr: set, Value: value, Package: pkg, Inherited: name}
+	}
+	return nil
+}
+
+func (a *Analysis) packageAt(e nixparse.Node) *PackageUse {
 	if e == nil {
 		return nil
+	}
+	if name, isName := e.(*nixparse.Attr); isName {
+		return a.inheritedPackage(name)
 	}
 	if uses := origin.Within(a.Packages(), e); len(uses) > 0 && uses[0].Expr == e {
 		return uses[0]
@@ -55,7 +78,7 @@ func (a *Analysis) packageAt(e nixparse.Expr) *PackageUse {
 	return nil
 }
 
-func (a *Analysis) joinAt(e nixparse.Expr) *usage.Join {
+func (a *Analysis) joinAt(e nixparse.Node) *usage.Join {
 	if at := slices.IndexFunc(a.list().joins, func(join *usage.Join) bool { return join.Call == e }); at >= 0 {
 		return a.list().joins[at]
 	}
@@ -101,13 +124,13 @@ const maxCopies = 4
 
 func (env *environment) resolve(reading usage.Reading) (VariablePath, bool) {
 	found := VariablePath{Reading: reading}
-	var values []nixparse.Expr
+	var values []nixparse.Node
 	isConditional := false
 	for _, end := range env.Ends(reading.Text, reading.Variable.Start) {
 		seen := env.valuesAt(end, reading.Name, maxCopies)
 		if seen == nil || env.isSetLater(reading, end) {
 			// The variable comes from outside on this way.
-			seen = []nixparse.Expr{nil}
+			seen = []nixparse.Node{nil}
 		}
 		for _, value := range seen {
 			if !slices.Contains(values, value) || value == nil {
@@ -139,7 +162,7 @@ func (env *environment) isSetLater(reading usage.Reading, reader usage.End) bool
 }
 
 // isSetWhenever reports whether a value is evaluated in every build that has some code.
-func (env *environment) isSetWhenever(value nixparse.Expr, code usage.End) bool {
+func (env *environment) isSetWhenever(value nixparse.Node, code usage.End) bool {
 	isMet := func(needed guard.Condition) bool {
 		return slices.ContainsFunc(code.Conditions, func(c guard.Condition) bool {
 			return c.Negated == needed.Negated && env.File.Text(c.Expr) == env.File.Text(needed.Expr)
@@ -151,11 +174,11 @@ func (env *environment) isSetWhenever(value nixparse.Expr, code usage.End) bool 
 }
 
 // valuesAt returns what a variable may hold for the code that ends at a place.
-func (env *environment) valuesAt(reader usage.End, name string, depth int) []nixparse.Expr {
+func (env *environment) valuesAt(reader usage.End, name string, depth int) []nixparse.Node {
 	if depth == 0 {
-		return []nixparse.Expr{nil}
+		return []nixparse.Node{nil}
 	}
-	var values []nixparse.Expr
+	var values []nixparse.Node
 	assignments := env.seenFrom(reader, name)
 	for _, assignment := range assignments {
 		more := assignment.Values

@@ -101,7 +101,7 @@ func (w *Writer) PointIntoToolkit(fix *rewrite.Fix, pkg *derivation.PackageUse, 
 
 // hasComponents returns an error for a toolkit whose pin keeps it from being made of components, and so from their paths.
 func (w *Writer) hasComponents(pkg *derivation.PackageUse) error {
-	if _, err := w.Need.SetOf(new(rewrite.Fix), pkg.Expr, w.Code.AboutPackage(pkg.Expr)[0], pkg.Value, true); need.IsPin(err) {
+	if _, err := w.Need.SetOf(new(rewrite.Fix), pkg.Source(), w.Code.AboutPackage(pkg.Source())[0], pkg.Value, true); need.IsPin(err) {
 		return err
 	}
 	return nil

@@ -26,7 +26,7 @@ func (w *Writer) PointVariableAt(fix *rewrite.Fix, v derivation.VariablePath, se
 	} else if w.Code.Layout().Holds(setting.Component, setting.OutputOn(w.Code.Layout()), home.Path) {
 		return nil
 	}
-	code, err := w.spellBare(v.Package.Expr, v.Text)
+	code, err := w.spellSetting(v)
 	if err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func (w *Writer) PointVariableAt(fix *rewrite.Fix, v derivation.VariablePath, se
 
 // PointVariableIntoToolkit changes a path below the toolkit. component, if set, is the one to take the file from.
 func (w *Writer) PointVariableIntoToolkit(fix *rewrite.Fix, v derivation.VariablePath, component *catalog.Component, path string) error {
-	use := w.Code.AboutPackage(v.Package.Expr)[0]
+	use := w.Code.AboutPackage(v.Package.Source())[0]
 	if home, known := w.Code.HomeOf(component, path); known {
 		set, err := w.Need.SetOf(fix, v.Text, use, v.Package.Value, true)
 		return cmp.Or(err, w.movePath(fix, v, home.Path), w.replaceVariable(fix, v, w.GetterFor(home), cudaSet{Writer: w, code: set}.component(component)))
@@ -46,11 +46,27 @@ func (w *Writer) PointVariableIntoToolkit(fix *rewrite.Fix, v derivation.Variabl
 	if err := w.movePath(fix, v, path); err != nil || holdsToolkitPath(v.Package, path) {
 		return err
 	}
-	code, err := w.spellBare(v.Package.Expr, v.Text)
+	code, err := w.spellSetting(v)
 	if err != nil {
 		return err
 	}
 	return w.replaceVariable(fix, v, "", code)
+}
+
+// spellSetting returns simple code, valid at the path, for the package that a variable is set to.
+func (w *Writer) spellSetting(v derivation.VariablePath) (string, error) {
+	name := v.Package.Inherited
+	if name == nil {
+		return w.spellBare(v.Package.Expr, v.Text)
+	}
+	if _, from, ok := w.File.Subject(name); ok {
+		if set, ok := w.File.Spell(from, v.Text); ok {
+			return set + "." + name.Name, nil
+		}
+	} else if w.File.MeansTheSame(name, v.Text) && v.Package.Value.IsBare() {
+		return name.Name, nil
+	}
+	return "", fmt.Errorf("the package `%s` itself has no name at %s; bind it in a let, then fix again", name.Name, w.Need.Where(w.File, v.Text))
 }
 
 func (w *Writer) movePath(fix *rewrite.Fix, v derivation.VariablePath, path string) error {

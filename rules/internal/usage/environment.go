@@ -55,8 +55,9 @@ type Assignment struct {
 	// At is the name of an attribute, or else the code at or within which the value starts, at Offset.
 	At     nixparse.Node
 	Offset int32
-	// Values holds what the whole value may be, less what only makes a string of it. A nil stands for one that is no Nix code.
-	Values []nixparse.Expr
+	// Values holds what the whole value may be, less what only makes a string of it. A nil stands for one that is no Nix code,
+	// and an inherited name for itself.
+	Values []nixparse.Node
 	// Copies is the name of the variable whose value it takes, or "".
 	Copies string
 }
@@ -95,6 +96,9 @@ func Assignments(file *origin.File, name string) []Assignment {
 
 func assignmentOf(file *origin.File, at nixparse.Node, value nixparse.Expr) Assignment {
 	assignment := Assignment{At: at, Offset: at.Span().Start, Values: valuesOf(file, value, maxAliases)}
+	if _, isInherited := at.Parent().(*nixparse.Inherit); isInherited && value == nil {
+		assignment.Values = []nixparse.Node{at}
+	}
 	if quoted, ok := value.(*nixparse.String); ok && len(quoted.Parts) == 1 {
 		if text, ok := quoted.Parts[0].(*nixparse.Text); ok {
 			assignment.Copies = copied(text.Raw)
@@ -105,7 +109,7 @@ func assignmentOf(file *origin.File, at nixparse.Node, value nixparse.Expr) Assi
 
 // assignmentIn reads the value that starts at an index into a text.
 func assignmentIn(file *origin.File, text *nixparse.Text, start int) Assignment {
-	assignment := Assignment{At: text, Offset: text.Span().End - 1, Values: []nixparse.Expr{nil}, Copies: copied(text.Raw[start:])}
+	assignment := Assignment{At: text, Offset: text.Span().End - 1, Values: []nixparse.Node{nil}, Copies: copied(text.Raw[start:])}
 	if start < len(text.Raw) {
 		assignment.Offset = spanIn(text, shell.Mention{End: start}).End
 		return assignment
@@ -168,16 +172,16 @@ func copied(text string) string {
 }
 
 // valuesOf returns the code that e may be, or may be the string of. It leaves out null and "".
-func valuesOf(file *origin.File, e nixparse.Expr, aliases int) []nixparse.Expr {
+func valuesOf(file *origin.File, e nixparse.Expr, aliases int) []nixparse.Node {
 	if e == nil || aliases == 0 {
-		return []nixparse.Expr{nil}
+		return []nixparse.Node{nil}
 	}
 	e = origin.Result(e)
 	switch value := file.Of(e); {
 	case value.Kind == origin.Null, value.IsText && value.Text == "":
 		return nil
 	case value.IsKnown() && !value.Chosen && !value.MayBeNull:
-		return []nixparse.Expr{e}
+		return []nixparse.Node{e}
 	}
 	switch e := e.(type) {
 	case *nixparse.Var:
@@ -196,5 +200,5 @@ func valuesOf(file *origin.File, e nixparse.Expr, aliases int) []nixparse.Expr {
 			return valuesOf(file, e.Args[len(e.Args)-1], aliases-1)
 		}
 	}
-	return []nixparse.Expr{e}
+	return []nixparse.Node{e}
 }
