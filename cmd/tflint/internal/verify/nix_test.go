@@ -97,7 +97,11 @@ func TestStore(t *testing.T) {
 func TestImportFromDerivationWhenAsked(t *testing.T) {
 	p := newProject(t, rules.Migration, `
 -- default.nix --
-DRV drv "a" { n = import (drv "n" { system = builtins.currentSystem; builder = "/bin/sh"; args = [ "-c" "echo «1|2» >$out" ]; }); }
+DRV drv "a" { n = import (drv "n" {
+  system = builtins.currentSystem; builder = "/bin/sh"; args = [ "-c" "echo «1|2» >$out" ];
+  # Else Nix starts itself as a build hook, which fails if it runs through the dynamic loader.
+  preferLocalBuild = true;
+}); }
 `)
 	dir := t.TempDir()
 	t.Cleanup(func() { p.must(scratch.Remove(dir)) })
