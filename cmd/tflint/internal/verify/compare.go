@@ -73,27 +73,24 @@ func (v *verification) errorOf(s side, answer value) string {
 }
 
 // nameError matches the errors that a wrong edit of names gives, in the words of Nix and of callPackage.
-var nameError = regexp.MustCompile(`(undefined variable|without required argument|with unexpected argument) \\?['"]([\w'-]+?)\\?['"](?:[^\w'-]|'?$)`)
+var nameError = regexp.MustCompile(
+	`(undefined variable|without required argument|with unexpected argument|^attribute) \\?['"]([\w'-]+?)\\?['"](?:[^\w'-]|'?$)`)
 
-// isBrought reports whether an attribute that failed before now fails on a name that the changes added or
+// isBrought reports whether an attribute that failed before now fails on a name that the changes wrote or
 // took away. Any other new error was hidden behind the old one.
 func (v *verification) isBrought(before, after string) bool {
 	now := nameError.FindStringSubmatch(after)
 	if was := nameError.FindStringSubmatch(before); now == nil || was != nil && slices.Equal(was[1:], now[1:]) {
 		return false
 	}
-	// An unbound name is in the file of the error. An argument may also be a caller's doing.
 	return slices.ContainsFunc(v.changes, func(change engine.Change) bool {
-		return (now[1] != "undefined variable" || strings.Contains(after, change.Path)) && touches(change, now[2])
+		// A name is looked up in the file of the error. An argument may also be a caller's doing.
+		if !strings.HasSuffix(now[1], "argument") && !strings.Contains(after, change.Path) {
+			return false
+		}
+		removes, writes := editsOfWord(change, now[2])
+		return writes || removes && now[1] != "attribute"
 	})
-}
-
-// touches reports whether a change adds or removes a word.
-func touches(change engine.Change, name string) bool {
-	count := func(text string) int {
-		return len(slices.DeleteFunc(nixWord.FindAllString(text, -1), func(word string) bool { return word != name }))
-	}
-	return (strings.Contains(change.Before, name) || strings.Contains(change.After, name)) && count(change.Before) != count(change.After)
 }
 
 func causesOf(differ *drvdiff.Differ, a attribute) ([]*drvdiff.Cause, error) {

@@ -14,6 +14,14 @@ type DeadPath struct {
 	Status Status `json:"status"`
 }
 
+// pathKey tells dead paths apart, however many attributes share their derivation.
+type pathKey struct {
+	derivation, variable, path string
+	status                     Status
+}
+
+func (p DeadPath) key() pathKey { return pathKey{p.Derivation, p.Variable, p.Path.Path, p.Status} }
+
 // Status is what the changes do to a dead path.
 type Status string
 
@@ -71,7 +79,11 @@ func (v *verification) pairPaths(outcome Outcome, before, after []deadpath.Path)
 	for i, p := range after {
 		paths = append(paths, DeadPath{p, Brought})
 		// With no derivation to compare with, a path is the changes' if they edit a use of its package.
-		if outcome == Repaired && !slices.ContainsFunc(v.changes, func(c engine.Change) bool { return touches(c, p.Package) }) {
+		editsUse := func(c engine.Change) bool {
+			removes, writes := editsOfWord(c, p.Package)
+			return removes || writes
+		}
+		if outcome == Repaired && !slices.ContainsFunc(v.changes, editsUse) {
 			paths[i].Status = Left
 		}
 	}

@@ -96,22 +96,24 @@ left run.text cuda12.9-libcublas-12.9/lib -> libcublas.lib/lib`)
 func TestWhatTheFixesDoToDeadPaths(t *testing.T) {
 	p := newProject(t, rules.Migration, components+`
 -- default.nix --
-with import ./cuda.nix; {
+with import ./cuda.nix; rec {
   brought = drv "app" { deep = drv "library" { src = "x"; X = "${cublas}/lib:${cudnn.«lib|dev»}/lib"; }; };
   mended = drv "mended" { X = "${cudnn«|.lib»}/lib"; };
   moved = drv "moved" { X = "${«cudnn|join "merged" [ cudnn ] ""»}/lib"; };
   repaired = import ./repaired.nix;
+  taker = drv "taker" { inherit (brought) deep; };
 }
 -- repaired.nix --
 with import ./cuda.nix; drv "repaired" { X = "${«throw ""|cudnn»}/lib"; }
 `)
-	report := p.want(Options{}, "brought changed", "mended changed", "moved changed", "repaired repaired")
+	report := p.want(Options{}, "brought changed", "mended changed", "moved changed", "repaired repaired", "taker changed")
 	wantDeadPaths(t, report.Results[0], `
 left library.X cuda12.9-libcublas-12.9/lib -> libcublas.lib/lib
 brought library.X cuda12.9-cudnn-9.1-dev/lib -> cudnn.lib/lib`)
 	wantDeadPaths(t, report.Results[1], "\nmended mended.X cuda12.9-cudnn-9.1/lib -> cudnn.lib/lib")
 	wantDeadPaths(t, report.Results[2], "\nleft moved.X merged/lib -> cudnn.lib/lib")
 	wantFailures(t, report, "the fixes bring 2 dead paths")
+	wantSaid(t, report, "taker through library, shown above 2 dead paths, shown above")
 
 	report.Results, report.opts.Paths = report.Results[1:2], true
 	wantFailures(t, report, "until the fixes are written, the files give 1 dead path (--paths)")

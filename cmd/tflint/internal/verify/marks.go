@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -72,8 +71,6 @@ func bodyOf(expr nixparse.Expr, isFlake bool) nixparse.Expr {
 	}
 	return expr
 }
-
-var nixWord = regexp.MustCompile(`[\w'-]+|\S`)
 
 // editedCode returns, for each edit, the variables that it wrote, or else the expression that it is in.
 func editedCode(change engine.Change, after *nixparse.File) []nixparse.Expr {

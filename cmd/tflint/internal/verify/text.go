@@ -32,13 +32,17 @@ var outcomeTone = map[Outcome]report.Tone{
 type textWriter struct {
 	*report.Printer
 	brief bool
-	// shown holds the causes printed so far, for each is printed once.
-	shown map[*drvdiff.Cause]bool
+	// shown and shownPaths hold the causes and dead paths printed so far, for each is printed once.
+	shown      map[*drvdiff.Cause]bool
+	shownPaths map[pathKey]bool
 }
 
 // WriteText prints the results and a summary that ends with the verdict.
 func (r Report) WriteText(w io.Writer, colored bool) error {
-	t := textWriter{Printer: report.New(w, report.Screen{Color: colored}), brief: len(r.Results) > maxListed, shown: map[*drvdiff.Cause]bool{}}
+	t := textWriter{
+		Printer: report.New(w, report.Screen{Color: colored}), brief: len(r.Results) > maxListed,
+		shown: map[*drvdiff.Cause]bool{}, shownPaths: map[pathKey]bool{},
+	}
 	anyListed := false
 	for _, outcome := range textOrder {
 		for _, result := range r.Results {
@@ -68,8 +72,17 @@ func (t *textWriter) result(r Result) {
 	if r.NewCUDAPackage != "" {
 		t.Indented(2, "a derivation that took no CUDA package now takes "+r.NewCUDAPackage)
 	}
+	repeats := 0
 	for _, path := range r.DeadPaths {
+		if t.shownPaths[path.key()] {
+			repeats++
+			continue
+		}
+		t.shownPaths[path.key()] = true
 		t.deadPath(path)
+	}
+	if repeats > 0 {
+		t.Indented(2, report.Count(repeats, "dead path")+", shown above")
 	}
 }
 

@@ -1,10 +1,6 @@
 package verify
 
-import (
-	"slices"
-
-	"tflint/cmd/tflint/internal/report"
-)
+import "tflint/cmd/tflint/internal/report"
 
 // Passed reports whether the run has proven that the changes are safe to write.
 func (r Report) Passed() bool { return len(r.failures()) == 0 }
@@ -61,15 +57,14 @@ func (r Report) count(counts func(Result) bool) (n int) {
 	return n
 }
 
-// countPaths counts a dead path once, however many attributes share its derivation.
 func (r Report) countPaths(status Status) int {
-	var places [][3]string
+	paths := map[pathKey]bool{}
 	for _, result := range r.Results {
 		for _, p := range result.DeadPaths {
-			if place := [3]string{p.Derivation, p.Variable, p.Path.Path}; p.Status == status && !slices.Contains(places, place) {
-				places = append(places, place)
+			if p.Status == status {
+				paths[p.key()] = true
 			}
 		}
 	}
-	return len(places)
+	return len(paths)
 }

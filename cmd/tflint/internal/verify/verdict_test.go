@@ -68,6 +68,8 @@ DRV {
   fine = drv "fine" { n = import ./fine.nix; };
   hidden = import ./hidden.nix { };
   missing = import ./missing.nix { };
+  moved = import ./moved.nix { cudnn = 1; };
+  picked = import ./picked.nix;
   same = import ./same.nix { };
   stopped = import ./stopped.nix;
   unbound = import ./unbound.nix;
@@ -79,6 +81,10 @@ DRV {
 { «cudnn, |»elsewhere }: 1
 -- missing.nix --
 { «|extra» }: throw "old"
+-- moved.nix --
+{ «cudnn|set ? { }» }: let a = 1; b = 2; «|inherit (set) cudnn;» in throw "old"
+-- picked.nix --
+«throw "old"|{ }.cuda_cudart»
 -- same.nix --
 { always }: «1|always»
 -- stopped.nix --
@@ -96,10 +102,10 @@ DRV {
 			brought = append(brought, r.Attr)
 		}
 	}
-	if want := []string{"missing", "stopped", "unbound", "unexpected"}; !slices.Equal(brought, want) {
+	if want := []string{"missing", "moved", "picked", "stopped", "unbound", "unexpected"}; !slices.Equal(brought, want) {
 		t.Errorf("new errors in %q, want %q", brought, want)
 	}
-	wantFailures(t, report, "the fixes bring a new error to 4 attributes that failed before")
+	wantFailures(t, report, "the fixes bring a new error to 6 attributes that failed before")
 }
 
 func TestCUDAIsTriedBothWays(t *testing.T) {

@@ -8,10 +8,15 @@ import (
 	"unicode/utf8"
 
 	"github.com/sergi/go-diff/diffmatchpatch"
+
+	"tflint/cmd/tflint/internal/engine"
 )
 
 // word matches a member of a list, of a search path or of a command line.
 var word = regexp.MustCompile(`[^\s,:;="'\[\]]+`)
+
+// nixWord matches a name in Nix code, or any other character.
+var nixWord = regexp.MustCompile(`[\w'-]+|\S`)
 
 // hunk is a run of words that differ, as offsets into the two texts. One side may be empty.
 type hunk struct{ before, after [2]int }
@@ -54,6 +59,20 @@ func diffWords(word *regexp.Regexp, before, after string) []hunk {
 		}
 	}
 	return slices.DeleteFunc(hunks, func(h hunk) bool { return h.before[0] == h.before[1] && h.after[0] == h.after[1] })
+}
+
+// editsOfWord reports whether a change removes a word of Nix code, and whether it writes it. To move it is to do both.
+func editsOfWord(change engine.Change, name string) (removes, writes bool) {
+	if !strings.Contains(change.Before, name) && !strings.Contains(change.After, name) {
+		return false, false
+	}
+	has := func(text string, span [2]int) bool {
+		return slices.Contains(nixWord.FindAllString(text[span[0]:span[1]], -1), name)
+	}
+	for _, h := range diffWords(nixWord, change.Before, change.After) {
+		removes, writes = removes || has(change.Before, h.before), writes || has(change.After, h.after)
+	}
+	return removes, writes
 }
 
 // wordChanges describes how two values differ, each place as "old -> new", "- old" or "+ new".
