@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,9 +18,9 @@ type attribute struct {
 // is reports whether either side is of the kind.
 func (a attribute) is(kind jobs.Kind) bool { return a.before.Kind == kind || a.after.Kind == kind }
 
-// attributes pairs the answers of both sides. A target that is a set stands for its packages. It also
-// returns the names of the user's that give no package after the changes, with CUDA on or off.
-func (v *verification) attributes(before, after side) (all []attribute, unfulfilled []string, err error) {
+// attributes pairs the answers of both sides. A target that is a set stands for its packages. What
+// it learns of the targets themselves goes into summary.
+func (v *verification) attributes(before, after side, summary *findings) (all []attribute, err error) {
 	var empty error
 	fulfilled := map[string]bool{}
 	for i, t := range v.targets {
@@ -29,10 +30,10 @@ func (v *verification) attributes(before, after side) (all []attribute, unfulfil
 		switch {
 		case len(found) > 0 || a.is(jobs.Inapplicable):
 		case isMissing && t.origin == named && t.CUDASupport == nil:
-			return nil, nil, fmt.Errorf("there is no attribute %s: %s", a.Name, a.after.Error)
+			return nil, fmt.Errorf("there is no attribute %s: %s", a.Name, a.after.Error)
 		case isMissing, t.origin == guessed && !a.is(jobs.Failed):
-		case isWhole(t.Job) && outcomeOf(a) == Failing && empty == nil:
-			empty = givesNothing(a.Name, v.errorOf(after, a.after))
+		case isWhole(t.Job) && outcomeOf(a) == Failing:
+			empty = cmp.Or(empty, givesNothing(a.Name, v.errorOf(after, a.after)))
 			if a.is(jobs.Failed) {
 				found = []attribute{a}
 			}
@@ -40,24 +41,26 @@ func (v *verification) attributes(before, after side) (all []attribute, unfulfil
 			found = []attribute{a}
 		}
 		all = append(all, found...)
+		summary.triedCUDA = summary.triedCUDA || t.CUDASupport != nil && *t.CUDASupport && !a.is(jobs.Inapplicable)
 		fulfilled[t.Name] = fulfilled[t.Name] || slices.ContainsFunc(found, func(a attribute) bool { return a.after.Kind == jobs.Package })
 	}
-	// With nothing to compare, the call was wrong.
-	if empty != nil && !slices.ContainsFunc(all, func(a attribute) bool { return !isWhole(a.Job) || outcomeOf(a) != Failing }) {
-		return nil, nil, empty
+	if !slices.ContainsFunc(all, func(a attribute) bool { return !isWhole(a.Job) || outcomeOf(a) != Failing }) {
+		summary.empty = empty
 	}
 	for _, t := range v.targets {
-		if t.origin == named && !fulfilled[t.Name] && !slices.Contains(unfulfilled, t.Name) {
-			unfulfilled = append(unfulfilled, t.Name)
+		if t.origin == named && !fulfilled[t.Name] && !slices.Contains(summary.unfulfilled, t.Name) {
+			summary.unfulfilled = append(summary.unfulfilled, t.Name)
 		}
 	}
-	return distinct(all), unfulfilled, nil
+	return distinct(all), nil
 }
 
 func givesNothing(entry, cause string) error {
 	advice := ""
 	if strings.Contains(cause, "without required argument") {
 		advice = " (pass arguments with --arg, or have --pkgs call the file)"
+	} else if cause == noPackage {
+		advice = " (" + sayWhat + ")"
 	}
 	return fmt.Errorf("%s gives no package, before or after the fixes%s: %s", entry, advice, strings.ReplaceAll(cause, "\n", " "))
 }

@@ -60,10 +60,12 @@ func outcomeOf(a attribute) Outcome {
 	return Failing
 }
 
+const noPackage = "it is not a derivation, and holds none"
+
 // errorOf says why a value is no package, with paths as the user knows them.
 func (v *verification) errorOf(s side, answer value) string {
 	if answer.Kind != jobs.Failed {
-		return "it is not a derivation, and holds none"
+		return noPackage
 	}
 	text := answer.Error
 	if source := s.flakeSource; source != "" {

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"tflint/rules"
@@ -13,8 +14,9 @@ func TestEntryPointIsFound(t *testing.T) {
 		recipe = "-- default.nix --\n{ drv }: drv \"a\" { n = «1|2»; }\n"
 		set    = "-- default.nix --\nDRV { a = drv \"a\" { }; }\n"
 	)
-	flake := "-- flake.nix --\n{ outputs = _: DRV { packages." + nixSystem(t) + ".a = import ./. { inherit drv; }; devShells." +
-		nixSystem(t) + ".default = drv \"shell\" { n = «1|2»; }; }; }\n"
+	system := nixSystem(t)
+	flake := "-- flake.nix --\n{ outputs = _: DRV { packages." + system + ".a = import ./. { inherit drv; }; devShells." +
+		system + ".default = drv \"shell\" { n = «1|2»; }; }; }\n"
 	for _, test := range []struct {
 		name, archive string
 		opts          Options
@@ -26,6 +28,8 @@ func TestEntryPointIsFound(t *testing.T) {
 		{"fixed shell", set + "-- gpu/" + shell[3:], Options{}, []string{"a identical", "gpu/shell.nix changed"}},
 		{"named file", "-- gpu-" + shell[3:], Options{Named: []string{"gpu-shell.nix"}}, []string{"gpu-shell.nix changed"}},
 		{"flake", recipe + flake, Options{Strict: true}, []string{"a changed", "devShells.default changed"}},
+		{"flake and shell", "-- default.nix --\nfinal: prev: final.drv \"a\" { n = «1|2»; }\n" + shell + strings.Replace(flake, "drv; };", "drv; } 1;", 1),
+			Options{Strict: true}, []string{"shell.nix changed", ".#a changed", ".#devShells.default changed"}},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			wantFailures(t, newProject(t, rules.Migration, test.archive).want(test.opts, test.results...))
@@ -71,6 +75,8 @@ callPackage: {
 }
 -- pkgs/by-name/na/named/package.nix --
 { drv, config }: drv "named" { n = «1|2»; }
+-- pkgs/orphan.nix --
+{ cudnn }: cudnn
 -- pkgs/python/flow/default.nix --
 { drv, config }: drv "flow" { n = if config.cudaSupport or false then «1|2» else 0; }
 -- pkgs/tools/other.nix --
@@ -90,6 +96,8 @@ func TestInsideNixpkgs(t *testing.T) {
 	p.plan.Units = nil
 	p.want(Options{Nixpkgs: p.root, Paths: true, Files: []string{filepath.Join(p.root, "pkgs/tools/other.nix")}},
 		"other identical", "python3Packages.other identical")
+	wantFailures(t, p.want(Options{Nixpkgs: p.root, Paths: true, Files: []string{filepath.Join(p.root, "pkgs/orphan.nix")}}),
+		"nothing evaluates, so no path was checked (--paths)")
 
 	p = newProject(t, rules.Equivalent, smallNixpkgs)
 	p.want(Options{Nixpkgs: p.root}, "named changed", "one changed", "other identical", "python3Packages.flow identical", "python3Packages.inline changed")

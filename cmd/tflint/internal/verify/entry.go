@@ -15,6 +15,15 @@ import (
 	"tflint/cmd/tflint/internal/verify/scratch"
 )
 
+// prepare copies the project for a start, and chooses the targets.
+func (v *verification) prepare(ctx context.Context, from start) error {
+	v.entry, v.targets = jobs.Entry{}, nil
+	if len(from.flakes) > 0 {
+		return v.prepareFlake(ctx, from.flakes)
+	}
+	return v.prepareFiles(ctx, from.files)
+}
+
 // prepareFiles copies the project for some entry points, or for the nixpkgs of --pkgs.
 func (v *verification) prepareFiles(ctx context.Context, names []string) (err error) {
 	entries := make([]string, len(names))
@@ -85,7 +94,7 @@ func (v *verification) findEntry(ctx context.Context, name string) (string, erro
 	}
 	resolved, err := resolve(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("%s does not exist: say what to evaluate with --file FILE, --pkgs NIXPKGS or --flake .#ATTR", path)
+		return "", fmt.Errorf("%s does not exist: %s", path, sayWhat)
 	}
 	return resolved, err
 }

@@ -3,12 +3,12 @@ package verify
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"tflint/cmd/tflint/internal/engine"
 	"tflint/cmd/tflint/internal/verify/jobs"
 )
 
@@ -16,11 +16,17 @@ import (
 type side struct {
 	// values answers verification.targets.
 	values []value
+	// asked holds every job that it took to get them, and packages those that gave one.
+	asked, packages []jobs.Job
+	answers         answers
 	// read holds the files that Nix logged as evaluated, with links resolved. Lix logs none.
 	read map[string]bool
 	// flakeSource is the store path of the flake's files.
 	flakeSource string
 }
+
+// answers holds the answers of jobs, by their keys.
+type answers map[string]jobs.Answer
 
 // value is an answer, with those of its members if it is a set.
 type value struct {
@@ -39,29 +45,46 @@ func (v value) member(name string) value {
 	return value{Answer: jobs.Lacking(name)}
 }
 
-func (v *verification) evaluateBoth(ctx context.Context) (before, after side, err error) {
-	if len(v.changes) == 0 {
-		before, err = v.evaluate(ctx, 0)
-		return before, before, err
+// evaluateBoth evaluates the files before and after the changes. In between it traces the packages through the
+// marked files, which the proof needs anyway. Marks change no value, so a package that comes out as it was is
+// not evaluated a third time. One that hashes a marked file does not come out so.
+func (v *verification) evaluateBoth(ctx context.Context) (before, after side, traced answers, err error) {
+	before, err = v.evaluateWith(ctx, func(i int) string { return v.changes[i].Before }, side{})
+	if err != nil || len(v.changes) == 0 {
+		return before, before, nil, err
 	}
-	if before, err = v.evaluateWith(ctx, 1, func(c engine.Change) string { return c.Before }); err != nil {
-		return side{}, side{}, err
+	if traced, err = v.trace(ctx, before.packages); err != nil {
+		return side{}, side{}, nil, err
 	}
-	after, err = v.evaluateWith(ctx, 0, func(c engine.Change) string { return c.After })
-	return before, after, err
+	known := side{asked: before.asked, answers: answers{}}
+	for key, answer := range traced {
+		if was := before.answers[key]; answer.Drv == was.Drv && answer.Output == was.Output {
+			known.answers[key] = was
+		}
+	}
+	after, err = v.evaluateWith(ctx, func(i int) string { return v.changes[i].After }, known)
+	return before, after, traced, err
+}
+
+// write gives each changed file in the copy a text, by its index.
+func (v *verification) write(text func(int) string) error {
+	for i, change := range v.changes {
+		if err := v.copy.Write(change.Path, text(i)); err != nil {
+			return fmt.Errorf("changing the scratch copy: %w", err)
+		}
+	}
+	return nil
 }
 
 // evaluateWith gives each changed file a text and evaluates the copy. A file outside the copy can lead
 // Nix back to the user's own files, and then both sides would look alike whatever the changes do.
 // So the folders that Nix went through are taken into the copy, as long as that can help.
-func (v *verification) evaluateWith(ctx context.Context, sidesLeft int, text func(engine.Change) string) (side, error) {
-	for _, change := range v.changes {
-		if err := v.copy.Write(change.Path, text(change)); err != nil {
-			return side{}, fmt.Errorf("changing the scratch copy: %w", err)
-		}
+func (v *verification) evaluateWith(ctx context.Context, text func(int) string, known side) (side, error) {
+	if err := v.write(text); err != nil {
+		return side{}, err
 	}
 	for {
-		s, err := v.evaluate(ctx, sidesLeft)
+		s, err := v.evaluate(ctx, known)
 		stray := v.strayed(s)
 		if err != nil || stray == "" {
 			return s, err
@@ -104,32 +127,37 @@ func (v *verification) mirrorRead(s side) (grown bool, err error) {
 // maxDepth bounds the sets within sets that are entered, since one may hold itself.
 const maxDepth = 6
 
-// evaluate instantiates the targets, and then level by level the members of those that are sets.
-func (v *verification) evaluate(ctx context.Context, sidesLeft int) (side, error) {
+// evaluate instantiates the targets, and then level by level the members of those that are sets. It takes the
+// answers of known as they are, and asks for its other jobs at once, since each level costs a start of Nix.
+func (v *verification) evaluate(ctx context.Context, known side) (side, error) {
 	session := jobs.NewSession(v.nix, v.entry, v.progress)
-	s := side{values: make([]value, len(v.targets)), read: map[string]bool{}}
+	s := side{values: make([]value, len(v.targets)), answers: answers{}, read: map[string]bool{}}
+	maps.Copy(s.answers, known.answers)
+	if err := v.ask(ctx, session, known.asked, s.answers); err != nil {
+		return side{}, err
+	}
 	var level []jobs.Job
 	var values []*value
 	for i, t := range v.targets {
 		level, values = append(level, t.Job), append(values, &s.values[i])
 	}
-	for start := v.done; len(level) > 0; {
-		// Until the other side is listed, it is taken to be as long as this one.
-		v.total = v.done + len(level) + sidesLeft*(v.done+len(level)-start)
-		answers, err := session.Evaluate(ctx, level)
-		if err != nil {
+	for len(level) > 0 {
+		if err := v.ask(ctx, session, level, s.answers); err != nil {
 			return side{}, err
 		}
+		s.asked = append(s.asked, level...)
 		sets, parents := level, values
 		level, values = nil, nil
-		for i, answer := range answers {
-			*parents[i] = value{answer, map[string]*value{}}
-			if len(sets[i].Members) == maxDepth {
+		for i, job := range sets {
+			*parents[i] = value{s.answers[job.Key()], map[string]*value{}}
+			if parents[i].Kind == jobs.Package {
+				s.packages = append(s.packages, job)
+			} else if len(job.Members) == maxDepth {
 				parents[i].Members = nil
 			}
 			for _, name := range parents[i].Members {
 				parents[i].members[name] = &value{}
-				level, values = append(level, memberOf(sets[i], name)), append(values, parents[i].members[name])
+				level, values = append(level, memberOf(job, name)), append(values, parents[i].members[name])
 			}
 		}
 	}
@@ -140,6 +168,17 @@ func (v *verification) evaluate(ctx context.Context, sidesLeft int) (side, error
 		}
 	}
 	return s, nil
+}
+
+// ask has Nix answer those of some jobs that have no answer yet.
+func (v *verification) ask(ctx context.Context, session jobs.Session, wanted []jobs.Job, into answers) error {
+	open := slices.DeleteFunc(slices.Clone(wanted), func(job jobs.Job) bool { return into[job.Key()].Kind != "" })
+	v.total = v.done + len(open)
+	got, err := session.Evaluate(ctx, open)
+	for i, answer := range got {
+		into[open[i].Key()] = answer
+	}
+	return err
 }
 
 func (v *verification) progress() {

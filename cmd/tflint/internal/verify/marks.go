@@ -9,6 +9,7 @@ import (
 
 	"tflint/cmd/tflint/internal/engine"
 	"tflint/nixparse"
+	"tflint/rules"
 )
 
 // markedFile is a fixed file that says, through builtins.trace, which of its parts Nix evaluates.
@@ -28,7 +29,7 @@ func mark(change engine.Change, prefix string, id int) (markedFile, error) {
 	}
 	marked := []nixparse.Expr{bodyOf(file.Root, filepath.Base(change.Path) == "flake.nix")}
 	if isMigration(change) {
-		marked = append(marked, slices.DeleteFunc(editedCode(change, file), isFrame)...)
+		marked = append(marked, migratedCode(change, file)...)
 		slices.SortStableFunc(marked[1:], func(a, b nixparse.Expr) int { return cmp.Compare(b.Span().End, a.Span().End) })
 	}
 
@@ -70,6 +71,25 @@ func bodyOf(expr nixparse.Expr, isFlake bool) nixparse.Expr {
 		}
 	}
 	return expr
+}
+
+// migratedCode returns the edits that stand for a file's migration. Equivalent fixes beside it, such as those
+// of `stdenv.lib`, are no proof of it. The edits do not say which rule made them, so there the bindings that name CUDA count.
+func migratedCode(change engine.Change, after *nixparse.File) []nixparse.Expr {
+	edits := slices.DeleteFunc(editedCode(change, after), isFrame)
+	ofCUDA := slices.DeleteFunc(slices.Clone(edits), func(edit nixparse.Expr) bool {
+		var around nixparse.Node = edit
+		for ; around.Parent() != nil; around = around.Parent() {
+			if _, isBinding := around.(nixparse.Binding); isBinding {
+				break
+			}
+		}
+		return !namesCUDA(change.After[around.Span().Start:around.Span().End])
+	})
+	if len(ofCUDA) > 0 && hasFix(change, rules.Equivalent) {
+		return ofCUDA
+	}
+	return edits
 }
 
 // editedCode returns, for each edit, the variables that it wrote, or else the expression that it is in.

@@ -55,8 +55,12 @@ type Report struct {
 	Results     []Result `json:"results"`
 
 	opts Options
-	// readsAFix says that some fixed file is not among Unread, and triedCUDA that something evaluated with CUDA turned on.
-	readsAFix, triedCUDA bool
+	// best is the most that is known of any fixed file.
+	best evidence
+	// triedCUDA says that an entry point was called with CUDA on.
+	triedCUDA bool
+	// hasNoCUDA says that --paths had nothing to evaluate, since no file names a CUDA package.
+	hasNoCUDA bool
 	// unfulfilled are the attributes that the user named, and that give no derivation after the changes.
 	unfulfilled []string
 }

@@ -28,6 +28,9 @@ func (t *textWriter) summary(r Report) {
 	if len(paths) > 0 {
 		t.Indented(0, "Dead paths: "+strings.Join(paths, ", ")+".")
 	}
+	if n := r.count(is(Failing)); n > 0 && r.opts.Paths {
+		t.Indented(0, "No path was checked in "+report.Count(n, "failing attribute")+".")
+	}
 	t.unproven(r)
 
 	failures := r.failures()
@@ -43,7 +46,7 @@ func (t *textWriter) summary(r Report) {
 func (t *textWriter) unproven(r Report) {
 	if len(r.Unread) > 0 {
 		t.Indented(0, fmt.Sprintf("No attribute evaluates %d of %s: %s.", len(r.Unread), report.Count(r.ChangedFiles, "fixed file"), someOf(r.Unread)))
-		if !r.readsAFix && r.opts.Pkgs == "" {
+		if r.best == unread && r.opts.Pkgs == "" {
 			t.Indented(2, "Name one that does with -A, --file or --flake, or have --pkgs call each file.")
 		}
 	}
@@ -51,18 +54,24 @@ func (t *textWriter) unproven(r Report) {
 		return
 	}
 	t.Indented(0, "The migration in "+someOf(r.SwitchedOff)+" was not evaluated: CUDA was off, or nothing uses that code.")
-	if r.triedCUDA {
-		t.Indented(2, "Setting cudaSupport did not reach it. Name an attribute that turns on the package's own switch.")
-		return
+	anyFails := r.count(is(Failing))+r.count(is(Broken)) > 0
+	if anyFails {
+		t.Indented(2, "An attribute that fails may be the one that uses it.")
 	}
-	t.Indented(2, "Turn it on with the package's own switch, or with `config.cudaSupport = true` where nixpkgs is imported. "+
-		"If the entry point takes `pkgs`, pass --arg pkgs 'import <nixpkgs> { config.cudaSupport = true; }'.")
+	if !r.triedCUDA {
+		t.Indented(2, "Turn CUDA on with the package's own switch, or with `config.cudaSupport = true` where nixpkgs is imported. "+
+			"If the entry point takes `pkgs`, pass --arg pkgs 'import <nixpkgs> { config.cudaSupport = true; }'.")
+	} else if !anyFails {
+		t.Indented(2, "Setting cudaSupport did not reach it. Name an attribute that turns on the package's own switch.")
+	}
 }
 
 func (r Report) success() string {
 	switch {
 	case r.ChangedFiles > 0:
 		return "the fixes break nothing that was evaluated"
+	case r.hasNoCUDA:
+		return "there is nothing to fix, and no file names a CUDA package"
 	case r.opts.Paths:
 		return "there is nothing to fix, and no dead path in what was evaluated"
 	}

@@ -119,14 +119,18 @@ func hasAny(text string, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }
 
+func namesCUDA(code string) bool { return hasAny(code, "cuda", "Cuda", "CUDA", "cudnn", "nccl") }
+
 // concernsCUDA reports whether a switch for CUDA may bear on a change.
 func concernsCUDA(change engine.Change) bool {
-	return hasAny(change.Before+change.After, "cuda", "Cuda", "CUDA", "cudnn", "nccl")
+	return namesCUDA(change.Before) || namesCUDA(change.After)
 }
 
-func isMigration(change engine.Change) bool {
+func isMigration(change engine.Change) bool { return hasFix(change, rules.Migration) }
+
+func hasFix(change engine.Change, class rules.Class) bool {
 	for rule := range change.Fixed {
-		if rule.Class != rules.Equivalent {
+		if rule.Class == class {
 			return true
 		}
 	}

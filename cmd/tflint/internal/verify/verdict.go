@@ -32,9 +32,12 @@ func (r Report) failures() []string {
 	switch evaluates := r.count(func(r Result) bool { return r.DrvAfter != "" }) > 0; {
 	case len(reasons) > 0 && !evaluates:
 		// That nothing is proven goes without saying.
-	case r.ChangedFiles > 0 && !r.readsAFix:
+	case r.ChangedFiles > 0 && r.best == unread:
 		reasons = append(reasons, "no attribute that evaluates reads a fixed file, so nothing is proven")
-	case r.opts.Paths && len(r.Results) > 0 && !evaluates:
+	case r.best == switchedOff && r.count(is(Failing)) > 0:
+		// To read a file is not enough where the attribute that would use its migration may be one that fails.
+		add(r.count(is(Failing)), "nothing is proven: no migration was evaluated, and there is no derivation for ", "attribute", "")
+	case r.opts.Paths && !evaluates && !r.hasNoCUDA:
 		reasons = append(reasons, "nothing evaluates, so no path was checked (--paths)")
 	case r.opts.Strict:
 		add(len(r.Unread)+len(r.SwitchedOff), "nothing is proven of ", "fixed file", " (--strict)")

@@ -133,6 +133,22 @@ drv "a" { x = if cudaSupport then «cudnn|getLib cudnn» else ""; } // { plain =
 	wantFailures(t, p.want(Options{File: "neither.nix", Strict: true}, "a identical", "b changed"), "nothing is proven of 1 fixed file (--strict)")
 }
 
+func TestAMigrationThatNothingReaches(t *testing.T) {
+	p := newProject(t, rules.Migration, `
+-- default.nix --
+DRV { cudaSupport ? false }: {
+  a = drv "a" {
+    n = «{ }.lib|toString 1»;
+    x = if cudaSupport then «throw "old"|abort cudaSupport» else "";
+  };
+}
+`)
+	p.plan.Units[0][0].Fixed[&rules.Rule{Class: rules.Equivalent}] = 1
+	report := p.want(Options{}, "a repaired", "a (cudaSupport = true) failing")
+	wantFailures(t, report, "nothing is proven: no migration was evaluated, and there is no derivation for 1 attribute")
+	wantSaid(t, report, "An attribute that fails may be the one that uses it. Failed")
+}
+
 func TestCUDAMustNotComeIntoABuildWithoutIt(t *testing.T) {
 	report := newProject(t, rules.Migration, `
 -- default.nix --

@@ -3,7 +3,6 @@
 package verify
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,52 +54,56 @@ type verification struct {
 	changes []engine.Change
 	// workDir is the working directory, and dir the scratch folder, with links resolved.
 	workDir, dir string
+	nix          *nix.Nix
+	proof        proof
 
-	nix     *nix.Nix
+	// These belong to the start that is being evaluated.
 	copy    *scratch.Copy
 	entry   jobs.Entry
 	targets []target
+
 	// done and total count evaluations, for Options.Progress, which was last called at told.
 	done, total int
 	told        time.Time
 }
 
-func (v *verification) run(ctx context.Context, dir string) (Report, error) {
-	if err := v.prepare(ctx, dir); err != nil {
-		return Report{}, err
-	}
-	if err := v.checkArguments(ctx); err != nil {
-		return Report{}, err
-	}
-	before, after, err := v.evaluateBoth(ctx)
-	if err != nil {
-		return Report{}, err
-	}
-	attributes, unfulfilled, err := v.attributes(before, after)
-	if err != nil {
-		return Report{}, err
-	}
-	report := Report{
-		ChangedFiles: len(v.changes), EquivalentOnly: !slices.ContainsFunc(v.changes, isMigration), opts: v.opts, unfulfilled: unfulfilled,
-	}
-	for i, t := range v.targets {
-		kind := after.values[i].Kind
-		report.triedCUDA = report.triedCUDA || t.CUDASupport != nil && *t.CUDASupport && (kind == jobs.Package || kind == jobs.Set)
-	}
-	if report.Results, err = v.compare(ctx, attributes, before, after); err != nil {
-		return Report{}, err
-	}
-	if err := v.examine(ctx, report.Results); err != nil {
-		return Report{}, err
-	}
-	if err := v.prove(ctx, attributes, &report); err != nil {
-		return Report{}, err
-	}
-	return report, nil
+// findings are what one start shows.
+type findings struct {
+	start   start
+	results []Result
+	// unfulfilled are the attributes that the user named, and that give no derivation after the changes.
+	unfulfilled []string
+	triedCUDA   bool
+	// empty says why there is nothing to compare, if that is so.
+	empty error
 }
 
-// prepare starts Nix's store and makes the copy.
-func (v *verification) prepare(ctx context.Context, dir string) (err error) {
+func (v *verification) run(ctx context.Context, dir string) (Report, error) {
+	if err := v.open(ctx, dir); err != nil {
+		return Report{}, err
+	}
+	var all []findings
+	for i, start := range v.starts() {
+		found := findings{start: start}
+		if err := v.prepare(ctx, start); err != nil && (i == 0 || ctx.Err() != nil) {
+			return Report{}, err
+		} else if err != nil {
+			// The files beside this flake may prove enough.
+			found.empty, found.results = err, []Result{{Attr: start.String(), Outcome: Failing, Error: err.Error()}}
+		} else if err := v.evaluateStart(ctx, &found); err != nil {
+			return Report{}, err
+		}
+		all = append(all, found)
+	}
+	// With nothing to compare, the call was wrong.
+	if !slices.ContainsFunc(all, func(f findings) bool { return f.empty == nil }) {
+		return Report{}, all[0].empty
+	}
+	return v.report(all), nil
+}
+
+// open starts Nix's store, and marks the fixed files.
+func (v *verification) open(ctx context.Context, dir string) (err error) {
 	if v.workDir, err = resolve("."); err != nil {
 		return err
 	}
@@ -116,24 +119,62 @@ func (v *verification) prepare(ctx context.Context, dir string) (err error) {
 	if v.nix, err = nix.Open(ctx, config); err != nil {
 		return err
 	}
-	switch {
-	case len(v.opts.Flakes) > 0:
-		return v.prepareFlake(ctx, v.opts.Flakes)
-	case v.opts.Pkgs != "" || v.opts.File != "":
-		return v.prepareFiles(ctx, []string{cmp.Or(v.opts.Pkgs, v.opts.File)})
+	v.proof, err = newProof(v.changes)
+	return err
+}
+
+// evaluateStart compares both sides of the start that was prepared.
+func (v *verification) evaluateStart(ctx context.Context, found *findings) error {
+	if err := v.checkArguments(ctx); err != nil {
+		return err
 	}
-	files, flake := v.discover()
-	if flake == "" {
-		return v.prepareFiles(ctx, files)
+	before, after, traced, err := v.evaluateBoth(ctx)
+	if err != nil {
+		return err
 	}
-	flakes := []string{flake}
-	if len(v.opts.Attrs) > 0 {
-		flakes = nil
+	attributes, err := v.attributes(before, after, found)
+	if err != nil {
+		return err
 	}
-	for _, attr := range v.opts.Attrs {
-		flakes = append(flakes, flake+"#"+attr)
+	if found.results, err = v.compare(ctx, attributes, before, after); err != nil {
+		return err
 	}
-	return v.prepareFlake(ctx, flakes)
+	if err := v.examine(ctx, found.results); err != nil {
+		return err
+	}
+	return v.prove(ctx, attributes, found.results, traced)
+}
+
+func (v *verification) report(all []findings) Report {
+	report := Report{ChangedFiles: len(v.changes), EquivalentOnly: !slices.ContainsFunc(v.changes, isMigration), opts: v.opts}
+	for _, found := range all {
+		for _, result := range found.results {
+			// A flake often has the same names as the files beside it.
+			if len(all) > 1 && len(found.start.flakes) > 0 && result.Attr != found.start.String() {
+				result.Attr = found.start.String() + "#" + result.Attr
+			}
+			report.Results = append(report.Results, result)
+		}
+		report.unfulfilled = append(report.unfulfilled, found.unfulfilled...)
+		report.triedCUDA = report.triedCUDA || found.triedCUDA
+	}
+	for i, change := range v.changes {
+		switch v.proof.evidence[i] {
+		case unread:
+			report.Unread = append(report.Unread, v.display(change.Path))
+		case switchedOff:
+			report.SwitchedOff = append(report.SwitchedOff, v.display(change.Path))
+		case proven:
+		}
+		// A mere caller is no proof of the fix that changed it.
+		if len(change.Fixed) > 0 {
+			report.best = max(report.best, v.proof.evidence[i])
+		}
+	}
+	slices.Sort(report.Unread)
+	slices.Sort(report.SwitchedOff)
+	report.hasNoCUDA = v.opts.Paths && len(report.Results) == 0 && len(v.cudaFiles()) == 0
+	return report
 }
 
 // resolve makes a path absolute and follows its links.

@@ -1,7 +1,10 @@
 // Package jobs has Nix instantiate many values of one entry point.
 package jobs
 
-import "fmt"
+import (
+	"encoding/json"
+	"fmt"
+)
 
 // Entry is what jobs start from. One of Files, Pkgs and Flake is set.
 type Entry struct {
@@ -44,6 +47,12 @@ func (j Job) String() string {
 		return j.Name
 	}
 	return fmt.Sprintf("%s (cudaSupport = %t)", j.Name, *j.CUDASupport)
+}
+
+// Key is the same for two jobs that ask the same of Nix.
+func (j Job) Key() string {
+	key, _ := json.Marshal(j) // no field can fail
+	return string(key)
 }
 
 // Answer is what Nix made of a Job.
