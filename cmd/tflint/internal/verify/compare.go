@@ -17,6 +17,9 @@ func (v *verification) compare(ctx context.Context, attributes []attribute, befo
 	for i, change := range v.changes {
 		edits[i] = drvdiff.Edit{Before: v.copy.Relocate(change.Before), After: v.copy.Relocate(change.After)}
 	}
+	if before.flakeLock != after.flakeLock {
+		edits = append(edits, drvdiff.Edit{Before: before.flakeLock, After: after.flakeLock})
+	}
 	differ := drvdiff.New(v.nix.Store(), edits, v.copy.Restore)
 	differ.Copies(before.flakeSource, after.flakeSource)
 

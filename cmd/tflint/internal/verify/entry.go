@@ -17,7 +17,7 @@ import (
 
 // prepare copies the project for a start, and chooses the targets.
 func (v *verification) prepare(ctx context.Context, from start) error {
-	v.entry, v.targets = jobs.Entry{}, nil
+	v.entry, v.targets = jobs.Entry{OwnsNixpkgs: v.opts.Nixpkgs != ""}, nil
 	if len(from.flakes) > 0 {
 		return v.prepareFlake(ctx, from.flakes)
 	}
@@ -35,7 +35,7 @@ func (v *verification) prepareFiles(ctx context.Context, names []string) (err er
 	if v.copy, err = v.copyProject(ctx, entries); err != nil {
 		return fmt.Errorf("copying the project: %w", err)
 	}
-	v.entry = jobs.Entry{Args: v.arguments(), Dir: v.copy.Path(v.workDir), Env: v.searchPath()}
+	v.entry.Args, v.entry.Dir, v.entry.Env = v.arguments(), v.copy.Path(v.workDir), v.searchPath()
 	if v.opts.Pkgs != "" {
 		v.entry.Pkgs = v.copy.Path(entries[0])
 		v.addCalls()

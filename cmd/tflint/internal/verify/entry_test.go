@@ -85,6 +85,31 @@ in pkgs
 		"lazy.nix (cudaSupport = true) broken", "plain.nix changed", "python.nix repaired")
 }
 
+func TestOverlays(t *testing.T) {
+	p := newProject(t, rules.Migration, `
+-- ../nixpkgs.nix --
+DRV { config ? { }, overlays ? [ ] }: let
+  apply = layers: base: let final = builtins.foldl' (prev: layer: prev // layer final prev) base layers; in final;
+  pkgs = apply overlays {
+    inherit config drv overlays pkgs;
+    callPackage = 1; stdenv = 1; path = 1;
+    extend = overlay: import ./nixpkgs.nix { inherit config; overlays = overlays ++ [ overlay ]; };
+    foreign = drv "foreign" { };
+    python3Packages = apply pkgs.pythonPackagesExtensions or [ ] { foreign = drv "foreign" { }; };
+  };
+in pkgs
+-- default.nix --
+DRV import ../nixpkgs.nix { overlays = [ (import ./overlay.nix) ]; } // { extra = drv "extra" { }; }
+-- overlay.nix --
+final: prev: {
+  own = { recurseForDerivations = true; a = final.drv "a" { n = «1|2»; }; };
+  pythonPackagesExtensions = [ (_: _: { flow = final.drv "flow" { }; }) ];
+}
+`)
+	p.want(Options{}, "extra identical", "own.a changed", "python3Packages.flow identical")
+	p.want(Options{Pkgs: "../nixpkgs.nix"}, "overlay.nix.own.a changed", "overlay.nix.python3Packages.flow identical")
+}
+
 func TestPathsThatLeaveTheProject(t *testing.T) {
 	p := newProject(t, rules.Migration, `
 -- default.nix --
@@ -175,6 +200,24 @@ DRV self: let system = "`+nixSystem(t)+`"; in {
 		p.wantError(Options{Flakes: []string{"github:NixOS/nixpkgs#hello"}}, "must name a folder")
 		p.must(os.Unsetenv("GIT_INDEX_FILE"))
 	}
+}
+
+func TestPathInputOfAFlake(t *testing.T) {
+	p := newProject(t, rules.Equivalent, `
+-- flake.nix --
+{
+  inputs.absolute = { url = "path:ROOT/absolute"; flake = false; };
+  inputs.relative.url = "path:./relative";
+  outputs = { self, absolute, relative }: DRV {
+    packages.`+nixSystem(t)+` = { a = drv "a" { n = import absolute + relative.n; }; own = drv "own" { src = self; }; };
+  };
+}
+-- absolute/default.nix --
+«1 + 1|2»
+-- relative/flake.nix --
+{ outputs = _: { n = «1 + 1|2»; }; }
+`)
+	wantFailures(t, p.want(Options{Strict: true}, "a identical", "own changed self"))
 }
 
 func nixSystem(t *testing.T) string {

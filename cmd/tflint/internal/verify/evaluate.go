@@ -21,8 +21,8 @@ type side struct {
 	answers         answers
 	// read holds the files that Nix logged as evaluated, with links resolved. Lix logs none.
 	read map[string]bool
-	// flakeSource is the store path of the flake's files.
-	flakeSource string
+	// flakeSource is the store path of the flake's files, and flakeLock its lock file, if we wrote that.
+	flakeSource, flakeLock string
 }
 
 // answers holds the answers of jobs, by their keys.
@@ -66,25 +66,32 @@ func (v *verification) evaluateBoth(ctx context.Context) (before, after side, tr
 	return before, after, traced, err
 }
 
-// write gives each changed file in the copy a text, by its index.
-func (v *verification) write(text func(int) string) error {
+// write gives each changed file in the copy a text, by its index. It returns the flake's lock, if that follows them.
+func (v *verification) write(text func(int) string) (lock string, err error) {
+	paths := make([]string, len(v.changes))
 	for i, change := range v.changes {
+		paths[i] = change.Path
 		if err := v.copy.Write(change.Path, text(i)); err != nil {
-			return fmt.Errorf("changing the scratch copy: %w", err)
+			return "", fmt.Errorf("changing the scratch copy: %w", err)
 		}
 	}
-	return nil
+	if lock, err = v.copy.Relock(paths); err != nil {
+		return "", fmt.Errorf("locking the scratch copy: %w", err)
+	}
+	return lock, nil
 }
 
 // evaluateWith gives each changed file a text and evaluates the copy. A file outside the copy can lead
 // Nix back to the user's own files, and then both sides would look alike whatever the changes do.
 // So the folders that Nix went through are taken into the copy, as long as that can help.
 func (v *verification) evaluateWith(ctx context.Context, text func(int) string, known side) (side, error) {
-	if err := v.write(text); err != nil {
+	lock, err := v.write(text)
+	if err != nil {
 		return side{}, err
 	}
 	for {
 		s, err := v.evaluate(ctx, known)
+		s.flakeLock = lock
 		stray := v.strayed(s)
 		if err != nil || stray == "" {
 			return s, err

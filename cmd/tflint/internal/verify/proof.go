@@ -71,7 +71,7 @@ func (v *verification) trace(ctx context.Context, wanted []jobs.Job) (answers, e
 	if len(wanted) == 0 {
 		return traced, nil
 	}
-	if err := v.write(func(i int) string { return v.proof.files[i].text }); err != nil {
+	if _, err := v.write(func(i int) string { return v.proof.files[i].text }); err != nil {
 		return nil, err
 	}
 	entry := v.entry

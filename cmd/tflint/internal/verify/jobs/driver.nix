@@ -20,6 +20,7 @@ let
 
   isPackage = value: isAttrs value && value ? drvPath;
   isNixpkgs = value: isAttrs value && value ? callPackage && value ? stdenv && value ? path && value ? config;
+  isOverlay = value: isFunction value && !takesSet value && isFunction (value { });
   indexes = list: builtins.genList toString (builtins.length list);
 
   # Only a function's XML shows whether it takes a set, and `...`.
@@ -105,6 +106,8 @@ let
       (if job ? cudaSupport then { value = callFrom nixpkgs.plain { inherit (job) cudaSupport; }; } else inapplicable)
     else if way == null then
       inapplicable
+    else if isOverlay (import recipe) then
+      { value = way.value.extend (import recipe); }
     else
       { value = callFrom way { }; };
 
@@ -165,25 +168,50 @@ let
     else
       inFile way path;
 
-  # All of nixpkgs, with the sets in it, is more than anybody waits for.
-  isEntered =
-    job: value:
-    if job ? members then
-      !job ? shallow
-      && isAttrs value
-      && value.recurseForDerivations or false == true
-      && !isNixpkgs value
-      && !isNixpkgs (target job).value
-    else if job ? shallow then
-      isAttrs value && builtins.length (attrNames value) <= 500
+  # The names that the project gives to a nixpkgs that is not its own, if any. They stand for that set.
+  ownNames =
+    job: pkgs:
+    let
+      overridden = if pkgs.config ? packageOverrides then attrNames (pkgs.config.packageOverrides pkgs) else [ ];
+      added = attrNames (removeAttrs pkgs (attrNames (pkgs.pkgs or pkgs)));
+      python = if pythonNames pkgs == [ ] then [ ] else [ "python3Packages" ];
+    in
+    if isNixpkgs pkgs && (job ? call || !entry ? ownsNixpkgs) then
+      namesIn (pkgs.overlays or [ ]) pkgs ++ overridden ++ added ++ python
     else
-      isAttrs value || isList value;
+      [ ];
+  pythonNames = pkgs: namesIn (pkgs.pythonPackagesExtensions or [ ]) pkgs.python3Packages;
+  namesIn = overlays: set: builtins.concatMap (overlay: attrNames (overlay set set)) overlays;
+  unique = names: attrNames (builtins.listToAttrs (map (name: { inherit name; value = null; }) names));
+
+  # The members that stand for a value, or null if it is not entered. All of nixpkgs, with the sets in it, is
+  # more than anybody waits for.
+  membersOf =
+    job: value:
+    let
+      top = (target job).value;
+      own = ownNames job top;
+      all = if isList value then indexes value else attrNames value;
+      isSmall = isAttrs value && builtins.length all <= 500;
+      isMarked = isAttrs value && value.recurseForDerivations or false == true && !isNixpkgs value;
+    in
+    if job ? shallow then
+      (if !job ? members && isSmall then all else null)
+    else if !job ? members then
+      (if own != [ ] then unique own else if isAttrs value || isList value then all else null)
+    else if own != [ ] && job.members == [ "python3Packages" ] && pythonNames top != [ ] then
+      unique (pythonNames top)
+    else if isMarked && (!isNixpkgs top || own != [ ] && isSmall) then
+      all
+    else
+      null;
 
   answer =
     job:
     let
       step = foldl' child (target job) (job.members or [ ]);
       inherit (step) value;
+      members = membersOf job value;
     in
     if !step ? value then
       step
@@ -198,11 +226,11 @@ let
         drv = value.drvPath;
         output = value.outputName or "out";
       }
-    else if isEntered job value then
+    else if members != null then
       {
         kind = "set";
         isNixpkgs = isNixpkgs value;
-        members = if isList value then indexes value else attrNames value;
+        inherit members;
       }
     else
       { kind = "other"; };

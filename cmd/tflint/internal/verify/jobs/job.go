@@ -11,6 +11,8 @@ type Entry struct {
 	Files []string `json:"files,omitempty"`
 	Pkgs  string   `json:"pkgs,omitempty"`
 	Flake string   `json:"flake,omitempty"`
+	// OwnsNixpkgs says that the project is a nixpkgs. Of any other, only what the project adds is listed.
+	OwnsNixpkgs bool `json:"ownsNixpkgs,omitempty"`
 
 	// Args are the --arg and --argstr flags, with their names and values.
 	Args []string `json:"-"`

@@ -15,7 +15,7 @@ import (
 // OfFlake copies into dir what Nix would see of the flake in the folder flake, and returns a reference
 // to the copy. In a git repository that is the tracked files, unless untracked asks for all.
 func OfFlake(ctx context.Context, dir, flake string, untracked bool, skipped []string) (*Copy, string, error) {
-	c := &Copy{base: flake, dir: dir, skipped: skipped}
+	c := &Copy{base: flake, dir: dir, flake: flake, skipped: skipped}
 	location := (&url.URL{Path: dir}).EscapedPath()
 	if !untracked {
 		c.base = repositoryOf(flake)

@@ -25,6 +25,8 @@ const maxCopied = 64 << 20
 type Copy struct {
 	// The user's folder base stands at dir.
 	base, dir string
+	// flake is the user's folder that holds flake.nix, if the copy is of a flake.
+	flake string
 	// trees are the user's folders that are copied whole.
 	trees []string
 	// skipped are folders never to copy, such as the one that holds the copy.
