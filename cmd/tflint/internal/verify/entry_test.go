@@ -44,22 +44,27 @@ DRV { number, text, more ? false }: {
 }
 
 func TestShapesOfEntryPoint(t *testing.T) {
-	for _, test := range []struct {
+	var archive string
+	var shells, results []string
+	for _, shape := range []struct {
 		name, text string
 		results    []string
 	}{
-		{"derivation", `{ n ? «1|2» }: drv "a" { inherit n; }`, []string{"default.nix changed"}},
-		{"set breaks", `«|abort "x"» { a = drv "a" { }; f = 1; }`, []string{"a broken"}},
-		{"set is mended", `«abort "x"|» { a = drv "a" { }; f = 1; }`, []string{"a repaired"}},
-		{"renamed", `{ «a|b» = drv "a" { }; }`, []string{"a broken", "b repaired"}},
-		{"no package any more", `{ a = «drv "a"|» { }; }`, []string{"a broken"}},
-		{"other value breaks", `{ a = drv "a" { }; lib = «|abort» { }; }`, []string{"a identical", "lib broken"}},
-		{"no change", `{ a = drv "a" { }; }`, []string{"a identical"}},
+		{"derivation", `{ n ? «1|2» }: drv "a" { inherit n; }`, []string{" changed"}},
+		{"set-breaks", `«|abort "x"» { a = drv "a" { }; f = 1; }`, []string{".a broken"}},
+		{"set-is-mended", `«abort "x"|» { a = drv "a" { }; f = 1; }`, []string{".a repaired"}},
+		{"renamed", `{ «a|b» = drv "a" { }; }`, []string{".a broken", ".b repaired"}},
+		{"no-package-any-more", `{ a = «drv "a"|» { }; }`, []string{".a broken"}},
+		{"other-value-breaks", `{ a = drv "a" { }; lib = «|abort» { }; }`, []string{".a identical", ".lib broken"}},
+		{"no-change", `{ a = drv "a" { }; }`, []string{".a identical"}},
 	} {
-		t.Run(test.name, func(t *testing.T) {
-			newProject(t, rules.Migration, "-- default.nix --\nDRV "+test.text).want(Options{}, test.results...)
-		})
+		shell := shape.name + "/shell.nix"
+		archive, shells = archive+"-- "+shell+" --\nDRV "+shape.text+"\n", append(shells, shell)
+		for _, result := range shape.results {
+			results = append(results, shell+result)
+		}
 	}
+	newProject(t, rules.Migration, archive).want(Options{Named: shells}, results...)
 }
 
 func TestPkgs(t *testing.T) {
@@ -128,7 +133,7 @@ DRV drv "pkg" { n = «1|2»; }
 -- ../beside/default.nix --
 import ../project/pkg.nix
 -- ../beside/entry.nix --
-{ file ? ROOT/pkg.nix }: { a = import file; }
+{ a ? ROOT/pkg.nix, b, c }: builtins.mapAttrs (_: import) { inherit a b c; }
 -- ../beside/hidden.nix --
 { a = import "ROOT/pkg.nix"; }
 `)
@@ -139,9 +144,7 @@ import ../project/pkg.nix
 		t.Errorf("unread = %q", report.Unread)
 	}
 	pkg := filepath.Join(p.root, "pkg.nix")
-	p.want(Options{File: "../beside/entry.nix"}, "a changed")
-	p.want(Options{File: "../beside/entry.nix", Args: []Arg{{"file", pkg}}}, "a changed")
-	p.want(Options{File: "../beside/entry.nix", ArgStrs: []Arg{{"file", pkg}}}, "a changed")
+	p.want(Options{File: "../beside/entry.nix", Args: []Arg{{"b", pkg}}, ArgStrs: []Arg{{"c", pkg}}}, "a changed", "b changed", "c changed")
 	p.want(Options{File: "<project>", Attrs: []string{"search"}}, "search changed")
 	p.wantError(Options{File: "../beside/hidden.nix"}, "Nix reaches pkg.nix by an absolute path")
 }

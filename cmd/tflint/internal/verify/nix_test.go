@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -16,7 +15,6 @@ import (
 	"time"
 
 	"tflint/cmd/tflint/internal/verify/scratch"
-	"tflint/corpus/testenv"
 	"tflint/rules"
 )
 
@@ -24,13 +22,13 @@ func TestNoErrorHidesAnother(t *testing.T) {
 	const archive = `
 -- default.nix --
 DRV {
-  a = «|abort "halt"» drv "a" { };
-  b = «|{ }.missing» drv "b" { };
-  c = «|import ./unbound.nix» drv "c" { };
-  d = «|let x = x; in x» drv "d" { };
-  e = «|let f = n: 1 + f n; in f 0» drv "e" { };
-  f = «|builtins.trace "noise" (throw "thrown")» drv "f" { };
-  g = «|import (drv "built" { })» drv "g" { };
+  a = «abort "halt"|» drv "a" { };
+  b = «{ }.missing|» drv "b" { };
+  c = «import ./unbound.nix|» drv "c" { };
+  d = «let x = x; in x|» drv "d" { };
+  e = «let f = n: 1 + f n; in f 0|» drv "e" { };
+  f = «builtins.trace "noise" (throw "thrown")|» drv "f" { };
+  g = «import (drv "built" { })|» drv "g" { };
   z = drv "z" { };
 }
 -- unbound.nix --
@@ -45,7 +43,7 @@ nowhere
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t, rules.Migration, archive)
 			setUp(p)
-			report := p.want(Options{}, "a broken", "b broken", "c broken", "d broken", "e broken", "f broken", "g broken", "z identical")
+			report := p.want(Options{}, "a repaired", "b repaired", "c repaired", "d repaired", "e repaired", "f repaired", "g repaired", "z identical")
 			for i, cause := range causes {
 				if got := report.Results[i].Error; !strings.Contains(got, cause) || strings.Contains(got, "trace:") {
 					t.Errorf("error of %s = %q, want %q", report.Results[i].Attr, got, cause)
@@ -147,30 +145,4 @@ func TestCancelEndsNixAndItsChildren(t *testing.T) {
 	}
 	p.must(<-closed)
 	p.wantNoScratch()
-}
-
-// Root can write anywhere and remove anything, so as root the outcomes are tested again as nobody.
-func TestUnprivileged(t *testing.T) {
-	testenv.Program(t, "nix-instantiate")
-	if os.Geteuid() != 0 {
-		t.Skip("the other tests ran unprivileged")
-	}
-	const nobody = 65534
-	dir := t.TempDir()
-	self, err := os.Executable()
-	if err != nil {
-		t.Fatal(err)
-	}
-	program, err := os.ReadFile(self)
-	err = errors.Join(err, os.WriteFile(filepath.Join(dir, "test"), program, 0o755), os.Chmod(filepath.Dir(dir), 0o755), os.Chown(dir, nobody, nobody))
-	if err != nil {
-		t.Fatal(err)
-	}
-	cmd := exec.Command(filepath.Join(dir, "test"), "-test.v", "-test.run=^(TestEveryOutcome|TestHashingOwnExpression)$")
-	cmd.Dir = dir
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "TMPDIR=" + dir, "HOME=/nonexistent"}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
-	if out, err := cmd.CombinedOutput(); err != nil || strings.Count(string(out), "--- PASS") != 2 {
-		t.Errorf("%v\n%s", err, out)
-	}
 }

@@ -53,22 +53,15 @@ Failed: the fixes break 1 attribute.
 }
 
 func TestVerdict(t *testing.T) {
-	for _, test := range []struct {
-		class  rules.Class
-		result string
-		passed bool
-	}{
-		{rules.Equivalent, "same identical", true},
-		{rules.Equivalent, "mended repaired", true},
-		{rules.Equivalent, "hopeless failing", false},
-		{rules.Equivalent, "other changed", false},
-		{rules.Migration, "other changed", true},
-	} {
-		attr, _, _ := strings.Cut(test.result, " ")
-		if got := newProject(t, test.class, everyOutcome).want(Options{Attrs: []string{attr}}, test.result).Passed(); got != test.passed {
-			t.Errorf("%s, %s: passed = %v", test.class, test.result, got)
-		}
-	}
+	p := newProject(t, rules.Equivalent, everyOutcome)
+	report := p.want(Options{Attrs: []string{"same", "mended", "other"}}, "same identical", "mended repaired", "other changed")
+	wantFailures(t, report, "the fixes should be equivalent, but they change 1 attribute")
+	migration := report
+	migration.EquivalentOnly = false
+	wantFailures(t, migration)
+	report.Results = report.Results[:2]
+	wantFailures(t, report)
+	wantFailures(t, p.want(Options{Attrs: []string{"hopeless"}}, "hopeless failing"), "you named hopeless, which gives no derivation")
 }
 
 func TestHashingOwnExpression(t *testing.T) {

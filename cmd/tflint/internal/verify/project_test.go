@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"io/fs"
 	"maps"
 	"os"
@@ -49,7 +50,11 @@ func newProject(t *testing.T, class rules.Class, archive string) *project {
 	}
 	t.Chdir(p.root)
 	t.Setenv("TMPDIR", p.temp)
-	t.Setenv("NIX_REMOTE", "unix://"+filepath.Join(top, "no-daemon")) // keeps tests out of the machine's store
+	// Tests keep out of the machine's store. To find that a daemon is not there takes a start of Nix.
+	t.Setenv("NIX_REMOTE", "")
+	if _, err := os.Stat(cmp.Or(os.Getenv("NIX_STORE_DIR"), "/nix/store")); err == nil {
+		t.Setenv("NIX_REMOTE", "unix://"+filepath.Join(top, "no-daemon"))
+	}
 	return p
 }
 
