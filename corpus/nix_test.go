@@ -146,16 +146,13 @@ func (w world) reaches(t *testing.T, dir, expr, file string) bool {
 }
 
 // wantParsed fails unless Nix parses the files and finds no undefined variable in them.
-func wantParsed(t *testing.T, dir string, paths []string) {
+func wantParsed(t *testing.T, files tree) {
 	t.Helper()
-	args := []string{"--store", "dummy://", "--parse"}
-	for _, path := range paths {
-		args = append(args, filepath.Join(dir, path))
-	}
-	var stderr strings.Builder
-	cmd := exec.CommandContext(t.Context(), testenv.Program(t, "nix-instantiate"), args...)
-	cmd.Env, cmd.Stderr = childEnv(), &stderr
-	if err := cmd.Run(); err != nil {
-		t.Fatalf("Nix refuses the result: %v\n%s", err, &stderr)
+	// As the body of a function, a text is parsed and its names are bound, but nothing is evaluated.
+	dir := files.mapNix(func(text string) string { return "_: " + text }).write(t)
+	for _, path := range files.paths() {
+		if _, err := (world{release: "legacy"}).eval(t, dir, fmt.Sprintf("builtins.typeOf (import %q)", filepath.Join(dir, path))); err != nil {
+			t.Fatalf("Nix refuses the result: %v", err)
+		}
 	}
 }

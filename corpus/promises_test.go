@@ -24,7 +24,7 @@ func (tr trial) wantPromisesKept(t *testing.T) {
 	if len(tr.found.Findings) == 0 {
 		t.Error("fix changed a tree in which check finds nothing")
 	}
-	wantParsed(t, tr.result.dir, tr.changed.paths())
+	wantParsed(t, tr.changed)
 	again := fixIn(t, tr.result.dir, tr.fixFlags()...)
 	wantSameTree(t, "a second run changes the result", again.files, tr.result.files)
 	tr.wantCommentsKept(t)

@@ -114,7 +114,7 @@ func TestSamplesUnderPkgs(t *testing.T) {
 			}
 		}
 	}
-	wantParsed(t, result.dir, result.files.paths())
+	wantParsed(t, result.files)
 	wantDiffGives(t, input, nil, result.files)
 	wantSameTree(t, "a second run changes the result", fixIn(t, result.dir).files, result.files)
 }

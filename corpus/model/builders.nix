@@ -27,6 +27,8 @@ let
         // {
           inherit flavour outputs system;
           __ignoreNulls = true;
+          # Spares a process for each build, which would look for remote builders.
+          preferLocalBuild = true;
           name = attrs.name or "${attrs.pname}-${attrs.version}";
           builder = "/bin/sh";
           args = [ "-c" script ];

@@ -113,6 +113,10 @@ func TestFailedCheckTakesBackTheUnit(t *testing.T) {
 func TestWorkersMakeNoDifference(t *testing.T) {
 	files := tree{}
 	for i, seed := range readSeeds(t).trees {
+		// The race detector makes this ten times as slow, so its run is the short one.
+		if testing.Short() && i%4 != 0 {
+			continue
+		}
 		for name, text := range seed {
 			files[numbered("case<i>/", i)+name] = text
 		}
