@@ -5,6 +5,8 @@ run:
 
 linters:
   default: standard
+  # .ci/run calls go vet itself.
+  disable: [govet]
   enable:
     - asasalint
     - bidichk

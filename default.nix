@@ -14,7 +14,7 @@ in
 
     src = lib.cleanSource ./.;
     # To refresh: go test ./cmd/tflint/internal/packaging -run VendorHash -update
-    vendorHash = "sha256-LK4d9FNvcfCbhwhWyaGQDDkRrI8KuHxmCT7HDu9zcFw=";
+    vendorHash = "sha256-vDWuoDtdODGoE/fjml4AzQSO59Hbu89Mg5HneI9bPq8=";
 
     subPackages = [ "cmd/tflint" ];
     ldflags = [

@@ -2,7 +2,6 @@ package packaging
 
 import (
 	"go/ast"
-	"go/importer"
 	"go/parser"
 	"go/token"
 	"go/types"
@@ -46,7 +45,11 @@ type packageSet map[string]*types.Package
 
 func (s packageSet) Import(path string) (*types.Package, error) {
 	if s[path] == nil {
-		return importer.Default().Import(path)
+		loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes}, path)
+		if err != nil {
+			return nil, err
+		}
+		s[path] = loaded[0].Types
 	}
 	return s[path], nil
 }

@@ -5,14 +5,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"unicode/utf16"
 
-	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
-	"github.com/xeipuuv/gojsonschema"
+	_ "github.com/owenrumney/go-sarif/v3/pkg/report/utils" // Keeps the module that holds the schema in go.mod.
+	"github.com/santhosh-tekuri/jsonschema/v5"
 
 	"tflint/cmd/tflint/internal/engine"
 	"tflint/corpus/testenv"
@@ -21,14 +20,15 @@ import (
 )
 
 // officialSchema returns OASIS' schema, which go-sarif holds in an unexported constant. That
-// library's own Validate would check its re-encoding of a log, and not our bytes.
-func officialSchema(t *testing.T) *gojsonschema.Schema {
+// library's own Validate would check its re-encoding of a log, and not our bytes. It also needs
+// net/http, which adds a fifth to what a fresh machine must compile and lint.
+func officialSchema(t *testing.T) *jsonschema.Schema {
 	t.Helper()
-	dir, err := exec.Command(testenv.Program(t, "go"), "list", "-f", "{{.Dir}}", reflect.TypeFor[sarif.Report]().PkgPath()).Output()
+	dir, err := exec.Command(testenv.Program(t, "go"), "list", "-m", "-f", "{{.Dir}}", "github.com/owenrumney/go-sarif/v3").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	code, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(dir)), "schema.go"))
+	code, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(dir)), "pkg/report/v210/sarif/schema.go"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,7 +37,7 @@ func officialSchema(t *testing.T) *gojsonschema.Schema {
 	if !strings.Contains(text, `"id": "`+sarifSchema+`"`) {
 		t.Fatal("go-sarif holds another schema than our logs name")
 	}
-	schema, err := gojsonschema.NewSchema(gojsonschema.NewStringLoader(text))
+	schema, err := jsonschema.CompileString(sarifSchema, text)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,8 +55,12 @@ func TestSARIF(t *testing.T) {
 
 	schema := officialSchema(t)
 	for text, want := range map[string]bool{log: true, empty: true, strings.ReplaceAll(log, `"startLine"`, `"line"`): false} {
-		if result, err := schema.Validate(gojsonschema.NewStringLoader(text)); err != nil || result.Valid() != want {
-			t.Fatalf("want valid to be %v: %v, %v\n%s", want, err, result, text)
+		var document any // The validator takes any JSON value.
+		if err := json.Unmarshal([]byte(text), &document); err != nil {
+			t.Fatal(err)
+		}
+		if err := schema.Validate(document); (err == nil) != want {
+			t.Fatalf("want valid to be %v: %v\n%s", want, err, text)
 		}
 	}
 
