@@ -14,7 +14,7 @@ in
 
     src = lib.cleanSource ./.;
     # To refresh: go test ./cmd/tflint/internal/packaging -run VendorHash -update
-    vendorHash = "sha256-vDWuoDtdODGoE/fjml4AzQSO59Hbu89Mg5HneI9bPq8=";
+    vendorHash = "sha256-qM3uOxgiwHeJU6hsynG5zQEN+DDHAqLcDpAQlMB0pB0=";
 
     subPackages = [ "cmd/tflint" ];
     ldflags = [

@@ -50,6 +50,8 @@ type Unseen struct {
 	Why string
 	// Mark is that of File, for what a build would download or cannot be read there.
 	Mark Mark
+	// Component is set where the sources only mention one. A list that has it lacks nothing for this place.
+	Component *Component
 }
 
 // A Scan is what a package's sources say of CUDA. It holds for every target and CUDA version.

@@ -70,6 +70,20 @@ func ComponentOf(kind EvidenceKind, name string) *Component {
 	return nil
 }
 
+// ComponentsOf returns all that some evidence leads to, on any target.
+func ComponentsOf(evidence []Evidence) map[*Component]bool {
+	components, isFollowed := map[*Component]bool{}, map[Evidence]bool{}
+	for _, e := range evidence {
+		if name := (Evidence{Kind: e.Kind, Name: e.Name}); !isFollowed[name] {
+			isFollowed[name] = true
+			for _, file := range reach(e.Kind, e.Name, Version{}) {
+				components[file.Component] = true
+			}
+		}
+	}
+	return components
+}
+
 // reach returns the nearest file of each component that a name leads to, the nearest first.
 func reach(kind EvidenceKind, name string, cuda Version) []reached {
 	var files []reached

@@ -106,8 +106,8 @@ var torchRows = []leadRow{
 	{ByInclude, "c10/cuda/driver_api.h", "include/nvml.h", srcTorchHeaders},
 	{ByInclude, torchNCCLHeaders, "include/nccl.h", srcTorchHeaders},
 	{ByBuildName, "CUDAExtension", compiler, srcTorchHeaders},
-	// Its CMake package fails without the target CUDA::nvrtc.
-	{ByBuildName, "find_package(Torch)", compiler + " lib/libnvrtc.so", srcTorchHeaders},
+	// Its CMake package fails without the target CUDA::nvrtc, and in the versions of 2024 without CUDA::nvToolsExt.
+	{ByBuildName, "find_package(Torch)", compiler + " lib/libnvrtc.so lib/libnvToolsExt.so", srcTorchHeaders},
 }
 
 const torchNCCLHeaders = "torch/csrc/distributed/c10d/NCCLUtils.hpp torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp"
@@ -115,6 +115,8 @@ const torchNCCLHeaders = "torch/csrc/distributed/c10d/NCCLUtils.hpp torch/csrc/d
 // buildRows have the names of build systems that do not spell their library.
 var buildRows = []leadRow{
 	{ByCUDASource, "*", compiler, srcRealFiles},
+	// nvcc puts this header in front of whatever it compiles as CUDA.
+	{ByPath, "bin/nvcc", runtimeHeader, srcRealFiles},
 	// CMake finds the toolkit by way of nvcc, even where it compiles nothing with it.
 	{ByBuildName, "language(CUDA) find_package(CUDA) find_package(CUDAToolkit)", compiler, srcFindToolkit},
 	{ByBuildName, "CUDA::toolkit CUDA_INCLUDE_DIRS CUDAToolkit_INCLUDE_DIRS", runtimeHeader, srcFindToolkit},
@@ -139,15 +141,19 @@ var buildRows = []leadRow{
 	{ByPath, "lib/libnvrtc_static.a lib/libnvJitLink_static.a", "lib/libnvptxcompiler_static.a", srcFindToolkit},
 }
 
-// symbolRows have the call with which each use of a library starts. All have "Create" in them, which a scan looks for.
+// symbolRows have the call with which each use of a library starts. In a binary, a scan looks only for those with "Create" in them.
 var symbolRows = []leadRow{
 	{BySymbol, "cublasCreate cublasCreate_v2 cublasLtCreate", "lib/libcublas.so", srcRealFiles},
 	{BySymbol, "cudnnCreate", "lib/libcudnn.so", srcRealFiles},
-	{BySymbol, "cufftCreate", "lib/libcufft.so", srcRealFiles},
+	{BySymbol, "cufftCreate cufftPlan1d cufftPlan2d cufftPlan3d cufftPlanMany", "lib/libcufft.so", srcRealFiles},
 	{BySymbol, "curandCreateGenerator", "lib/libcurand.so", srcRealFiles},
 	{BySymbol, "cusolverDnCreate cusolverSpCreate", "lib/libcusolver.so", srcRealFiles},
 	{BySymbol, "cusparseCreate", "lib/libcusparse.so", srcRealFiles},
 	{BySymbol, "nvrtcCreateProgram", "lib/libnvrtc.so", srcRealFiles},
+	{BySymbol, "nvJitLinkCreate", "lib/libnvJitLink.so", srcRealFiles},
+	{BySymbol, "cuptiSubscribe cuptiActivityEnable", "lib/libcupti.so", srcRealFiles},
+	{BySymbol, "nppiMalloc_* nppsMalloc_* nppGetLibVersion", "lib/libnppc.so", srcRealFiles},
+	{BySymbol, "curand_init", "include/curand_kernel.h", srcRealFiles},
 }
 
 // A crate's default features are its feature "default".

@@ -151,7 +151,7 @@ func (p *Printer) ComponentsJSON(in *Inference) {
 	p.write(`,"unseen":`)
 	places := newJSONList[jsonUnseen](p)
 	for _, unseen := range in.Unseen {
-		places.add((*jsonUnseen)(&unseen))
+		places.add(&jsonUnseen{unseen.File, unseen.Line, unseen.Why, unseen.Mark})
 	}
 	places.end()
 	p.line("}")

@@ -18,18 +18,22 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
+	"github.com/mikelolasagasti/xz"
 )
 
 var (
 	errTooManyEntries = fmt.Errorf("the archive has over %d entries, which is the limit; unpack it and name the folder", maxEntries)
 	errTooLarge       = fmt.Errorf("the archive unpacks to over %d GiB, which is the limit; unpack it and name the folder", maxUnpacked>>30)
+	errLargeWindow    = fmt.Errorf("the archive needs over %d MiB of memory to unpack, which is the limit; unpack it and name the folder", maxWindow>>20)
 	errUnknownFormat  = errors.New("it is no tar or zip archive, wheel, ELF file or source file; a tar may be compressed with gzip, bzip2, xz or zstd")
 )
 
 func damaged(cause error) error {
 	if errors.Is(cause, errTooManyEntries) || errors.Is(cause, errTooLarge) || errors.Is(cause, errTooMuchEvidence) || errors.Is(cause, context.Canceled) {
 		return cause
+	}
+	if errors.Is(cause, xz.ErrMemlimit) || errors.Is(cause, zstd.ErrWindowSizeExceeded) {
+		return errLargeWindow
 	}
 	return fmt.Errorf("the archive is damaged: %w", cause)
 }
@@ -61,8 +65,10 @@ func (t *tree) readFile(ctx context.Context, file *os.File, info fs.FileInfo) er
 			return damaged(err)
 		}
 		return nil
-	case languageOf(info.Name()) != nil:
-		return newReader(t).read(info.Name(), plain)
+	case languageOf(info.Name()) != nil, t.isExtra:
+		r := newReader(t)
+		r.readsAnyText = true
+		return r.read(info.Name(), plain)
 	default:
 		return errUnknownFormat
 	}
@@ -80,10 +86,10 @@ func decompress(r *bufio.Reader) (io.ReadCloser, error) {
 	case startsWith(r, "BZh"):
 		return io.NopCloser(bzip2.NewReader(r)), nil
 	case startsWith(r, "\xfd7zXZ\x00"):
-		stream, err := xz.NewReader(r)
+		stream, err := xz.NewReader(r, maxWindow)
 		return io.NopCloser(stream), err
 	case startsWith(r, "\x28\xb5\x2f\xfd"), startsWith(r, "\x50\x2a\x4d\x18"): // pzstd begins with the second
-		stream, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
+		stream, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
 		if err != nil {
 			return nil, err
 		}
@@ -99,6 +105,18 @@ func isArchive(name string) bool {
 		return true
 	default:
 		return path.Ext(strings.TrimSuffix(name, path.Ext(name))) == ".tar"
+	}
+}
+
+// isPackage knows the other files that may hold code or binaries, none of which can be opened.
+func isPackage(name string) bool {
+	switch extension := strings.ToLower(path.Ext(name)); extension {
+	case ".deb", ".rpm", ".7z", ".rar", ".run", ".appimage", ".snap", ".squashfs", ".conda", ".egg", ".crate":
+		return true
+	case ".gz", ".bz2", ".xz", ".zst":
+		return strings.Contains(name, ".so.") || languageOf(name[:len(name)-len(extension)]) != nil
+	default:
+		return false
 	}
 }
 

@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
 	"golang.org/x/tools/txtar"
 )
 
@@ -45,16 +44,23 @@ func zipOf(t *testing.T, files []txtar.File) []byte {
 
 var oneKernel = []txtar.File{{Name: "a.cu"}}
 
+func decoded(t *testing.T, text string) []byte {
+	t.Helper()
+	data, err := base64.StdEncoding.DecodeString(text)
+	must(t, err)
+	return data
+}
+
 // compressions returns a tar of oneKernel in each of them.
 func compressions(t *testing.T) map[string][]byte {
 	t.Helper()
-	// Go has no writer for this one.
-	bzip2, err := base64.StdEncoding.DecodeString("QlpoOTFBWSZTWVELQykAACXbgMiAQAFFAAAEaAAeAABIIABUUaMmEaPQSUnk1NNNPRqbighxLBB2Q6VgvLfM6S06OsLQzWKqfJAC3tQu5IpwoSCiFoZS")
-	must(t, err)
-	packed := map[string][]byte{"bzip2": bzip2}
+	// We have no writer for these two.
+	packed := map[string][]byte{
+		"bzip2": decoded(t, "QlpoOTFBWSZTWVELQykAACXbgMiAQAFFAAAEaAAeAABIIABUUaMmEaPQSUnk1NNNPRqbighxLBB2Q6VgvLfM6S06OsLQzWKqfJAC3tQu5IpwoSCiFoZS"),
+		"xz":    decoded(t, "/Td6WFoAAATm1rRGAgAhAQwAAACPmEGc4AX/AD9dADCLiGeQM1oYY823jRluAVgOgXraS988fceZ2vfpdFh3isyfuh08SDHAYnEDPk1hg9rCOF1z8mxST6CB18UXgAAAyjGYRgzzmjYAAVuADAAAAMMjLF6xxGf7AgAAAAAEWVo="),
+	}
 	for name, open := range map[string]func(io.Writer) (io.WriteCloser, error){
 		"gzip": func(w io.Writer) (io.WriteCloser, error) { return gzip.NewWriterLevel(w, gzip.BestSpeed) },
-		"xz":   func(w io.Writer) (io.WriteCloser, error) { return xz.NewWriter(w) },
 		"zstd": func(w io.Writer) (io.WriteCloser, error) { return zstd.NewWriter(w) },
 	} {
 		var out bytes.Buffer
@@ -118,6 +124,10 @@ func TestLimitsOfAnArchive(t *testing.T) {
 	list, end := bytes.Index(one, []byte("PK\x01\x02")), bytes.Index(one, []byte("PK\x05\x06"))
 	many := slices.Concat(one[:list], bytes.Repeat(one[list:end], 2*maxEntries), one[end:])
 	wantRefusal(t, saved(t, "a.zip", many), "over 250000 entries")
+
+	// The first is oneKernel with a dictionary of 192 MiB, and the second the start of a frame with a window of 256 MiB.
+	wantRefusal(t, saved(t, "a.tar.xz", decoded(t, "/Td6WFoAAATm1rRGAgAhAR8AAAD+YO3e4AX/AD1dADCLiGeQM1oYY823j6/d2G6NNMfwNyvY8iEGYtXX4cim31ld0jFOeyfECWYAd8wAV81G7RJuo7udGsj06GYAAAAAyjGYRgzzmjYAAVmADAAAAMiC5BOxxGf7AgAAAAAEWVo=")), "over 128 MiB of memory")
+	wantRefusal(t, saved(t, "a.tar.zst", []byte("\x28\xb5\x2f\xfd\x00\x90\x01\x00\x00")), "over 128 MiB of memory")
 
 	full := tally{entries: maxEntries - 1}
 	if last, next := full.add(0), full.add(0); last != nil || !errors.Is(next, errTooManyEntries) {

@@ -20,6 +20,9 @@ type dependencyTables struct {
 
 type manifest struct {
 	dependencyTables
+	Package struct {
+		Name string `toml:"name"`
+	} `toml:"package"`
 	Workspace dependencyTables            `toml:"workspace"`
 	Target    map[string]dependencyTables `toml:"target"`
 	Features  map[string][]string         `toml:"features"`
@@ -49,6 +52,7 @@ func findInCargoManifest(s *source) {
 	if !ok {
 		return
 	}
+	s.note.crate = m.Package.Name
 	tables := []dependencyTables{m.dependencyTables, m.Workspace}
 	for _, target := range m.Target {
 		tables = append(tables, target)
@@ -67,7 +71,9 @@ func findInCargoManifest(s *source) {
 	for _, enabled := range m.Features {
 		for _, item := range enabled {
 			if key, feature, ok := strings.Cut(item, "/"); ok {
-				s.tryMarked(catalog.ByCrate, crates[strings.TrimSuffix(key, "?")]+"/"+feature, s.offsetOf(item), true)
+				crate := crates[strings.TrimSuffix(key, "?")]
+				s.tryMarked(catalog.ByCrate, crate+"/"+feature, s.offsetOf(item), true)
+				s.noteCUDAFeature(crate, feature, s.offsetOf(item))
 			}
 		}
 	}
@@ -90,6 +96,9 @@ func (s *source) tryDependency(key string, dependency any, mark catalog.Mark) st
 	for _, feature := range features {
 		if feature, ok := feature.(string); ok {
 			names = append(names, s.featureName(crate, feature))
+			if mark != catalog.InTest {
+				s.noteCUDAFeature(crate, feature, s.offsetOf(key))
+			}
 		}
 	}
 	for _, name := range names {
@@ -98,6 +107,15 @@ func (s *source) tryDependency(key string, dependency any, mark catalog.Mark) st
 		}
 	}
 	return crate
+}
+
+// noteCUDAFeature notes a crate that has no row and is asked for CUDA, which it may well build from C++ sources of its own.
+func (s *source) noteCUDAFeature(crate, feature string, at int) {
+	_, isLibrary := catalog.LibraryIn(feature)
+	hasRows := s.isEvidence(catalog.ByCrate, []byte(s.featureName(crate, "default")))
+	if crate != "" && !hasRows && (isLibrary || strings.Contains(feature, "cuda")) {
+		s.note.cudaCrates = append(s.note.cudaCrates, expected{crate, s.place(at, "Cargo fetches "+crate+", with the feature "+feature)})
+	}
 }
 
 // featureName spells a feature as evidence. A crate that counts in itself stands for its defaults.

@@ -3,6 +3,7 @@ package scan
 import (
 	"bytes"
 	"iter"
+	"path"
 	"slices"
 	"strings"
 
@@ -87,6 +88,8 @@ func findInCMake(s *source) {
 		case "add_subdirectory":
 			if s.branches.at(s.lineAt(c.at)) != always {
 				s.note.optional = append(s.note.optional, s.beside(arguments[0]))
+			} else if folder := arguments[0]; path.Base(s.note.file) == "CMakeLists.txt" && !strings.Contains(folder, "$") {
+				s.expects(c.at, folder, "CMake adds the folder "+folder+", which is not there")
 			}
 		case "fetchcontent_declare", "externalproject_add", "cpmaddpackage", "cpmfindpackage", "rapids_cpm_find":
 			if name, isFetched := fetched(arguments); isFetched {

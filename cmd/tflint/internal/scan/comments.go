@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
 )
 
@@ -21,6 +22,7 @@ var (
 	shellComments    = &commentStyle{`#"'`, shellComment, stringLength}
 	autoconfComments = &commentStyle{`#d`, autoconfComment, stringLength}
 	pythonComments   = &commentStyle{`#"'`, pythonComment, stringLength}
+	lineComments     = &commentStyle{"#/!;%*-", lineComment, func([]byte) int { return 1 }}
 	cmakeComments    = &commentStyle{`#"[`, cmakeComment, cmakeStringLength}
 )
 
@@ -145,6 +147,20 @@ func pythonComment(text []byte, at int) int {
 		return tripleQuoteLength(text[at:])
 	}
 	return 0
+}
+
+var commentLine = regexp.MustCompile(`^(#[\s#]|//|/?\*|[!;%]|--\s)`)
+
+// lineComment takes a line that starts as a comment does in some language.
+func lineComment(text []byte, at int) int {
+	if before := bytes.TrimRight(text[:at], " \t"); len(before) > 0 && before[len(before)-1] != '\n' {
+		return 0
+	}
+	line := text[at : at+lengthThrough(text[at:], 0, "\n")]
+	if !commentLine.Match(line) || bytes.HasPrefix(bytes.TrimLeft(line, "# \t"), []byte("include")) {
+		return 0
+	}
+	return len(line)
 }
 
 func cmakeComment(text []byte, at int) int {

@@ -48,6 +48,9 @@ func (r *reader) readELF(rest io.Reader) error {
 		chunk := r.buffer.Bytes()
 		if offset == 0 {
 			isWhole = file.readHeaders(chunk)
+			if isWhole && string(chunk[elf.EI_ABIVERSION:][:2]) == "AI" {
+				r.note.unseenData = "the files within this AppImage are not opened"
+			}
 		}
 		file.keepDynamic(chunk, offset)
 		file.findNames(r, chunk, offset)

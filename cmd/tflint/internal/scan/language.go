@@ -18,6 +18,16 @@ type language struct {
 	isCommon bool
 }
 
+func (l *language) search(s *source) {
+	l.find(s)
+	switch l {
+	case cLanguage, goLanguage, rustLanguage, pythonLanguage, setupLanguage:
+		s.findMentions(true)
+	case cmakeLanguage, makeLanguage, autoconf, mesonLanguage, bazelLanguage, shellLanguage, otherLanguage, patchLanguage:
+		s.findMentions(false)
+	}
+}
+
 var (
 	cLanguage = &language{findInC, slashComments, preprocessorBranches, true}
 	// cgo keeps its C in comments.
@@ -35,6 +45,7 @@ var (
 	cargoLock      = &language{find: findInCargoLock}
 	wheelMetadata  = &language{find: findInMetadata}
 	pyproject      = &language{find: findQuotedRequirements, comments: hashComments}
+	goModules      = &language{find: findInGoMod, comments: slashComments}
 	gitmodules     = &language{find: findSubmodules, comments: hashComments}
 	mesonWrap      = &language{find: findInWrap, comments: hashComments}
 )
@@ -63,6 +74,8 @@ func languageOf(file string) *language {
 		return cargoManifest
 	case "Cargo.lock":
 		return cargoLock
+	case "go.mod":
+		return goModules
 	case ".gitmodules":
 		return gitmodules
 	case "FindCUDA.cmake", "FindCUDAToolkit.cmake":
@@ -125,6 +138,7 @@ func findInGo(s *source) {
 }
 
 func findInRust(s *source) {
+	s.findIncludes()
 	s.findLoadedLibraries()
 	s.findListed("rustc-link-lib", "#[link")
 	if path.Base(s.note.file) == "build.rs" {
@@ -133,9 +147,10 @@ func findInRust(s *source) {
 }
 
 func findInPython(s *source) {
+	s.findIncludes()
 	s.findLinkFlags()
 	s.findLoadedLibraries()
-	s.findListed("libraries", "find_library", "cdef extern from")
+	s.findListed("libraries", "LIBS", "find_library", "cdef extern from")
 	s.findWords(catalog.ByBuildName, "CUDAExtension")
 }
 

@@ -43,3 +43,9 @@ func (t *tree) markOf(file string) catalog.Mark {
 	}
 	return ""
 }
+
+// isAside reports whether a file is among tests or examples, where odd data is common.
+func (t *tree) isAside(file string) bool {
+	mark := t.markOf(file)
+	return mark == catalog.InTest || mark == catalog.InExample
+}

@@ -91,20 +91,21 @@ func argumentsAt(text []byte, start int) []byte {
 }
 
 func (s *source) findIncludes() {
-	for at := range occurrences(s.text, "include") {
-		before, isDirective := bytes.CutSuffix(bytes.TrimRight(s.text[:at], " \t"), []byte("#"))
-		before = bytes.TrimRight(before, " \t\f")
+	for at := range occurrences(s.text, "#") {
+		rest, isDirective := bytes.CutPrefix(bytes.TrimLeft(s.text[at+1:], " \t"), []byte("include"))
+		before := bytes.TrimRight(s.text[:at], " \t\f")
 		// The slash ends a comment that has not been blanked, and the bracket is autoconf's quote.
-		if !isDirective || len(before) > 0 && !strings.ContainsRune("\n\r/[", rune(before[len(before)-1])) {
+		// In a string it is code that the program compiles as it runs.
+		if !isDirective || len(before) > 0 && !strings.ContainsRune("\n\r/[\"(", rune(before[len(before)-1])) {
 			continue
 		}
-		rest := bytes.TrimLeft(bytes.TrimPrefix(s.text[at+len("include"):], []byte("_next")), " \t\\\r\n")
+		rest = bytes.TrimLeft(bytes.TrimPrefix(rest, []byte("_next")), " \t\\\r\n")
 		if len(rest) == 0 || rest[0] != '<' && rest[0] != '"' {
 			continue
 		}
 		name := rest[1:min(len(rest), longestWord)]
 		if end := bytes.IndexAny(name, ">\"\n"); end >= 0 {
-			header := withoutBazelFolder(name[:end])
+			header := withoutToolkitFolder(name[:end])
 			if h, ok := s.try(catalog.ByInclude, header, at); ok {
 				h.mayBeBeside = rest[0] == '"' && len(header) == end
 			}
@@ -112,9 +113,9 @@ func (s *source) findIncludes() {
 	}
 }
 
-// withoutBazelFolder drops the way to a toolkit that Bazel has mounted: third_party/gpus/cuda/include/cuda.h.
-func withoutBazelFolder(header []byte) []byte {
-	if _, within, ok := bytes.Cut(header, []byte("cuda/include/")); ok {
+// withoutToolkitFolder drops the way to a toolkit: /usr/local/cuda-12.2/include/, or Bazel's third_party/gpus/cuda/include/.
+func withoutToolkitFolder(header []byte) []byte {
+	if folder, within, ok := bytes.Cut(header, []byte("/include/")); ok && bytes.Contains(folder, []byte("cuda")) {
 		return within
 	}
 	return header

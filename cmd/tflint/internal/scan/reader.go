@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"path"
@@ -16,6 +17,10 @@ type reader struct {
 	buffer bytes.Buffer
 	// known remembers the catalog's answers, since a tree includes the same headers over and over.
 	known map[catalog.EvidenceKind]map[string]bool
+	// meanings does the same for mentions.
+	meanings map[string]catalog.Evidence
+	// readsAnyText is set for a file that the build is known to read.
+	readsAnyText bool
 	// isStrict makes a damaged binary an error. Within a tree it is only out of view.
 	isStrict bool
 	note     note
@@ -28,11 +33,15 @@ type note struct {
 	file     string
 	isCode   bool
 	evidence []found
+	mentions []catalog.Evidence
 	unseen   []catalog.Unseen
 	// unseenData says why the file could not be read, where that matters only if it is no test's data.
 	unseenData string
 	// expected are the folders that should hold other projects' code.
-	expected []expectedFolder
+	expected []expected
+	// crate is the one that the file defines, and cudaCrates those that it asks for a CUDA feature.
+	crate      string
+	cudaCrates []expected
 	// optional are the folders that are built only under a condition.
 	optional []string
 }
@@ -44,13 +53,17 @@ type found struct {
 	mayBeBeside bool
 }
 
-type expectedFolder struct {
-	folder  string
-	ifEmpty catalog.Unseen
+// An expected is a folder or a crate whose code is out of view, unless the tree has it.
+type expected struct {
+	name     string
+	ifAbsent catalog.Unseen
 }
 
 func newReader(t *tree) *reader {
-	return &reader{tree: t, known: map[catalog.EvidenceKind]map[string]bool{}, places: map[catalog.Evidence]int{}}
+	return &reader{
+		tree: t, known: map[catalog.EvidenceKind]map[string]bool{},
+		meanings: map[string]catalog.Evidence{}, places: map[catalog.Evidence]int{},
+	}
 }
 
 func (r *reader) read(name string, content io.Reader) error {
@@ -58,40 +71,52 @@ func (r *reader) read(name string, content io.Reader) error {
 	r.buffer.Reset()
 	clear(r.places)
 	lang := languageOf(name)
-	if err := r.load(content, lang != nil); err != nil {
+	r.note.isCode = lang != nil
+	lang, err := r.load(content, lang)
+	if err != nil {
 		return err
 	}
 	text := r.buffer.Bytes()
 	isBinary := bytes.HasPrefix(text, []byte(elfMagic))
-	r.note.isCode = isBinary || lang != nil
+	r.note.isCode = r.note.isCode || isBinary
 	switch {
 	case isBinary:
 		if err := r.readELF(content); err != nil {
 			return err
 		}
+	case isArchive(name), isPackage(name):
+		r.note.unseenData = "this archive is not opened"
 	case lang != nil:
 		if err := r.readText(lang, bytes.TrimPrefix(text, []byte("\ufeff"))); err != nil {
 			return err
 		}
-	case isArchive(name):
-		r.note.unseenData = "this archive is not opened"
 	}
 	return r.tree.take(&r.note)
 }
 
-// load fills the buffer with a text, or with enough of another file to tell a binary.
-func (r *reader) load(content io.Reader, isText bool) error {
-	const usualText = 1 << 20
-	limit := int64(len(elfMagic))
-	if isText {
-		limit = usualText
+// load fills the buffer with a text, or with enough of another file to tell a binary. It returns the
+// language to read it in, or nil. Of a text in no known language it takes only the start, since a larger one is data.
+func (r *reader) load(content io.Reader, lang *language) (*language, error) {
+	const start, usualText = 512, 1 << 20
+	if lang == nil {
+		_, err := r.buffer.ReadFrom(io.LimitReader(content, start))
+		if err != nil || bytes.IndexByte(r.buffer.Bytes(), 0) >= 0 {
+			return nil, err
+		}
+		if lang = otherLanguageOf(r.note.file); r.readsAnyText {
+			lang = cmp.Or(lang, otherLanguage)
+		}
+		if lang != nil {
+			_, err = r.buffer.ReadFrom(io.LimitReader(content, usualText))
+		}
+		return lang, err
 	}
-	n, err := r.buffer.ReadFrom(io.LimitReader(content, limit))
+	n, err := r.buffer.ReadFrom(io.LimitReader(content, usualText))
 	if err == nil && n == usualText {
 		r.buffer.Grow(maxText) // doubling would leave as much again to the collector
 		_, err = r.buffer.ReadFrom(io.LimitReader(content, maxText+1-usualText))
 	}
-	return err
+	return lang, err
 }
 
 func (r *reader) readText(lang *language, text []byte) error {
@@ -104,10 +129,10 @@ func (r *reader) readText(lang *language, text []byte) error {
 	s := &source{reader: r, text: text}
 	// Nearly all files name nothing of CUDA even in a comment, and are spared the search for comments.
 	if lang.isCommon {
-		if lang.find(s); len(s.hits) == 0 {
+		if lang.search(s); len(s.hits)+len(s.mentions) == 0 {
 			return nil
 		}
-		s.hits = nil
+		s.hits, s.mentions = nil, nil
 	}
 	if lang.comments != nil {
 		lang.comments.blank(text)
@@ -115,9 +140,10 @@ func (r *reader) readText(lang *language, text []byte) error {
 	if lang.branches != nil {
 		s.branches = lang.branches(text)
 	}
-	if lang.find(s); len(s.hits) > maxEvidence {
+	if lang.search(s); len(s.hits) > maxEvidence {
 		return errTooMuchEvidence
 	}
+	s.noteMentions()
 
 	slices.SortStableFunc(s.hits, func(a, b hit) int { return a.at - b.at })
 	for _, h := range s.hits {

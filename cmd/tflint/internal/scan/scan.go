@@ -28,6 +28,8 @@ const (
 	maxUnpacked = 8 << 30
 	maxText     = 16 << 20
 	maxEvidence = 100_000
+	// maxWindow is for xz and zstd, which keep so much of what they have unpacked.
+	maxWindow = 128 << 20
 	// Each worker may hold a text of the largest size.
 	maxWorkers = 4
 )
@@ -37,6 +39,8 @@ type Options struct {
 	// Keep, if set, says whether a file or folder below a source folder belongs to the sources.
 	// It gets a relative path with slashes.
 	Keep func(file string, isDir bool) bool
+	// IsExtra is set for what a build reads besides its sources. That may be any file, and need hold no code.
+	IsExtra bool
 }
 
 // An entry is a file of a folder or an archive.
@@ -49,6 +53,7 @@ type entry struct {
 // Its error begins with the path.
 func Path(ctx context.Context, root string, options Options) (*catalog.Scan, error) {
 	t := newTree()
+	t.isExtra = options.IsExtra
 	err := t.readPath(ctx, root, options)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == root {
 		err = pathErr.Err
@@ -124,7 +129,7 @@ func causeOf(err error) error {
 // isLeftOut reports whether a folder holds what no build of the package reads: history, CI, or the leavings of tools.
 func isLeftOut(folder string) bool {
 	switch name := path.Base(folder); name {
-	case ".", "..", ".libs": // wheels keep libraries in the last
+	case ".", "..", ".libs", ".cargo": // wheels keep libraries in the one, and Cargo its flags in the other
 		return false
 	case "CMakeFiles", "__pycache__":
 		return true

@@ -70,7 +70,7 @@ func wantRefusal(t *testing.T, path, cause string) {
 }
 
 // Each of these files lists what a scan must find, and then holds the sources.
-var samples = []string{"c", "cmake", "flags", "rust", "wheel", "places"}
+var samples = []string{"c", "cmake", "flags", "rust", "wheel", "places", "other", "mentions"}
 
 func sample(t *testing.T, name string) *txtar.Archive {
 	t.Helper()

@@ -12,7 +12,8 @@ type source struct {
 	*reader
 	text     []byte
 	branches branches
-	hits     []hit
+	// hits are evidence, and mentions what may be.
+	hits, mentions []hit
 	// The last place whose line was asked for.
 	counted, linesBefore int
 }
@@ -60,7 +61,7 @@ func (s *source) outOfView(at int, why string) {
 
 // expects notes a folder, relative to the file, that is out of view unless it holds something.
 func (s *source) expects(at int, folder, why string) {
-	s.note.expected = append(s.note.expected, expectedFolder{s.beside(folder), s.place(at, why)})
+	s.note.expected = append(s.note.expected, expected{s.beside(folder), s.place(at, why)})
 }
 
 func (s *source) beside(name string) string { return path.Join(path.Dir(s.note.file), name) }

@@ -17,6 +17,8 @@ var errTooMuchEvidence = fmt.Errorf("over %d places use CUDA, which is the limit
 // A tree gathers what the files of a folder or an archive say.
 type tree struct {
 	isArchive bool
+	// isExtra is that of Options.
+	isExtra bool
 
 	mu sync.Mutex
 	// hasCode is set once a source file or a binary has been read.
@@ -26,6 +28,8 @@ type tree struct {
 	unseenData []catalog.Unseen
 	// folders are those with a file somewhere below them, and optional those that are built only under a condition.
 	folders, optional map[string]bool
+	// crates are those that the tree defines.
+	crates map[string]bool
 	// copies are the files with a name of CUDA's.
 	copies map[string]bool
 	// builds are the components that these are the sources of.
@@ -35,7 +39,10 @@ type tree struct {
 }
 
 func newTree() *tree {
-	return &tree{folders: map[string]bool{}, optional: map[string]bool{}, copies: map[string]bool{}, builds: map[*catalog.Component]bool{}}
+	return &tree{
+		folders: map[string]bool{".": true}, optional: map[string]bool{}, crates: map[string]bool{},
+		copies: map[string]bool{}, builds: map[*catalog.Component]bool{},
+	}
 }
 
 func (t *tree) take(n *note) error {
@@ -46,6 +53,9 @@ func (t *tree) take(n *note) error {
 	t.all.evidence = append(t.all.evidence, n.evidence...)
 	t.all.unseen = append(t.all.unseen, n.unseen...)
 	t.all.expected = append(t.all.expected, n.expected...)
+	t.all.mentions = append(t.all.mentions, n.mentions...)
+	t.all.cudaCrates = append(t.all.cudaCrates, n.cudaCrates...)
+	t.crates[n.crate] = true
 	if n.unseenData != "" {
 		t.unseenData = append(t.unseenData, catalog.Unseen{File: n.file, Why: n.unseenData})
 	}
@@ -69,7 +79,7 @@ func (t *tree) take(n *note) error {
 	if top, _, _ := strings.Cut(n.file, "/"); len(t.tops) < 2 && !slices.Contains(t.tops, top) {
 		t.tops = append(t.tops, top)
 	}
-	if len(t.all.evidence)+len(t.all.unseen)+len(t.all.expected) > maxEvidence {
+	if len(t.all.evidence)+len(t.all.unseen)+len(t.all.expected)+len(t.all.mentions)+len(t.all.cudaCrates) > maxEvidence {
 		return errTooMuchEvidence
 	}
 	return nil
@@ -122,17 +132,23 @@ func (t *tree) settle() *catalog.Scan {
 		}
 		scan.Evidence = append(scan.Evidence, f.Evidence)
 	}
-	for _, expected := range t.all.expected {
-		if !t.folders[expected.folder] {
-			scan.Unseen = append(scan.Unseen, expected.ifEmpty)
+	scan.Unseen = append(scan.Unseen, t.unexplained(scan.Evidence)...)
+	for _, folder := range t.all.expected {
+		if !t.folders[folder.name] {
+			scan.Unseen = append(scan.Unseen, folder.ifAbsent)
+		}
+	}
+	for _, crate := range t.all.cudaCrates {
+		if !t.crates[crate.name] {
+			scan.Unseen = append(scan.Unseen, crate.ifAbsent)
 		}
 	}
 	for _, data := range t.unseenData {
-		if mark = t.markOf(data.File); mark != catalog.InTest && mark != catalog.InExample {
+		if !t.isAside(data.File) {
 			scan.Unseen = append(scan.Unseen, data)
 		}
 	}
-	if !t.hasCode {
+	if !t.hasCode && !t.isExtra {
 		scan.Unseen = append(scan.Unseen, catalog.Unseen{File: ".", Why: "there is no source file or binary of a kind that is read"})
 	}
 	slices.SortFunc(scan.Evidence, func(a, b catalog.Evidence) int {
