@@ -28,11 +28,14 @@ Exit code: 0 with a list, be it complete or not; 2 on a wrong call, an I/O
 error or an archive that is damaged or past a limit.`,
 		Example: `  tflint components .
   tflint components --format json package-1.0.tar.gz`,
-		RunE: func(command *cobra.Command, paths []string) error {
+		Args: func(_ *cobra.Command, paths []string) error {
 			if len(paths) != 1 {
 				return errors.New("components takes one path: a source folder, an archive, a wheel or an ELF file")
 			}
-			return a.components(command.Context(), &s, paths[0], format.value)
+			return nil
+		},
+		RunE: func(command *cobra.Command, _ []string) error {
+			return a.components(command.Context(), &s, command.Flags().Arg(0), format.value)
 		},
 	}
 	// Of the shared flags it takes those that choose the target.
@@ -42,6 +45,10 @@ error or an archive that is damaged or past a limit.`,
 	for _, name := range []string{"nixpkgs", "cuda", "config"} {
 		command.Flags().AddFlag(shared.Flag(name))
 	}
+	s.addPkgsFlag(command)
+	// An input of a flake is one of the project that is being written, not of the sources.
+	withPkgs := command.RunE
+	command.RunE = func(command *cobra.Command, _ []string) error { return withPkgs(command, nil) }
 	command.Flag("cuda").Usage = "answer for this CUDA `VERSION`: X.Y or default"
 	command.Flags().Var(format, "format", "`FORMAT` of the output: text or json")
 	completeWith(command, "format", format.complete)
@@ -70,6 +77,12 @@ func (a *app) components(ctx context.Context, s *selection, path, format string)
 	inference := &report.Inference{
 		Target: w.targets[0], CUDA: cuda, Set: target.CUDA.Attribute(),
 		Needs: facts.Needs(found.Evidence, cuda), Unseen: found.Unseen,
+	}
+	// The list has put its questions to the nixpkgs of --pkgs, and the answers may raise more.
+	for isNew := w.job.Learn != nil; isNew; inference.Needs = facts.Needs(found.Evidence, cuda) {
+		if isNew, err = w.job.Learn(ctx); err != nil {
+			return err
+		}
 	}
 	if format == "json" {
 		a.stdout().ComponentsJSON(inference)
