@@ -111,13 +111,13 @@ func componentsOfJoin(p *pass, fix *rewrite.Fix, join *derivation.ToolkitJoin) [
 		return members
 	}
 	inference, err := p.code.Infer(p.project.scanSource, join.Call, p.emit().PossibleCUDA(join.Toolkit), true)
-	// Sources that say nothing of CUDA leave open what the join is for, and a run path needs a library.
-	if err == nil && inference.FromSources && len(p.code.Libraries(inference.Members)) > 0 {
+	// A run path needs a library.
+	if err == nil && len(p.code.Libraries(inference.Members)) > 0 {
 		noteInference(p, fix, inference)
 		return inference.Members
 	}
 	p.edit(fix).Note("cudaComponents lists all that cudatoolkit holds, and can be trimmed")
-	if err != nil && !errors.Is(err, ErrNoSource) && !errors.Is(err, derivation.ErrHandedOn) {
+	if err != nil && !errors.Is(err, ErrNoSource) && !errors.Is(err, derivation.ErrHandedOn) && !errors.Is(err, derivation.ErrUnused) {
 		p.edit(fix).Note("cudaComponents is not taken from the sources: " + err.Error())
 	}
 	return p.code.AllComponentsFor(join)
@@ -125,7 +125,7 @@ func componentsOfJoin(p *pass, fix *rewrite.Fix, join *derivation.ToolkitJoin) [
 
 // noteInference tells the user what an inferred list does not rest on.
 func noteInference(p *pass, fix *rewrite.Fix, inference derivation.Inference) {
-	if inference.IsPatched {
-		p.edit(fix).Note("the components are those that the sources need; the patches were not read")
+	if inference.HasUnreadPatches {
+		p.edit(fix).Note("the components are those that the sources need; patches that are fetched were not read")
 	}
 }

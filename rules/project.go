@@ -70,6 +70,8 @@ type Source struct {
 	// Expression is a Nix function from nixpkgs to the sources, if they are no Path.
 	// The paths in it are relative to the folder of File.
 	Expression string
+	// IsExtra is set for a Path that the expression names besides its `src`, such as a patch.
+	IsExtra bool
 }
 
 // projectView is the project as the analyses see it.

@@ -1,6 +1,7 @@
 package derivation
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"regexp"
@@ -10,7 +11,6 @@ import (
 
 	"tflint/nixparse"
 	"tflint/rules/catalog"
-	"tflint/rules/internal/origin"
 	"tflint/rules/internal/usage"
 )
 
@@ -18,7 +18,7 @@ import (
 
 // partsOf returns a builder's call and the definitions that it uses.
 func (a *Analysis) partsOf(call *nixparse.Apply) []nixparse.Node {
-	return slices.Collect(maps.Keys(a.File.Reach(call)))
+	return slices.SortedFunc(maps.Keys(a.File.Reach(call)), func(x, y nixparse.Node) int { return cmp.Compare(x.Span().Start, y.Span().Start) })
 }
 
 // word matches what may be a flag, or the name of a file, a program or a CMake target.
@@ -108,6 +108,10 @@ func (a *Analysis) isComponent(part nixparse.Part) bool {
 }
 
 func evidenceKind(name string) (catalog.EvidenceKind, string) {
+	// A function or the shell's braces may make a flag or a file of it.
+	if library, ok := catalog.LibraryIn(name); ok {
+		return catalog.ByLinkFlag, library
+	}
 	switch {
 	case strings.HasPrefix(name, "-l"):
 		return catalog.ByLinkFlag, name
@@ -119,42 +123,4 @@ func evidenceKind(name string) (catalog.EvidenceKind, string) {
 		return catalog.ByBuildName, name
 	}
 	return catalog.ByPath, "bin/" + name
-}
-
-// furtherDownload returns a call that fetches code for a derivation besides its `src`, or nil.
-func (a *Analysis) furtherDownload(call *nixparse.Apply) *nixparse.Apply {
-	var found *nixparse.Apply
-	isBuild := func(n nixparse.Node) bool {
-		other, ok := n.(*nixparse.Apply)
-		return ok && other != call && origin.IsBuilder(a.File.Called(other))
-	}
-	isForSource := func(setting string) bool { return setting == "src" || setting == "srcs" || setting == "patches" }
-	for _, part := range a.partsOf(call) {
-		nixparse.Walk(part, func(n nixparse.Node) bool {
-			if fetch, ok := n.(*nixparse.Apply); ok && a.fetchesCode(fetch) && !usage.Reaches(a.File, fetch, isForSource) &&
-				(found == nil || fetch.Span().Start < found.Span().Start) {
-				found = fetch
-			}
-			assign, isAssign := n.(*nixparse.Assign)
-			// Another package is built with its own inputs.
-			return !isBuild(n) && (!isAssign || assign.Path[0].Name != "passthru") && !a.isPackageSet(n)
-		})
-	}
-	return found
-}
-
-func (a *Analysis) isPackageSet(n nixparse.Node) bool {
-	e, ok := n.(nixparse.Expr)
-	return ok && a.File.Of(e).Is()
-}
-
-func (a *Analysis) fetchesCode(call *nixparse.Apply) bool {
-	switch name := origin.FunctionName(call); name {
-	case "fetchgit", "fetchGit", "fetchzip", "fetchTarball":
-		return true
-	case "fetchurl":
-		return slices.ContainsFunc([]string{".tar", ".tgz", ".zip"}, func(end string) bool { return strings.Contains(a.File.Text(call), end) })
-	default:
-		return strings.HasPrefix(name, "fetchFrom")
-	}
 }

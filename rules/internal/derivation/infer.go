@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -24,10 +25,10 @@ type Inference struct {
 	Members []catalog.Member
 	// Archives are the members whose static libraries are linked, and lie in an output that no input brings along.
 	Archives []catalog.Member
-	// FromSources is unset if only the expression names anything of CUDA.
-	FromSources bool
-	// IsPatched is set if there are patches, which are not read.
-	IsPatched bool
+	// HasUnreadPatches is set if there are patches that are not files of the project.
+	HasUnreadPatches bool
+	// fromSources is unset if only the expression names anything of CUDA.
+	fromSources bool
 }
 
 // inEveryRoot is what a join needs besides: builds know a root by its compiler, and as an input
@@ -50,35 +51,25 @@ func (a *Analysis) Infer(scan Scanner, toolkit nixparse.Expr, possible []catalog
 		return Inference{}, errors.New("the installed program gets the toolkit, and the sources do not say what it does with it; list the components by hand")
 	}
 	var inference Inference
-	var evidence []catalog.Evidence
+	var all catalog.Scan
 	for _, call := range calls {
-		for _, source := range a.SourcesOf(call) {
-			found, unread := scan(source)
-			if unread != nil {
-				err = cmp.Or(err, unread)
-				continue
-			}
-			evidence = append(evidence, found.Evidence...)
-			inference.FromSources = inference.FromSources || len(found.Evidence) > 0
-			// Nix's sandbox lets no build download what its tests would like to.
-			if unseen := slices.DeleteFunc(slices.Clone(found.Unseen), func(u catalog.Unseen) bool { return u.Mark == catalog.InTest }); len(unseen) > 0 {
-				err = cmp.Or(err, unseenError(unseen))
-			}
-		}
-		if fetch := a.furtherDownload(call); fetch != nil {
-			err = cmp.Or(err, fmt.Errorf("the list is not complete, since the code that line %d fetches is not in view", a.File.Position(fetch.Span().Start).Line))
-		}
-		evidence = append(evidence, a.evidenceIn(a.partsOf(call))...)
-		inference.IsPatched = inference.IsPatched || usage.Member(a.File, a.attributesOf(call), "patches") != nil
+		err = cmp.Or(err, a.readBuild(scan, call, &all, &inference))
 	}
-	if forJoin && len(evidence) > 0 {
-		evidence = append(evidence, inEveryRoot...)
+	if forJoin && len(all.Evidence) > 0 {
+		all.Evidence = append(all.Evidence, inEveryRoot...)
 	}
-	unverified := a.addMembers(&inference, evidence, possible)
+	unverified := a.addMembers(&inference, all.Evidence, possible)
 	members := inference.Members
+	all.Unseen = slices.DeleteFunc(all.Unseen, func(unseen catalog.Unseen) bool {
+		return slices.ContainsFunc(members, func(member catalog.Member) bool { return member.Component == unseen.Component })
+	})
+	if len(all.Unseen) > 0 {
+		err = cmp.Or(err, unseenError(all.Unseen))
+	}
 	switch {
-	case err == nil && len(members) == 0:
-		return Inference{}, errors.New("the sources use no part of the toolkit; unless a dependency needs it, take it out")
+	case err == nil && (len(members) == 0 || forJoin && !inference.fromSources):
+		// A path or a flag in the expression does not say what else is looked for below a root.
+		return Inference{}, ErrUnused
 	case err == nil && unverified != "":
 		err = fmt.Errorf("it is not verified that `%s` holds what the sources use", unverified)
 	}
@@ -88,15 +79,39 @@ func (a *Analysis) Infer(scan Scanner, toolkit nixparse.Expr, possible []catalog
 	return inference, err
 }
 
+// readBuild adds what the sources and the expression of one derivation say. Its error is for code that cannot be read.
+func (a *Analysis) readBuild(scan Scanner, call *nixparse.Apply, to *catalog.Scan, inference *Inference) (err error) {
+	extras := a.extrasOf(call)
+	inference.HasUnreadPatches = inference.HasUnreadPatches || extras.hasUnreadPatches
+	to.Evidence = append(to.Evidence, a.evidenceIn(a.partsOf(call))...)
+	for _, source := range append(a.SourcesOf(call), extras.files...) {
+		found, unread := scan(source)
+		if unread != nil {
+			err = cmp.Or(err, unread)
+			continue
+		}
+		to.Evidence = append(to.Evidence, found.Evidence...)
+		inference.fromSources = inference.fromSources || len(found.Evidence) > 0
+		for _, unseen := range found.Unseen {
+			// Nix's sandbox lets no build download what its tests would like to.
+			if unseen.Mark != catalog.InTest || extras.suppliesDownloads {
+				to.Unseen = append(to.Unseen, unseen)
+			}
+		}
+	}
+	return cmp.Or(err, extras.unseen)
+}
+
 // isForOthers reports whether an end serves the package's dependents, or programs that its tests run.
 func isForOthers(end usage.End) bool {
 	list := strings.ToLower(end.Field(-1))
 	return !end.IsText && (strings.HasPrefix(list, "propagated") || list == "dependencies" || strings.HasSuffix(list, "checkinputs"))
 }
 
-// isForInstalledProgram reports whether a wrapper gives a program more of the toolkit than its libraries.
+// isForInstalledProgram reports whether a wrapper, or a link or copy among the installed files, gives a program more of the toolkit than its libraries.
 func isForInstalledProgram(end usage.End) bool {
-	return end.Path != "lib" && (end.IsWrapped || strings.HasSuffix(end.Field(-1), "WrapperArgs"))
+	isInstalled := end.IsBelow("installPhase", "postInstall", "preFixup", "fixupPhase", "postFixup") && !end.IsComment
+	return path.Clean(end.Path) != "lib" && (isInstalled || end.IsWrapped || strings.HasSuffix(end.Field(-1), "WrapperArgs"))
 }
 
 func unseenError(unseen []catalog.Unseen) error {
@@ -112,6 +127,9 @@ func unseenError(unseen []catalog.Unseen) error {
 	}
 	return fmt.Errorf("the list is not complete, since %s (%s%s)", first.Why, first.File, more)
 }
+
+// ErrUnused is the error of Infer for sources that say nothing of CUDA.
+var ErrUnused = errors.New("the sources use no part of the toolkit; unless a dependency needs it, take it out")
 
 // ErrHandedOn is the error of Infer for a toolkit that serves more than the builds in view.
 var ErrHandedOn = errors.New("the toolkit is handed on, so no sources say which components are needed; list them by hand")
@@ -146,8 +164,8 @@ func (a *Analysis) addMembers(to *Inference, evidence []catalog.Evidence, possib
 	held := a.Facts.ToolkitComponents()
 	for _, cuda := range slices.SortedFunc(slices.Values(possible), catalog.Version.Compare) {
 		needs := slices.DeleteFunc(a.Facts.Needs(evidence, cuda), func(need catalog.Need) bool {
-			// What the toolkit lacks, the build does without or gets elsewhere. But the old toolkit had a few more.
-			isHeld := slices.ContainsFunc(held, func(member catalog.Member) bool { return member.Component == need.Component })
+			// What the toolkit lacks, the build does without or gets elsewhere. But the old toolkit had all.
+			isHeld := a.Facts.Release < catalog.RedistToolkitBegins || slices.ContainsFunc(held, func(member catalog.Member) bool { return member.Component == need.Component })
 			return need.Component.Separate || !isHeld && need.Mark != ""
 		})
 		for i, member := range to.Members {

@@ -1,6 +1,7 @@
 package derivation
 
 import (
+	"cmp"
 	"errors"
 	"path"
 	"slices"
@@ -22,6 +23,7 @@ type Source struct {
 	Only, Except  []string
 	SkipsIgnored  bool
 	Expression    string
+	IsExtra       bool
 }
 
 // SourcesOf returns where the sources of a derivation are: several places if `src` is a choice or an
@@ -34,10 +36,7 @@ func (a *Analysis) SourcesOf(call *nixparse.Apply) []Source {
 	} else if name := usage.Member(a.File, sets, "name"); name != nil {
 		whose.Package = strings.Trim(a.knownText(usage.ValueOf(a.File, name), 4), "-")
 	}
-	name := usage.Member(a.File, sets, "src")
-	if name == nil {
-		name = usage.Member(a.File, sets, "srcs")
-	}
+	name := a.sourceName(call)
 	if name == nil {
 		return []Source{whose}
 	}
@@ -49,6 +48,12 @@ func (a *Analysis) SourcesOf(call *nixparse.Apply) []Source {
 		sources[i].File, sources[i].Package = whose.File, whose.Package
 	}
 	return sources
+}
+
+// sourceName returns a derivation's `src` or `srcs`, or nil.
+func (a *Analysis) sourceName(call *nixparse.Apply) *nixparse.Attr {
+	sets := a.attributesOf(call)
+	return cmp.Or(usage.Member(a.File, sets, "src"), usage.Member(a.File, sets, "srcs"))
 }
 
 // attributesOf returns the set literals that a builder is given.

@@ -45,7 +45,7 @@ func (f *Finder) scanOf(ctx context.Context, source rules.Source) func() (*catal
 	if f.scans == nil {
 		f.scans, f.takers = map[string]func() (*catalog.Scan, error){}, map[string]bool{}
 	}
-	if f.Given != "" {
+	if f.Given != "" && !source.IsExtra {
 		f.takers[strings.TrimPrefix(source.Package+" in "+f.Display(source.File), " in ")] = true
 		source = rules.Source{Path: f.Given}
 	}
@@ -109,7 +109,7 @@ func (f *Finder) readPath(ctx context.Context, source rules.Source) (*catalog.Sc
 		isPart := func(part string) bool { return abspath.Holds(part, path) || isDir && abspath.Holds(path, part) }
 		return !left[path] && (len(source.Only) == 0 || slices.ContainsFunc(source.Only, isPart))
 	}
-	found, err := scan.Path(ctx, source.Path, scan.Options{Keep: keep})
+	found, err := scan.Path(ctx, source.Path, scan.Options{Keep: keep, IsExtra: source.IsExtra})
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the sources: %w", err)
 	}
