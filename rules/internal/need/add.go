@@ -49,11 +49,22 @@ func (r *request) isAdding(fn callers.Function, name string) bool {
 
 // defaultWithoutCaller returns the default that a new argument needs if no caller is in view to supply it.
 func (r *request) defaultWithoutCaller(fn callers.Function, name string, near origin.Value) (string, error) {
+	if name != "lib" && name != "pkgs" && looksLikeModule(fn) {
+		return "", fmt.Errorf("the function at %s may be a module, which gets no `%s`", r.Where(fn.File, fn.Lambda), name)
+	}
 	isNear := near.Argument != nil && near.Argument.Owner == fn.Lambda
 	if needsCaller(fn) && (isNear || takesPackages(fn, "")) {
 		return "", nil
 	}
 	return r.defaultFor(fn, name, near)
+}
+
+// looksLikeModule reports whether a function is like `{ config, ... }: { … }`, and takes nothing that only callPackage supplies.
+func looksLikeModule(fn callers.Function) bool {
+	_, givesSet := origin.Result(fn.Lambda.Body).(*nixparse.Set)
+	return givesSet && fn.IsOpen() && fn.Formal("config") != nil && !slices.ContainsFunc(fn.Lambda.Formals.Items, func(formal *nixparse.Formal) bool {
+		return formal.Name == "callPackage" || formal.Name != "pkgs" && fn.File.Lookup(fn.Lambda.Body, formal.Name).IsKnown()
+	})
 }
 
 // needsCaller reports whether a function has an argument without a default.

@@ -43,13 +43,19 @@ func (r *request) name(fix *rewrite.Fix, place Place, name string) (string, erro
 	if input := place.File.Scopes.Lookup(place.At, "nixpkgs").Binding; name == "lib" && input != nil && origin.IsFlakeInput(input) {
 		return "nixpkgs.lib", nil
 	}
-	if len(r.adding) == 0 && r.isTaken(place, name) && r.byArgument(fix, place, "pkgs") == nil {
+	if len(r.adding) == 0 && (r.isTaken(place, name) || isInModule(place)) && r.byArgument(fix, place, "pkgs") == nil {
 		return "pkgs." + name, nil
 	}
 	if root := r.Nixpkgs(); root != "" && name == "lib" && r.Open(path.Join(root, "lib/default.nix")) != nil {
 		return r.importLib(fix, place, root), nil
 	}
 	return "", err
+}
+
+// isInModule reports whether the file of a place looks like a module, which can have `pkgs` and no single package.
+func isInModule(place Place) bool {
+	lambda, ok := origin.Result(place.File.Root).(*nixparse.Lambda)
+	return ok && lambda.Formals != nil && looksLikeModule(callers.Function{File: place.File, Lambda: lambda})
 }
 
 // importLib imports the lib of the nixpkgs checkout that a file is in, under its name if that is free.
