@@ -81,7 +81,7 @@ func (a *Analysis) isDefaultStdenv(code origin.Ref) bool {
 type NativeLibraries struct {
 	Call      *nixparse.Apply
 	Libraries []*PackageUse
-	// List is the derivation's nativeBuildInputs. It is nil if the libraries come by a list with a name.
+	// List is the derivation's nativeBuildInputs. It is nil if other code may have the libraries by their list's name.
 	List       *nixparse.Assign
 	Conditions []guard.Condition
 }
@@ -98,12 +98,13 @@ func (a *Analysis) MisplacedLibraries() []NativeLibraries {
 		if pkg.IsToolkit() || !pkg.Component.IsLibrary() || !guard.IsElement(pkg.Expr) {
 			continue
 		}
-		for _, end := range a.Ends(pkg.Expr, pkg.Span().Start) {
+		ends := a.Ends(pkg.Expr, pkg.Span().Start)
+		for _, end := range ends {
 			if end.Call == nil || end.IsText || end.Field(0) != "nativeBuildInputs" || !a.hasStrictDeps(end.Call) || a.linksWith(end.Call, pkg) {
 				continue
 			}
 			group := NativeLibraries{Call: end.Call, Libraries: []*PackageUse{pkg}}
-			if list, ok := end.Fields[0].Parent().(*nixparse.Assign); ok && list.Span().Contains(pkg.Span()) && len(end.Aliases) == 0 {
+			if list, ok := end.Fields[0].Parent().(*nixparse.Assign); ok && list.Span().Contains(pkg.Span()) && len(end.Aliases) == 0 && len(ends) == 1 {
 				group.List = list
 				group.Conditions = slices.DeleteFunc(slices.Clone(end.Conditions), func(c guard.Condition) bool { return !list.Span().Contains(c.Span()) })
 			}
