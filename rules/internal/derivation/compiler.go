@@ -8,6 +8,7 @@ import (
 
 	"tflint/nixparse"
 	"tflint/rules/catalog"
+	"tflint/rules/internal/origin"
 )
 
 // This file finds the choices of gcc that cannot serve nvcc.
@@ -34,21 +35,46 @@ type CompilerUse struct {
 	IsPassed bool
 }
 
-// HostCompilers returns those of the file, in source order.
+// HostCompilers returns those of the file.
 func (a *Analysis) HostCompilers() []HostCompiler {
 	if a.compilers != nil || !a.IsRelevant() {
 		return a.compilers
 	}
 	a.compilers = []HostCompiler{}
-	for _, u := range a.AttributeUses() {
-		if _, isGCC := gccNamed(u.Name); !isGCC || u.Scope != catalog.TopLevel {
-			continue
-		}
+	candidates := slices.DeleteFunc(slices.Clone(a.AttributeUses()), func(u AttributeUse) bool {
+		_, isGCC := gccNamed(u.Name)
+		return !isGCC || u.Scope != catalog.TopLevel
+	})
+	for _, u := range append(candidates, a.defaultStdenvUses()...) {
 		if compiler := a.judgeCompiler(u); len(compiler.Uses) > 0 && !a.hasFallback(u) {
 			a.compilers = append(a.compilers, compiler)
 		}
 	}
 	return a.compilers
+}
+
+// defaultStdenvUses returns the places that take `stdenv.cc` from nixpkgs' top level, if the file has nvcc.
+// An argument of that name is left out, since callers choose it.
+func (a *Analysis) defaultStdenvUses() (uses []AttributeUse) {
+	if len(a.Builds()) == 0 {
+		return nil
+	}
+	add := func(n nixparse.Node, holder origin.Ref) {
+		if set := a.File.OfRef(holder); set.Is() && strings.HasPrefix(a.File.Source[n.Span().End:], ".cc") {
+			uses = append(uses, AttributeUse{Node: n, Name: "stdenv", Scope: catalog.TopLevel, Set: set, Holder: holder})
+		}
+	}
+	for _, attr := range a.File.AttrsNamed("stdenv") {
+		if _, holder, ok := a.File.Subject(attr); ok {
+			add(attr, holder)
+		}
+	}
+	for _, ref := range a.File.Scopes.Named("stdenv") {
+		if holder := a.File.Lookup(ref, "stdenv").Holder; holder.Expr != nil && a.File.Scopes.Resolve(ref).With != nil {
+			add(ref, holder)
+		}
+	}
+	return uses
 }
 
 // isHostCompiler reports whether a use is one of the HostCompilers.
@@ -72,7 +98,7 @@ func gccNamed(name string) (major int, ok bool) {
 
 func (a *Analysis) judgeCompiler(u AttributeUse) HostCompiler {
 	pinned, _ := gccNamed(u.Name)
-	compiler := HostCompiler{AttributeUse: u, IsStdenv: strings.HasSuffix(u.Name, "Stdenv"), Major: cmp.Or(pinned, a.Facts.DefaultGCC())}
+	compiler := HostCompiler{AttributeUse: u, IsStdenv: strings.HasSuffix(strings.ToLower(u.Name), "stdenv"), Major: cmp.Or(pinned, a.Facts.DefaultGCC())}
 	isLacking := !a.Status(u).Evaluates()
 	uses, _ := a.UsesOf(u)
 	for _, n := range uses {
