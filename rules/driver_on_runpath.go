@@ -20,9 +20,9 @@ var driverOnRunpath = &Rule{
 		"phases and a shell's input that is on no library path are not reported.\n\n" +
 		"On a path, `addDriverRunpath.driverLink` takes the copy's place. Among a package's inputs,\n" +
 		"`autoAddDriverRunpath` does, under the same conditions, and a package that compiles gets CUDA's stubs to\n" +
-		"link against. The shell's input and the argument go once nothing needs them. Programs then load the driver from\n" +
-		"`/run/opengl-driver/lib`. NixOS keeps it there; on other distributions, set that folder up with links\n" +
-		"to the system's driver.\n\n" +
+		"link against. The shell's input and the argument go once nothing needs them. Programs then load the\n" +
+		"driver from `/run/opengl-driver/lib`. NixOS keeps it there; on other distributions, set that folder up\n" +
+		"with links to the system's driver.\n\n" +
 		"The fix is declined where the copy's programs, version or kernel module are used, as `nvidia-smi` and\n" +
 		"bumblebee do, in a container image, for a library path that the build itself runs with, where a\n" +
 		"`filter` or `map` on the way needs a package, and where the code tests for the machine's driver first.",

@@ -20,7 +20,8 @@ var hostCompiler = &Rule{
 	Explanation: "nvcc accepts only some versions of gcc, so shells and packages pin one, such as `gcc12` or\n" +
 		"`gcc12Stdenv`. nixpkgs later drops it, or the CUDA version changes. This finds such a pin in a\n" +
 		"derivation, shell or module that has `cuda_nvcc` or the toolkit, and as the `stdenv` that is passed to\n" +
-		"such a package. The plain `gcc` and `pkgs.stdenv.cc` count only where nvcc is told to use it, as by `CUDAHOSTCXX` or `-ccbin`.\n\n" +
+		"such a package. The plain `gcc` and `pkgs.stdenv.cc` count only where nvcc is told to use it, as by\n" +
+		"`CUDAHOSTCXX` or `-ccbin`.\n\n" +
 		"The fix takes `backendStdenv`, or its `cc`, from the package set of that nvcc, which knows a gcc\n" +
 		"that suits it. Where nvcc is under a condition such as `cudaSupport`, so is the new compiler, and\n" +
 		"the build without CUDA keeps the old one. The fix is declined if a build without nvcc shares the\n" +

@@ -9,6 +9,7 @@ import (
 	"tflint/nixparse"
 	"tflint/rules/catalog"
 	"tflint/rules/internal/callers"
+	"tflint/rules/internal/guard"
 	"tflint/rules/internal/origin"
 	"tflint/rules/internal/resolve"
 )
@@ -229,11 +230,24 @@ func (a *Analysis) Matters(u AttributeUse) bool {
 	if !isFormal {
 		return true
 	}
-	if formal.Default != nil && !a.File.IsNone(formal.Default) && a.Status(u) == catalog.Missing {
+	if formal.Default != nil && (!a.File.IsNone(formal.Default) || a.isDriverInUse(formal)) && a.Status(u) == catalog.Missing {
 		return false
 	}
 	// Callers pass names such as cudaVersion by hand, so those are a CUDA set's only where one fills them in.
 	return u.Scope != catalog.CUDAPackages || catalog.OnlyInCUDAScope(u.Name) || a.Sources(a.AboutAttribute(u)).IsFromCUDAScope()
+}
+
+// isDriverInUse reports whether an argument is the driver, and is more than tested for null. callPackage
+// never supplied that, so its default means what it always did.
+func (a *Analysis) isDriverInUse(formal *nixparse.Formal) bool {
+	return origin.IsDriverName(formal.Name) && slices.ContainsFunc(a.File.UsesOf(formal), func(use nixparse.Node) bool {
+		variable, isVariable := use.(*nixparse.Var)
+		if !isVariable {
+			return true
+		}
+		test, _ := guard.NullTest(a.File, variable)
+		return test == nil
+	})
 }
 
 // IsRemoved reports whether a use that matters asks for something that the target has dropped without a successor.
