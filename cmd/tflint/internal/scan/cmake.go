@@ -86,11 +86,7 @@ func findInCMake(s *source) {
 				s.tryListed(c.arguments, c.argumentsAt)
 			}
 		case "add_subdirectory":
-			if s.branches.at(s.lineAt(c.at)) != always {
-				s.note.optional = append(s.note.optional, s.beside(arguments[0]))
-			} else if folder := arguments[0]; path.Base(s.note.file) == "CMakeLists.txt" && !strings.Contains(folder, "$") {
-				s.expects(c.at, folder, "CMake adds the folder "+folder+", which is not there")
-			}
+			s.noteSubdirectory(c.at, arguments[0])
 		case "fetchcontent_declare", "externalproject_add", "cpmaddpackage", "cpmfindpackage", "rapids_cpm_find":
 			if name, isFetched := fetched(arguments); isFetched {
 				s.outOfView(c.at, string(s.text[c.at:c.at+len(c.name)])+" fetches "+name)
@@ -110,6 +106,15 @@ func findInCMake(s *source) {
 				s.outOfView(at, "a variable names this CUDA target")
 			}
 		}
+	}
+}
+
+// noteSubdirectory expects the folder only in a CMakeLists.txt, since a module's path starts at whatever includes it.
+func (s *source) noteSubdirectory(at int, folder string) {
+	if s.branches.at(s.lineAt(at)) != always {
+		s.note.optional = append(s.note.optional, s.beside(folder))
+	} else if path.Base(s.note.file) == "CMakeLists.txt" && !strings.Contains(folder, "$") {
+		s.expects(at, folder, "CMake adds the folder "+folder+", which is not there")
 	}
 }
 
