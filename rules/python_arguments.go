@@ -32,7 +32,7 @@ var pythonArguments = &Rule{
 	check: checkPythonArguments,
 }
 
-// checkPythonArguments reports `pytestFlagsArray` and a `disabled` that holds for every Python 3 of the target, and rewrites
+// checkPythonArguments reports `pytestFlagsArray` and a `disabled` that holds for its Python or for all of the target, and rewrites
 //
 //	buildPythonPackage { pname = "a"; }  =>  buildPythonPackage { pname = "a"; format = "setuptools"; }
 //	buildPythonPackage { stdenv = a; }   =>  buildPythonPackage.override { stdenv = a; } { }
@@ -61,17 +61,34 @@ func checkPythonArguments(p *pass) {
 				plan:     func(fix *rewrite.Fix) error { return addFormat(p, fix, attrs, sets) },
 			})
 		}
-		disabled := usage.Member(p.file, sets, "disabled")
-		if condition := usage.ValueOf(p.file, disabled); condition != nil && p.code.ForEveryPython(condition, true) {
-			p.report(disabled.Parent().Span(), Finding{
-				about:    p.code.AboutBuilder(call),
-				Severity: Error,
-				Message:  fmt.Sprintf("this disables the package for every Python 3 of %s", p.facts.Release),
-				Help: fmt.Sprintf("the target has Python %s; move to a version of the package that supports one",
-					p.facts.Python),
-			})
-		}
+		checkDisabled(p, call, usage.Member(p.file, sets, "disabled"))
 	}
+}
+
+func checkDisabled(p *pass, call *nixparse.Apply, disabled *nixparse.Attr) {
+	condition := usage.ValueOf(p.file, disabled)
+	if condition == nil {
+		return
+	}
+	finding := Finding{
+		about:    p.code.AboutBuilder(call),
+		Severity: Error,
+		Message:  fmt.Sprintf("this disables the package for every Python 3 of %s", p.facts.Release),
+		Help:     fmt.Sprintf("the target has Python %s; move to a version of the package that supports one", p.facts.Python),
+	}
+	if !p.code.ForEveryPython(condition, true) {
+		python, isSure := p.code.DisabledPython(call, condition)
+		if python.IsZero() {
+			return
+		}
+		finding.Severity = errorIf(isSure)
+		finding.Message = fmt.Sprintf("this disables the package for Python %s, which it gets on %s", python, p.facts.Release)
+		if !isSure {
+			finding.Message += ", unless code that is not in view takes another"
+		}
+		finding.Help = fmt.Sprintf("take it from the packages of another Python, or move to a version that supports this one; the target has %s", p.facts.Python)
+	}
+	p.report(disabled.Parent().Span(), finding)
 }
 
 // checkDroppedAttributes reports those that a Python builder, or overridePythonAttrs, no longer accepts.

@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"tflint/nixparse"
 	"tflint/rewrite"
@@ -43,18 +44,17 @@ var removedAttribute = &Rule{
 // Without --cuda a version never moves. With it the fix is still declined where the code depends on
 // the very version: in an assertion, a download, a wheel's name, or a list of several versions.
 func checkRemoved(p *pass) {
+	checkDeadMembers(p)
 	for _, u := range p.code.AttributeUses() {
-		if refusal := p.code.Refusal(u); refusal != "" {
-			p.report(p.code.NameSpan(u), Finding{
-				about: p.code.AboutAttribute(u), Severity: Error,
-				Message: fmt.Sprintf("`%s.%s` throws on %s: %s", u.In, u.Name, p.facts.Release, refusal),
-				Help:    fmt.Sprintf("take it from the packages of another Python; nixpkgs %s offers %s", p.facts.Release, p.facts.Python),
-			})
-		}
 		if !p.code.IsRemoved(u) {
+			checkRefused(p, u)
 			continue
 		}
 		formal, isFormal := u.Node.(*nixparse.Formal)
+		if isFormal && formal.Default != nil && p.code.IsPassedDriver(formal) {
+			// callPackage never supplied it, so the default is there for the builds that do without.
+			continue
+		}
 		finding := Finding{
 			about: p.code.AboutAttribute(u),
 			// A default steps in for a missing argument, until something insists on a value.
@@ -80,6 +80,36 @@ func checkRemoved(p *pass) {
 			finding.plan = func(fix *rewrite.Fix) error { return p.need().MovePin(fix, u) }
 		}
 		p.report(p.code.NameSpan(u), finding)
+	}
+}
+
+// checkRefused reports a package that exists, but that the real nixpkgs declines to build. A ban is
+// only a warning, since a config out of view may waive it.
+func checkRefused(p *pass, u derivation.AttributeUse) {
+	finding, name := Finding{about: p.code.AboutAttribute(u), Severity: Warning}, strings.TrimPrefix(u.In+"."+u.Name, ".")
+	switch refusal, ban := p.code.Refusal(u), p.code.Ban(u); {
+	case refusal != "":
+		finding.Severity, finding.Message = Error, fmt.Sprintf("`%s` throws on %s: %s", name, p.facts.Release, refusal)
+		finding.Help = fmt.Sprintf("take it from the packages of another Python; nixpkgs %s offers %s", p.facts.Release, p.facts.Python)
+	case ban != "":
+		finding.Message = fmt.Sprintf("`%s` is marked %s on %s, so nixpkgs refuses to evaluate it for x86_64-linux", name, ban, p.facts.Release)
+		finding.Help = "take another version or drop it, or allow it in nixpkgs' `config`"
+	default:
+		return
+	}
+	p.report(p.code.NameSpan(u), finding)
+}
+
+func checkDeadMembers(p *pass) {
+	for _, member := range p.code.DeadMembers() {
+		message := fmt.Sprintf("`%s` does not exist on %s", member.Path, p.facts.Release)
+		if member.Answer.Status == catalog.Throws {
+			message = fmt.Sprintf("`%s` throws on %s: %s", member.Path, p.facts.Release, member.Answer.Message)
+		}
+		if member.Doubt != "" {
+			message += ", " + member.Doubt
+		}
+		p.report(member.Span(), Finding{Severity: errorIf(member.Doubt == ""), Message: message, Help: "choose what takes its place, or drop it"})
 	}
 }
 

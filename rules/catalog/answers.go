@@ -15,7 +15,29 @@ type Question struct {
 	Name string `json:"name"`
 	// Argument, unless empty, asks whether the attribute's `.override` takes that argument.
 	Argument string `json:"argument,omitempty"`
+	Topic    Topic  `json:"topic,omitempty"`
 }
+
+// A Topic narrows a Question. Without one, it asks all that an Answer holds but the Ban.
+type Topic string
+
+// The topics.
+const (
+	// MemberTopic asks for the Status of a name in any set or package. That of a package is only looked up, since its value may instantiate it.
+	MemberTopic Topic = "member"
+	// BanTopic asks for the Ban alone.
+	BanTopic Topic = "ban"
+)
+
+// A Ban is a mark in a package's meta for which nixpkgs refuses to evaluate it, with CUDA on and off.
+type Ban string
+
+// The bans.
+const (
+	Broken      Ban = "broken"
+	Insecure    Ban = "insecure"
+	Unavailable Ban = "unavailable" // it lists no platform, as a component does that its CUDA version lacks
+)
 
 // An Answer is what a real nixpkgs says to a Question.
 type Answer struct {
@@ -31,6 +53,7 @@ type Answer struct {
 	Outputs []string `json:"outputs,omitempty"`
 	// Supplied is set for a missing name that callPackage fills in all the same, as it did those of xorg.
 	Supplied bool `json:"supplied,omitempty"`
+	Ban      Ban  `json:"ban,omitempty"`
 }
 
 // Below returns the question about a dotted path within the same set.
@@ -60,8 +83,12 @@ func (a *Answers) Add(q Question, answer Answer) {
 	}
 	a.known[q] = answer
 	delete(a.open, q)
-	if q.Argument == "" && slices.Index(byGravity, answer.Status) > slices.Index(byGravity, a.gravest[q.Name]) {
-		a.gravest[q.Name] = answer.Status
+	status := answer.Status
+	if answer.Ban != "" {
+		status = Warns
+	}
+	if q.Argument == "" && q.Topic != MemberTopic && slices.Index(byGravity, status) > slices.Index(byGravity, a.gravest[q.Name]) {
+		a.gravest[q.Name] = status
 	}
 }
 
@@ -80,7 +107,7 @@ func (a *Answers) Get(q Question) Answer {
 			a.open = map[Question]bool{}
 		}
 		// The strings may be parts of a file's text, whose memory is reused.
-		a.open[Question{strings.Clone(q.Set), strings.Clone(q.Name), strings.Clone(q.Argument)}] = true
+		a.open[Question{strings.Clone(q.Set), strings.Clone(q.Name), strings.Clone(q.Argument), q.Topic}] = true
 	}
 	return answer
 }
@@ -90,7 +117,7 @@ func (a *Answers) Open() []Question {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return slices.SortedFunc(maps.Keys(a.open), func(a, b Question) int {
-		return cmp.Or(cmp.Compare(a.Set, b.Set), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Argument, b.Argument))
+		return cmp.Or(cmp.Compare(a.Set, b.Set), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Argument, b.Argument), cmp.Compare(a.Topic, b.Topic))
 	})
 }
 

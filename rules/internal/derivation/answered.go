@@ -51,14 +51,15 @@ func (a *Analysis) Answer(u AttributeUse) catalog.Answer {
 func (a *Analysis) Refusal(u AttributeUse) string {
 	answer := a.Answer(u)
 	// TensorFlow's refusal is one of the MissingWheels.
-	if answer.Status != catalog.Present || catalog.IsTensorFlowWheel(u.Name) || u.In == "" || a.nearestBranch(u.Node) != nil || !a.isListed(u.Node) {
+	if answer.Status != catalog.Present || catalog.IsTensorFlowWheel(u.Name) || u.In == "" || !a.isSurelyInput(u.Node) {
 		return ""
 	}
 	return answer.Refusal
 }
 
 func (a *Analysis) isFaulted(u AttributeUse) bool {
-	return a.Answer(u).Status > catalog.Present || a.Refusal(u) != ""
+	// The ban comes first, so that Nix is asked for it together with the rest.
+	return a.Ban(u) != "" || a.Answer(u).Status > catalog.Present || a.Refusal(u) != ""
 }
 
 // setOf names the Python or CUDA set that a use takes from, or is "" if that may vary.
@@ -201,6 +202,8 @@ func (a *Analysis) isListed(n nixparse.Node) bool {
 	return ok && guard.IsElement(e)
 }
 
+const overlayDoubt = "unless an overlay out of view adds it"
+
 // vouched reports whether nixpkgs faults a use. A name that it merely lacks may never have been nixpkgs', and so
 // counts only if nothing in the project can supply it. Where code out of view might, the use gets a Doubt.
 func (a *Analysis) vouched(u AttributeUse) (AttributeUse, bool) {
@@ -220,7 +223,7 @@ func (a *Analysis) vouched(u AttributeUse) (AttributeUse, bool) {
 	case isFormal && !sources.IsDecided():
 		u.Doubt = "unless a caller out of view passes it"
 	case isOpen, a.isOfLooseOverlay(u):
-		u.Doubt = "unless an overlay out of view adds it"
+		u.Doubt = overlayDoubt
 	}
 	mayBeOwn := u.Doubt != "" || u.Set.Argument != nil && !sources.IsDecided()
 	return u, !mayBeOwn || !a.isBoundSomewhere(u.Name)

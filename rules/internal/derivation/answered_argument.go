@@ -42,7 +42,7 @@ func (a *Analysis) takesPythonPackages(formal *nixparse.Formal) bool {
 func (a *Analysis) inScopeOfCaller(u AttributeUse) (AttributeUse, bool) {
 	topLevel, python := a.Facts.Answer(catalog.TopLevel, u.Name), a.Facts.Answer(catalog.Python, u.Name)
 	formal, isFormal := u.Node.(*nixparse.Formal)
-	isSound := topLevel.Status == catalog.Present || topLevel.Supplied && isFormal
+	isSound := a.Ban(u) == "" && topLevel.Status == catalog.Present || topLevel.Supplied && isFormal
 	isOfPython := isFormal && python.Status == catalog.Present && callers.FunctionOf(a.File, formal).Formal("buildPythonPackage") != nil
 	if topLevel.Status == catalog.Unknown || isOfPython || isSound && (python.Status <= catalog.Present || python.Status == catalog.Missing) {
 		return u, false

@@ -1,6 +1,8 @@
 package derivation
 
 import (
+	"slices"
+
 	"tflint/nixparse"
 	"tflint/rules/catalog"
 	"tflint/rules/internal/origin"
@@ -61,4 +63,11 @@ func (a *Analysis) Obstacle(uses []resolve.Use) error {
 		}
 	}
 	return nil
+}
+
+// IsPassedDriver reports whether some caller in view gives an argument a driver of nixpkgs.
+func (a *Analysis) IsPassedDriver(formal *nixparse.Formal) bool {
+	isPassed := func(s resolve.Source) bool { return s.Value.IsDriver() && len(s.Value.Path) > 1 }
+	return origin.Value{Kind: origin.Nixpkgs, Path: []string{formal.Name}}.IsDriver() && len(a.File.UsesOf(formal)) > 0 &&
+		slices.ContainsFunc(a.Resolver.Thoroughly(resolve.Use{File: a.File, Node: formal}), isPassed)
 }

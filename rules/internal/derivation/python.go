@@ -43,6 +43,9 @@ func (a *Analysis) onPython(condition nixparse.Expr, python catalog.Version, var
 
 // testPython evaluates `pythonOlder "3.8"`, `isPy38` and their kin.
 func (a *Analysis) testPython(test nixparse.Expr, python catalog.Version) origin.Certainty {
+	if comparison, ok := test.(*nixparse.Operation); ok {
+		return a.comparePython(comparison, python)
+	}
 	call, isCall := test.(*nixparse.Apply)
 	if !isCall {
 		version, isTest := strings.CutPrefix(origin.LastName(test), "isPy")
@@ -63,9 +66,47 @@ func (a *Analysis) testPython(test nixparse.Expr, python catalog.Version) origin
 	return origin.Certain((python.Compare(bound) < 0) == strings.HasSuffix(name, "Older"))
 }
 
+// comparePython evaluates `python.pythonVersion == "3.9"`, and the same with `!=`.
+func (a *Analysis) comparePython(test *nixparse.Operation, python catalog.Version) origin.Certainty {
+	if test.Op != nixparse.Equal && test.Op != nixparse.NotEqual || !a.File.Of(test.Operands[0]).Is("python", "pythonVersion") {
+		return origin.Perhaps
+	}
+	other := a.File.Of(test.Operands[1])
+	if !other.IsText {
+		return origin.Perhaps
+	}
+	return origin.Certain((other.Text == python.String()) == (test.Op == nixparse.Equal))
+}
+
 // isPythonVersion reports whether e is the version of the package set's interpreter.
 func (a *Analysis) isPythonVersion(e nixparse.Expr) bool {
-	return slices.Contains([]string{"python.version", "python.pythonVersion"}, a.File.Text(a.File.Expand(e)))
+	value := a.File.Of(e)
+	return value.Is("python", "version") || value.Is("python", "pythonVersion")
+}
+
+// DisabledPython returns a Python that a builder's call gets, and for which a condition holds, or zero. Where the
+// code does not settle the Python, that is the default, and not sure. Only a run that asks a real nixpkgs goes
+// by such a guess, and none within nixpkgs, which offers each package for every Python.
+func (a *Analysis) DisabledPython(call *nixparse.Apply, condition nixparse.Expr) (python catalog.Version, isSure bool) {
+	disables := func(python catalog.Version) bool { return a.onPython(condition, python, maxVariables) == origin.Surely }
+	if !slices.ContainsFunc(a.Facts.Python.Versions, disables) || a.Finder.Nixpkgs() != "" {
+		return python, false
+	}
+	isOpen := true
+	for _, source := range a.Sources(a.AboutBuilder(call)) {
+		pin, isPython := origin.InterpreterVersion(source.Variant)
+		given, isOffered := a.Facts.Python.Given(pin)
+		if !isPython || source.Assumed || source.Unseen || source.Release != a.Facts.Release {
+			continue
+		}
+		if isOpen = false; isOffered && disables(given) {
+			return given, true
+		}
+	}
+	if isOpen && a.Facts.Answers != nil && disables(a.Facts.Python.Default) {
+		return a.Facts.Python.Default, false
+	}
+	return python, false
 }
 
 // IsForOldPython reports whether n is under a `pythonOlder` test that no Python 3 of the target meets.

@@ -90,7 +90,7 @@ func (s *search) sources(terms []term, isExpected func(term) bool) Answer {
 func (s *search) source(t term, isExpected func(term) bool) (Source, bool) {
 	source := Source{
 		Owner: InDoubt, Variant: t.variant, At: t.at, Definition: t.defined,
-		Assumed: t.has(assumed), Unseen: t.has(unseen), Open: t.has(open),
+		Assumed: t.has(assumed), Unseen: t.has(unseen), Open: t.has(open), UnderUnread: t.stack.hasUnread(),
 		Modified: t.has(modified), FromCUDAScope: t.has(fromCUDAScope),
 	}
 	if t.has(ofCheckout) {

@@ -85,6 +85,8 @@ type Source struct {
 	Assumed, Unseen bool
 	// Open is set if overlays that are not on the route may have been applied.
 	Open bool
+	// UnderUnread is set if an overlay on the route cannot be read, as another flake's cannot.
+	UnderUnread bool
 	// Modified is set if the project overrides the package on the way.
 	Modified bool
 	// FromCUDAScope is set for an argument that a CUDA package set fills in.

@@ -54,6 +54,11 @@ type layer struct {
 	folder string
 }
 
+// hasUnread reports whether a stack, which may be nil, has an overlay whose code is out of view.
+func (st *stack) hasUnread() bool {
+	return st != nil && slices.ContainsFunc(st.layers, func(l layer) bool { return l.isUnreadable || l.isOpaque || l.isForeign || l.isAside })
+}
+
 // merge evaluates `a // b // c`.
 func (s *search) merge(file *origin.File, at nixparse.Node, operands []nixparse.Expr) []term {
 	merged := &stack{base: s.evaluate(file, operands[0])}

@@ -32,7 +32,7 @@ var (
 // successor returns the path, within the set of a question, that its name stands for, or "".
 func (a *aliases) successor(q catalog.Question) string {
 	switch {
-	case q.Argument != "":
+	case q.Argument != "", q.Topic != "":
 		return ""
 	case q.Set == "":
 		return a.topLevel[q.Name]

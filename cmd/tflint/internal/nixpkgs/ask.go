@@ -17,11 +17,12 @@ var driver []byte
 
 // job is one task for driver.nix: to list names, to tell what one offers, or else to answer a question.
 type job struct {
-	List     string   `json:"list,omitempty"`
-	Offer    string   `json:"offer,omitempty"`
-	Set      []string `json:"set"`
-	Name     string   `json:"name"`
-	Argument string   `json:"argument,omitempty"`
+	List     string        `json:"list,omitempty"`
+	Offer    string        `json:"offer,omitempty"`
+	Set      []string      `json:"set"`
+	Name     string        `json:"name"`
+	Argument string        `json:"argument,omitempty"`
+	Topic    catalog.Topic `json:"topic,omitempty"`
 }
 
 func (j job) String() string { return strings.Join(append(slices.Clip(j.Set), j.Offer+j.Name), ".") }
@@ -31,6 +32,7 @@ type reply struct {
 	Exists, Supplied     bool
 	Version, CuDNN, Root string
 	Names, Outputs       []string
+	Ban                  catalog.Ban
 }
 
 type entry struct {
@@ -77,7 +79,7 @@ func (t *Tree) ask(ctx context.Context) error {
 	questions := answers.Open()
 	jobs := make([]job, len(questions))
 	for i, q := range questions {
-		jobs[i] = job{Set: strings.FieldsFunc(q.Set, func(r rune) bool { return r == '.' }), Name: q.Name, Argument: q.Argument}
+		jobs[i] = job{Set: strings.FieldsFunc(q.Set, func(r rune) bool { return r == '.' }), Name: q.Name, Argument: q.Argument, Topic: q.Topic}
 	}
 	results, err := t.evaluate(ctx, jobs)
 	if err != nil {
@@ -87,7 +89,7 @@ func (t *Tree) ask(ctx context.Context) error {
 		answer := t.interpret(q, results[i])
 		answers.Add(q, answer)
 		t.record.Answers = append(t.record.Answers, answered{q, answer})
-		if answer.Successor != "" {
+		if answer.Successor != "" && q.Topic == "" {
 			answers.Get(q.Below(answer.Successor))
 		}
 	}
@@ -99,6 +101,8 @@ func (t *Tree) interpret(q catalog.Question, result nix.Result[reply]) catalog.A
 	switch {
 	case stage("set") < 0:
 		return catalog.Answer{}
+	case q.Topic == catalog.BanTopic:
+		return catalog.Answer{Ban: result.Answer.Ban}
 	case q.Argument != "":
 		return catalog.Answer{Status: argumentStatus(q.Argument, result)}
 	case result.Err != nil && stage("value") < 0:

@@ -26,12 +26,20 @@ let
   };
   imported = import (/. + entry.path);
   # A file that wraps nixpkgs keeps its own choices.
-  pkgs =
+  importWith =
+    config:
     if !isFunction imported then
       imported
+    else if functionArgs imported ? localSystem then
+      imported (neutral // { config = neutral.config // config; } // args)
     else
-      imported (if functionArgs imported ? localSystem then neutral // args else args);
+      imported args;
+  pkgs = importWith { };
+  # It is evaluated only to confirm a fault that may come of CUDA being off.
+  pkgsWithCUDA = importWith { cudaSupport = true; };
 
+  below = builtins.foldl' (set: name: set.${name} or null);
+  isPackage = value: isAttrs value && value.type or null == "derivation";
   namesLike = pattern: set: filter (name: match pattern name != null) (attrNames set);
   orElse =
     fallback: value:
@@ -86,18 +94,17 @@ let
   describe =
     isPython: value:
     let
-      isPackage = isAttrs value && value.type or null == "derivation";
       # A component that its CUDA version lacks is a placeholder, whose outputs say nothing.
       isPlaceholder = match ".*unsupported.*" (toString (value.name or "")) != null;
       # Asking for these is what makes a deprecated package warn.
-      outputs = if isPackage && !isPlaceholder then value.outputs or [ "out" ] else null;
+      outputs = if isPackage value && !isPlaceholder then value.outputs or [ "out" ] else null;
       # These are the two ways in which a package refuses a Python, and both fail before anything is instantiated.
       attempt = if value.disabled or false == true then value.drvPath else value.src or null;
     in
     seq value (
       reach "value" (
         builtins.deepSeq outputs (
-          seq (if isPackage && isPython then reach "build" attempt else null) {
+          seq (if isPackage value && isPython then reach "build" attempt else null) {
             exists = true;
             inherit outputs;
           }
@@ -118,10 +125,33 @@ let
     else
       reach "value" (seq (package.override { ${argument} = null; }) { });
 
+  banOf =
+    value:
+    if !isPackage value then
+      ""
+    else if value.meta.platforms or null == [ ] then
+      "unavailable"
+    else if value.meta.broken or false == true then
+      "broken"
+    else if value.meta.knownVulnerabilities or [ ] != [ ] then
+      "insecure"
+    else
+      "";
+
+  # `throw` is caught here, since another job reports it.
+  sureBan =
+    path:
+    let
+      ban = orElse "" (banOf (below pkgs path));
+    in
+    {
+      ban = if ban != "" && ban == banOf (below pkgsWithCUDA path) then ban else "";
+    };
+
   question =
     job:
     let
-      set = builtins.foldl' (set: name: set.${name} or null) pkgs job.set;
+      set = below pkgs job.set;
     in
     if !isAttrs set then
       { }
@@ -129,8 +159,12 @@ let
       reach "set" (
         if job ? argument then
           takes (set.${job.name} or { }) job.argument
+        else if job.topic or "" == "ban" then
+          sureBan (job.set ++ [ job.name ])
+        else if job.topic or "" == "member" && isPackage set then
+          { exists = set ? ${job.name} || below pkgsWithCUDA job.set ? ${job.name}; }
         else if set ? ${job.name} then
-          describe (set ? buildPythonPackage && job.set != [ ]) set.${job.name}
+          describe (set ? buildPythonPackage && job.set != [ ] && !job ? topic) set.${job.name}
         else
           { supplied = job.set == [ ] && isSupplied job.name; }
       );
