@@ -69,6 +69,13 @@ func (f *Facts) Answer(scope Scope, name string) Answer {
 	return answer
 }
 
+// Refusal returns the error with which the real nixpkgs' Python package declines to build, or "".
+func (f *Facts) Refusal(name string) string {
+	q := f.question(Python, name)
+	q.Topic = RefusalTopic
+	return f.Answers.Get(q).Refusal
+}
+
 // inAnyCUDASet answers for a package that comes and goes with the CUDA version, from the newest set that has it.
 func (f *Facts) inAnyCUDASet(name string) Answer {
 	best := Answer{Status: Missing}

@@ -18,7 +18,7 @@ type Question struct {
 	Topic    Topic  `json:"topic,omitempty"`
 }
 
-// A Topic narrows a Question. Without one, it asks all that an Answer holds but the Ban.
+// A Topic narrows a Question. Without one, it asks all that an Answer holds but the Ban and the Refusal, which take Nix longer.
 type Topic string
 
 // The topics.
@@ -27,6 +27,8 @@ const (
 	MemberTopic Topic = "member"
 	// BanTopic asks for the Ban alone.
 	BanTopic Topic = "ban"
+	// RefusalTopic asks for the Refusal alone.
+	RefusalTopic Topic = "refusal"
 )
 
 // A Ban is a mark in a package's meta for which nixpkgs refuses to evaluate it, with CUDA on and off.
@@ -85,6 +87,7 @@ func (a *Answers) Add(q Question, answer Answer) {
 	delete(a.open, q)
 	status := answer.Status
 	if answer.Ban != "" {
+		// It makes the name worth a search for the project's own.
 		status = Warns
 	}
 	if q.Argument == "" && q.Topic != MemberTopic && slices.Index(byGravity, status) > slices.Index(byGravity, a.gravest[q.Name]) {

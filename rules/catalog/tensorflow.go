@@ -110,9 +110,10 @@ var wheelRows = []struct {
 // TensorFlowRefusal returns why one of the packages of [IsTensorFlowWheel] cannot be had for a Python, as
 // words that follow "TensorFlow", or "" if nothing is known against it.
 func (f *Facts) TensorFlowRefusal(name string, python Version) string {
-	switch answer := f.In(python.Interpreter()+"Packages").Answer(Python, name); {
-	case answer.Refusal != "":
-		return fmt.Sprintf("refuses Python %s: %s", python, answer.Refusal)
+	set := f.In(python.Interpreter() + "Packages")
+	switch answer, refusal := set.Answer(Python, name), set.Refusal(name); {
+	case refusal != "":
+		return fmt.Sprintf("refuses Python %s: %s", python, refusal)
 	case answer.Status != Unknown:
 		return ""
 	}

@@ -49,17 +49,20 @@ func (a *Analysis) Answer(u AttributeUse) catalog.Answer {
 
 // Refusal returns the error with which a package declines to build, where it is surely an input and its set is known.
 func (a *Analysis) Refusal(u AttributeUse) string {
-	answer := a.Answer(u)
 	// TensorFlow's refusal is one of the MissingWheels.
-	if answer.Status != catalog.Present || catalog.IsTensorFlowWheel(u.Name) || u.In == "" || !a.isSurelyInput(u.Node) {
+	if u.Scope != catalog.Python || u.In == "" || catalog.IsTensorFlowWheel(u.Name) || !a.isSurelyInput(u.Node) {
 		return ""
 	}
-	return answer.Refusal
+	if refusal := a.Facts.In(u.In).Refusal(u.Name); a.Answer(u).Status == catalog.Present {
+		return refusal
+	}
+	return ""
 }
 
+// isFaulted puts all its questions, so that Nix answers them together.
 func (a *Analysis) isFaulted(u AttributeUse) bool {
-	// The ban comes first, so that Nix is asked for it together with the rest.
-	return a.Ban(u) != "" || a.Answer(u).Status > catalog.Present || a.Refusal(u) != ""
+	ban, refusal := a.Ban(u), a.Refusal(u)
+	return a.Answer(u).Status > catalog.Present || ban != "" || refusal != ""
 }
 
 // setOf names the Python or CUDA set that a use takes from, or is "" if that may vary.

@@ -37,6 +37,8 @@ type Program struct {
 	Env []string
 	// Mark, if set, opens the texts that the evaluated code traces for Result.Marks.
 	Mark string
+	// ExpectsErrors has a batch start in the REPL, which spares it a second start.
+	ExpectsErrors bool
 }
 
 // Result is what Nix made of one job: an answer, or an error.
@@ -92,7 +94,7 @@ func (s *Session[Job, Answer]) Evaluate(ctx context.Context, jobs []Job) ([]Resu
 
 func (s *Session[Job, Answer]) evaluateBatch(ctx context.Context, jobs []Job, results []Result[Answer]) error {
 	for done := 0; done < len(jobs); {
-		useREPL := done > 0 && !s.noREPL.Load()
+		useREPL := (done > 0 || s.program.ExpectsErrors) && !s.noREPL.Load()
 		p := process[Job, Answer]{session: s, jobs: jobs[done:], results: results[done:], repl: useREPL}
 		err := p.run(ctx)
 		done += p.done

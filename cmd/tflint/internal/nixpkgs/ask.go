@@ -40,7 +40,7 @@ type entry struct {
 	Marker string `json:"marker"`
 }
 
-// stageMarker starts the traces by which the driver tells how far a job came: to its set, its value, or its build.
+// stageMarker starts the traces by which the driver tells how far a job came: to its set, or to its value.
 const stageMarker = "tflint-nix reached the "
 
 func (t *Tree) evaluate(ctx context.Context, jobs []job) ([]nix.Result[reply], error) {
@@ -53,6 +53,8 @@ func (t *Tree) evaluate(ctx context.Context, jobs []job) ([]nix.Result[reply], e
 		return nil, err
 	}
 	program := nix.Program{Driver: driver, Entry: entry{path, stageMarker}, Args: t.options.Args}
+	// Once the tree has been surveyed, any name may throw.
+	program.ExpectsErrors = t.facts != nil
 	return nix.NewSession[job, reply](n, program, func() {}).Evaluate(ctx, jobs)
 }
 
@@ -103,6 +105,10 @@ func (t *Tree) interpret(q catalog.Question, result nix.Result[reply]) catalog.A
 		return catalog.Answer{}
 	case q.Topic == catalog.BanTopic:
 		return catalog.Answer{Ban: result.Answer.Ban}
+	case q.Topic == catalog.RefusalTopic && result.Err != nil && stage("value") >= 0:
+		return catalog.Answer{Refusal: messageOf(result.Err)}
+	case q.Topic == catalog.RefusalTopic:
+		return catalog.Answer{}
 	case q.Argument != "":
 		return catalog.Answer{Status: argumentStatus(q.Argument, result)}
 	case result.Err != nil && stage("value") < 0:
@@ -112,14 +118,7 @@ func (t *Tree) interpret(q catalog.Question, result nix.Result[reply]) catalog.A
 		return catalog.Answer{Status: catalog.Missing, Supplied: result.Answer.Supplied}
 	}
 	answer := catalog.Answer{Status: catalog.Present, Successor: t.aliases.successor(q), Outputs: result.Answer.Outputs}
-	output := result.Output[stage("set"):]
-	if stage("build") >= 0 {
-		output = result.Output[stage("set"):stage("build")]
-		if result.Err != nil {
-			answer.Refusal = messageOf(result.Err)
-		}
-	}
-	if answer.Message = warningIn(output); answer.Message != "" {
+	if answer.Message = warningIn(result.Output[stage("set"):]); answer.Message != "" {
 		answer.Status = catalog.Warns
 	} else if answer.Successor != "" {
 		answer.Status = catalog.Aliased

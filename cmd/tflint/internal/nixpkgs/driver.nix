@@ -92,25 +92,26 @@ let
     pkgs.lib ? setFunctionArgs && (pkgs.callPackage probe { }).given ? ${name};
 
   describe =
-    isPython: value:
+    value:
     let
       # A component that its CUDA version lacks is a placeholder, whose outputs say nothing.
       isPlaceholder = match ".*unsupported.*" (toString (value.name or "")) != null;
-      # Asking for these is what makes a deprecated package warn.
-      outputs = if isPackage value && !isPlaceholder then value.outputs or [ "out" ] else null;
-      # These are the two ways in which a package refuses a Python, and both fail before anything is instantiated.
-      attempt = if value.disabled or false == true then value.drvPath else value.src or null;
     in
     seq value (
-      reach "value" (
-        builtins.deepSeq outputs (
-          seq (if isPackage value && isPython then reach "build" attempt else null) {
-            exists = true;
-            inherit outputs;
-          }
-        )
-      )
+      reach "value" {
+        exists = true;
+        # Asking for these is what makes a deprecated package warn.
+        outputs = if isPackage value && !isPlaceholder then value.outputs or [ "out" ] else null;
+      }
     );
+
+  # These are the two ways in which a package refuses a Python, and both fail before anything is instantiated.
+  attempt =
+    value:
+    if isPackage value then
+      reach "value" (seq (if value.disabled or false == true then value.drvPath else value.src or null) { })
+    else
+      { };
 
   # Only a call shows whether a function has `...`. One that has not fails, and says why.
   takes =
@@ -152,6 +153,7 @@ let
     job:
     let
       set = below pkgs job.set;
+      topic = job.topic or "";
     in
     if !isAttrs set then
       { }
@@ -159,12 +161,14 @@ let
       reach "set" (
         if job ? argument then
           takes (set.${job.name} or { }) job.argument
-        else if job.topic or "" == "ban" then
+        else if topic == "ban" then
           sureBan (job.set ++ [ job.name ])
-        else if job.topic or "" == "member" && isPackage set then
+        else if topic == "refusal" then
+          attempt (set.${job.name} or null)
+        else if topic == "member" && isPackage set then
           { exists = set ? ${job.name} || below pkgsWithCUDA job.set ? ${job.name}; }
         else if set ? ${job.name} then
-          describe (set ? buildPythonPackage && job.set != [ ] && !job ? topic) set.${job.name}
+          describe set.${job.name}
         else
           { supplied = job.set == [ ] && isSupplied job.name; }
       );
