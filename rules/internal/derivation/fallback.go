@@ -2,6 +2,7 @@ package derivation
 
 import (
 	"slices"
+	"strings"
 
 	"tflint/nixparse"
 	"tflint/rules/catalog"
@@ -41,7 +42,7 @@ func (a *Analysis) nearestBranch(n nixparse.Node) nixparse.Node {
 	})
 }
 
-// fails reports whether a condition is a test for an attribute, and is known not to hold on the target.
+// fails reports whether a condition is a test for an attribute or of the release, and is known not to hold on the target.
 func (a *Analysis) fails(c guard.Condition, u AttributeUse) bool {
 	found := origin.Perhaps
 	switch test := a.File.Expand(c.Expr).(type) {
@@ -50,9 +51,28 @@ func (a *Analysis) fails(c guard.Condition, u AttributeUse) bool {
 	case *nixparse.Apply:
 		if origin.FunctionName(test) == "hasAttr" && len(test.Args) == 2 {
 			found = a.has(a.File.Of(test.Args[1]), a.File.Of(test.Args[0]).Text, u)
+		} else {
+			found = a.testRelease(test)
 		}
 	}
 	return found == origin.Surely && c.Negated || found == origin.Not && !c.Negated
+}
+
+// testRelease evaluates `lib.versionOlder lib.version "23.05"` and its kin.
+func (a *Analysis) testRelease(test *nixparse.Apply) origin.Certainty {
+	name := origin.FunctionName(test)
+	if name != "versionOlder" && name != "versionAtLeast" || len(test.Args) != 2 {
+		return origin.Perhaps
+	}
+	subject := a.File.Of(test.Args[0])
+	isRelease := subject.Is("lib", "trivial", "release")
+	isVersion := subject.Is("lib", "version") || subject.Is("lib", "trivial", "version")
+	bound, err := catalog.ParseRelease(strings.TrimSuffix(a.File.Of(test.Args[1]).Text, "pre"))
+	// Before its release, a version ends in "pre", which Nix counts as older.
+	if err != nil || !isRelease && (!isVersion || bound == a.Facts.Release) {
+		return origin.Perhaps
+	}
+	return origin.Certain((a.Facts.Release < bound) == (name == "versionOlder"))
 }
 
 // finds says whether an attribute path leads anywhere on the target.

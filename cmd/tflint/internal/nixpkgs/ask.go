@@ -53,6 +53,8 @@ func (t *Tree) evaluate(ctx context.Context, jobs []job) ([]nix.Result[reply], e
 		return nil, err
 	}
 	program := nix.Program{Driver: driver, Entry: entry{path, stageMarker}, Args: t.options.Args}
+	// The user's setting would turn each name that warns into one that throws.
+	program.Env = []string{"NIX_ABORT_ON_WARN=0"}
 	// Once the tree has been surveyed, any name may throw.
 	program.ExpectsErrors = t.facts != nil
 	return nix.NewSession[job, reply](n, program, func() {}).Evaluate(ctx, jobs)

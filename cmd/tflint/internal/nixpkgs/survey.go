@@ -33,6 +33,9 @@ func (t *Tree) survey(ctx context.Context) error {
 	}
 	listing := results[0]
 	switch {
+	case listing.Err != nil && nixTooOld.MatchString(listing.Err.Error()):
+		versions := nixTooOld.FindStringSubmatch(listing.Err.Error())
+		return fmt.Errorf("%w: it needs Nix %s or later, and yours is %s", ErrUnusable, versions[1], versions[2])
 	case listing.Err != nil:
 		return fmt.Errorf("%w: Nix fails on it: %w", ErrUnusable, listing.Err)
 	case listing.Answer.Version == "":
@@ -45,6 +48,9 @@ func (t *Tree) survey(ctx context.Context) error {
 	t.record.Root, _ = filepath.Rel(path, t.nix.Store().Locate(listing.Answer.Root))
 	return t.surveyOffers(ctx, listing.Answer.Names)
 }
+
+// nixTooOld matches the page of advice with which nixpkgs refuses a Nix, and takes the least version and the actual one.
+var nixTooOld = regexp.MustCompile(`(?s)version of Nixpkgs requires.*?(\d+\.\d+).*?evaluating with Nix (\d+(?:\.\d+)*)`)
 
 var releaseInVersion = regexp.MustCompile(`^\d\d\.\d\d`)
 
