@@ -1,4 +1,4 @@
-// Package nixpkgs takes the facts of the target from the nixpkgs that the user names. It finds that tree, has
+// Package nixpkgs takes the facts of the target from the nixpkgs that the user names, or works in. It finds that tree, has
 // Nix answer the rules' questions in bulk, and keeps the answers for a tree that cannot change.
 package nixpkgs
 
