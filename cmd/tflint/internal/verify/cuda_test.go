@@ -54,7 +54,7 @@ with import ./cuda.nix; {
     outputs_ = [ "${cudnn.include}/include/cudnn.h" "${cudnn.lib}/lib/" "${cudnn.static}/lib" "${cublas.stubs}/lib/stubs" cudnn ];
     older = [ "${cudnn2405}/include" "${cudnn2305}/lib64" "${cudart2411.lib}/lib/stubs" "${cudart2411.stubs}/lib/libcuda.so" ];
     harmless = [ "${cublas}/bin" "${nvcc}/lib" "${cudnn}/LICENSE" "${cudnn}/$folder" "${cudnn}/include\"$suffix\"" ];
-    script = "# ${cudnn}/lib\nif [ -d ${cudnn}/lib ]; then :; fi";
+    script = "# ${cudnn}/include\nif [ -d ${cudnn}/lib ]; then cp ${cudnn}/lib/libcudnn.so .; fi # not ${cublas}/lib";
     joins = [
       "${join "whole" [ (join "inner" [ cudnn.include ] "") cudnn.lib ] ""}/include/cudnn.h"
       "${join "linked" [ cudnn.lib ] "ln -s $out/lib $out/lib64"}/lib64"

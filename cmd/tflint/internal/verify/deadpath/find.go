@@ -120,15 +120,19 @@ func (o output) label() string {
 // use is a path below a store path.
 type use struct{ root, file string }
 
-// unused matches the start of a line up to a path that need not exist: one in a comment, or one that is tested.
-var unused = regexp.MustCompile(`^\s*#[^!]|(\[|\btest)( +!)? +-[defLrsx] +["']?$`)
+// comment and test match the start of a line up to a path that is in a comment, or is tested for.
+var (
+	comment = regexp.MustCompile(`^\s*#[^!]|\s#\s`)
+	test    = regexp.MustCompile(`(\[|\btest)( +!)? +-[defLrsx] +["']?$`)
+)
 
 // usesIn returns the paths that a text needs. Of one with a pattern or a variable in it, that is the folder before.
+// A script that tests for a path is taken to do without it, and without what lies below.
 func (g *Graph) usesIn(text string) []use {
-	var uses []use
+	var uses, tested []use
 	for line := range strings.Lines(text) {
 		for _, at := range g.reference.FindAllStringSubmatchIndex(line, -1) {
-			if at[4] < 0 || unused.MatchString(line[:at[0]]) {
+			if at[4] < 0 || comment.MatchString(line[:at[0]]) {
 				continue
 			}
 			file := line[at[4]:at[5]]
@@ -137,12 +141,17 @@ func (g *Graph) usesIn(text string) []use {
 			} else if goesOn.MatchString(line[at[5]:]) {
 				file = path.Dir(file)
 			}
-			if file = path.Clean("." + file); file != "." && !strings.HasPrefix(file, "..") {
-				uses = append(uses, use{line[at[2]:at[3]], file})
+			if file = path.Clean("." + file); file == "." || strings.HasPrefix(file, "..") {
+				continue
+			}
+			if uses = append(uses, use{line[at[2]:at[3]], file}); test.MatchString(line[:at[0]]) {
+				tested = append(tested, uses[len(uses)-1])
 			}
 		}
 	}
-	return uses
+	return slices.DeleteFunc(uses, func(u use) bool {
+		return slices.ContainsFunc(tested, func(t use) bool { return t.root == u.root && strings.HasPrefix(u.file+"/", t.file+"/") })
+	})
 }
 
 // goesOn matches the rest of a word whose name the shell or sed completes.
