@@ -13,9 +13,9 @@ import (
 
 // compare gives each attribute its outcome.
 func (v *verification) compare(ctx context.Context, attributes []attribute, before, after side) (results []Result, err error) {
-	edits := make([]drvdiff.Edit, len(v.changes))
-	for i, change := range v.changes {
-		edits[i] = drvdiff.Edit{Before: v.copy.Relocate(change.Before), After: v.copy.Relocate(change.After)}
+	var edits []drvdiff.Edit
+	for _, change := range v.changes {
+		edits = append(edits, drvdiff.Edit{Before: v.copy.Relocate(change.Before), After: v.copy.Relocate(change.After)})
 	}
 	if before.flakeLock != after.flakeLock {
 		edits = append(edits, drvdiff.Edit{Before: before.flakeLock, After: after.flakeLock})

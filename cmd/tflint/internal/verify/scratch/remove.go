@@ -34,8 +34,18 @@ func Remove(dir string) error {
 	})
 	for _, level := range slices.Backward(folders) {
 		_ = group.Wait()
+		// The folders in one parent would only wait for each other, and spin as they do.
+		siblings := map[string][]string{}
 		for _, path := range level {
-			group.Go(func() error { return os.Remove(path) })
+			siblings[filepath.Dir(path)] = append(siblings[filepath.Dir(path)], path)
+		}
+		for _, paths := range siblings {
+			group.Go(func() error {
+				for _, path := range paths {
+					_ = os.Remove(path)
+				}
+				return nil
+			})
 		}
 	}
 	_ = group.Wait()
