@@ -32,6 +32,7 @@ type Analysis struct {
 	concerned     map[nixparse.Node]bool
 	usesIn        map[*Derivation][]AttributeUse
 	outputUses    []OutputUse
+	variablePaths *[]VariablePath
 	named         map[*Derivation][]catalog.Need
 	notes         []string
 	builds        []*Build

@@ -32,6 +32,13 @@ func (v VariablePath) Span() nixparse.Span {
 
 // VariablePaths returns those of the file, in source order.
 func (a *Analysis) VariablePaths() []VariablePath {
+	if a.variablePaths == nil {
+		a.variablePaths = new(a.findVariablePaths())
+	}
+	return *a.variablePaths
+}
+
+func (a *Analysis) findVariablePaths() []VariablePath {
 	if len(a.Packages()) == 0 && !slices.ContainsFunc(a.File.Attrs, func(name *nixparse.Attr) bool { return a.inheritedPackage(name) != nil }) {
 		return nil
 	}

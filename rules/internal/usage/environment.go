@@ -27,11 +27,8 @@ func Readings(file *origin.File, accepts func(name string) bool) []Reading {
 	EachText(file.Root, func(text *nixparse.Text) {
 		quoted, _ := text.Parent().(*nixparse.String)
 		for _, read := range shell.Reads(text.Raw) {
-			if !accepts(read.Name) {
-				continue
-			}
 			span := spanIn(text, read)
-			if use := pathAt(quoted.Parts[index(quoted.Parts, text):], read.End); use.Kind == Path && isCode(text, span.Start) {
+			if use := pathAt(quoted.Parts[index(quoted.Parts, text):], read.End); use.Kind == Path && accepts(read.Name) && isCode(text, span.Start) {
 				readings = append(readings, Reading{use, read.Name, text, span})
 			}
 		}
@@ -76,7 +73,8 @@ func Assignments(file *origin.File, name string) []Assignment {
 		}
 	}
 	EachText(file.Root, func(text *nixparse.Text) {
-		if !strings.Contains(text.Raw, name) {
+		// Most texts that have a name, such as `out`, only read it.
+		if strings.Count(text.Raw, name) == strings.Count(text.Raw, "$"+name) {
 			return
 		}
 		for _, write := range shell.Writes(text.Raw) {
