@@ -19,7 +19,7 @@ var pythonArguments = &Rule{
 	Explanation: "In an expression that builds TensorFlow or uses CUDA, finds a `buildPythonPackage` or\n" +
 		"`buildPythonApplication` with neither `format` nor `pyproject`, which throws from 25.11; with `stdenv`\n" +
 		"as an attribute, which is deprecated from 25.11 and an error on 26.11; with `pytestFlagsArray`, which\n" +
-		"throws from 26.05; or with a `disabled` that rules out every Python 3 of the target.\n\n" +
+		"throws from 26.05; or with a `disabled` that rules out its Python, or all of the target's.\n\n" +
 		"The fix adds the old default, `format = \"setuptools\"`, unless some of the attributes are out of\n" +
 		"view. It moves `stdenv` into `buildPythonPackage.override { stdenv = …; }`. `disabled` is left to\n" +
 		"you, and so is `pytestFlagsArray`, whose words the shell used to split and expand.",

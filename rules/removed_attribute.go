@@ -24,7 +24,8 @@ var removedAttribute = &Rule{
 		"The fix deletes a name that is unused, or used only under a `pythonOlder` test that no Python 3 of\n" +
 		"the target meets. A version moves only with `--cuda X.Y` or `--cuda default`, and the other CUDA\n" +
 		"pins of that build then move with it. Otherwise the finding says what the target offers.\n\n" +
-		"With `--pkgs`, any name in such an expression that Nix fails on is found, with nixpkgs' own message.",
+		"With `--pkgs`, any name in such an expression that Nix fails on is found, with nixpkgs' own message,\n" +
+		"and so is an input that is marked broken, insecure or unavailable.",
 	Example: Example{
 		Release: catalog.Newest,
 		Before:  "{ stdenv, cudaPackages, cudatoolkit_10 }:\nstdenv.mkDerivation {\n  name = \"demo\";\n  buildInputs = [ cudaPackages.cudnn ];\n}\n",
