@@ -36,6 +36,7 @@ type Analysis struct {
 	named         map[*Derivation][]catalog.Need
 	notes         []string
 	builds        []*Build
+	buildsOfPart  map[nixparse.Node][]int // indexes into builds
 	compilers     []HostCompiler
 	layout        *catalog.Facts
 	fetched       *catalog.Release

@@ -19,6 +19,8 @@ type Build struct {
 	NVCC []*PackageUse
 
 	parts map[nixparse.Node]bool
+	// namesBackendStdenv is set if the build sees to nvcc's compiler in a way of its own.
+	namesBackendStdenv bool
 }
 
 // Holds reports whether n is in the build, or in a definition that it uses.
@@ -41,15 +43,50 @@ func (a *Analysis) Builds() []*Build {
 	if len(nvcc) == 0 {
 		return a.builds
 	}
+	a.buildsOfPart = map[nixparse.Node][]int{}
 	nixparse.Walk(a.File.Root, func(n nixparse.Node) bool {
 		if e, ok := n.(nixparse.Expr); ok && a.isBuild(e) {
 			build := &Build{Expr: e, parts: a.File.Reach(e)}
-			build.NVCC = slices.DeleteFunc(slices.Clone(nvcc), func(pkg *PackageUse) bool { return !build.Holds(pkg.Expr) || !a.runsIn(build, pkg.Expr, maxWrappers) })
+			for part := range build.parts {
+				a.buildsOfPart[part] = append(a.buildsOfPart[part], len(a.builds))
+			}
 			a.builds = append(a.builds, build)
 		}
 		return true
 	})
+	for _, pkg := range nvcc {
+		for _, build := range a.buildsHolding(pkg.Expr) {
+			if a.runsIn(build, pkg.Expr, maxWrappers) {
+				build.NVCC = append(build.NVCC, pkg)
+			}
+		}
+	}
+	markBackendStdenv(a, a.File.AttrsNamed("backendStdenv"))
+	markBackendStdenv(a, a.File.Scopes.Named("backendStdenv"))
 	return a.builds
+}
+
+func markBackendStdenv[N nixparse.Node](a *Analysis, mentions []N) {
+	for _, mention := range mentions {
+		for _, build := range a.buildsHolding(mention) {
+			build.namesBackendStdenv = true
+		}
+	}
+}
+
+// buildsHolding returns the Builds that hold n, in their order. Asking each build would take the square of a file's packages.
+func (a *Analysis) buildsHolding(n nixparse.Node) []*Build {
+	all := a.Builds()
+	var indexes []int
+	for ; n != nil; n = n.Parent() {
+		indexes = append(indexes, a.buildsOfPart[n]...)
+	}
+	slices.Sort(indexes)
+	var holding []*Build
+	for _, i := range slices.Compact(indexes) {
+		holding = append(holding, all[i])
+	}
+	return holding
 }
 
 // bringsNVCC reports whether a use puts nvcc to work, and does not merely name it or take the toolkit's libraries.

@@ -17,10 +17,7 @@ import (
 func (a *Analysis) placeCompiler(n nixparse.Node) (use CompilerUse, isForDependency bool) {
 	use.Node = n
 	var without []*Build
-	for _, build := range a.Builds() {
-		if !build.Holds(n) {
-			continue
-		}
+	for _, build := range a.buildsHolding(n) {
 		if len(build.NVCC) == 0 {
 			without = append(without, build)
 		} else if missing, meets := a.OnlyWithNVCC(build, n); meets && (len(missing) == 0 || !asksForPlatform(n)) {
@@ -85,9 +82,11 @@ func isForItsLibraries(file *origin.File, n nixparse.Node) bool {
 func (a *Analysis) NamesVersion(use CompilerUse, major int) bool {
 	versioned := regexp.MustCompile(fmt.Sprintf(`/(c\+\+/|lib(exec)?/gcc/[^/\s]*/|bin/(gcc|g\+\+)-)%d\b`, major))
 	found := false
-	usage.EachText(a.File.Root, func(text *nixparse.Text) {
-		found = found || versioned.MatchString(text.Raw) && slices.ContainsFunc(use.Builds, func(build *Build) bool { return build.Holds(text) })
-	})
+	for _, build := range use.Builds {
+		for part := range build.parts {
+			usage.EachText(part, func(text *nixparse.Text) { found = found || versioned.MatchString(text.Raw) })
+		}
+	}
 	return found
 }
 

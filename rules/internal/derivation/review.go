@@ -26,7 +26,7 @@ func (a *Analysis) DefaultStdenvs() []DefaultStdenv {
 	var found []DefaultStdenv
 	for _, build := range a.Builds() {
 		call, isCall := build.Expr.(*nixparse.Apply)
-		if !isCall || !a.hasNVCCAsInput(build) || a.namesHostCompiler(build) {
+		if !isCall || !a.hasNVCCAsInput(build) || build.namesBackendStdenv {
 			continue
 		}
 		name, attrs := BuilderOf(a.File, call)
@@ -50,12 +50,6 @@ func (a *Analysis) hasNVCCAsInput(build *Build) bool {
 		return !nvcc.IsToolkit() && isInput(a.File, nvcc.Expr) &&
 			slices.ContainsFunc(WaysOf(a.File, nvcc.Expr), func(way Way) bool { return way.Call == build.Expr })
 	})
-}
-
-// namesHostCompiler reports whether a build sees to nvcc's compiler in a way of its own.
-func (a *Analysis) namesHostCompiler(build *Build) bool {
-	return slices.ContainsFunc(a.File.AttrsNamed("backendStdenv"), func(attr *nixparse.Attr) bool { return build.Holds(attr) }) ||
-		slices.ContainsFunc(a.File.Scopes.Named("backendStdenv"), build.Holds)
 }
 
 // isDefaultStdenv reports whether code is the attribute stdenv, or an argument of that name which no call in view passes.
@@ -93,6 +87,9 @@ func (n NativeLibraries) Has(element nixparse.Expr) bool {
 
 // MisplacedLibraries returns those of the file.
 func (a *Analysis) MisplacedLibraries() []NativeLibraries {
+	if len(a.File.AttrsNamed("nativeBuildInputs")) == 0 {
+		return nil
+	}
 	var groups []NativeLibraries
 	for _, pkg := range a.Packages() {
 		if pkg.IsToolkit() || !pkg.Component.IsLibrary() || !guard.IsElement(pkg.Expr) {

@@ -95,6 +95,8 @@ var shapes = map[string]shape{
 		"let cuda = symlinkJoin { name = \"cuda\"; paths = [ cudatoolkit.out cudatoolkit.lib ]; }; in [\n«  \"${cuda}/lib\"\n»]"),
 	"derivations": oneFile("{ stdenv, cudatoolkit, cudnn }: {\n" +
 		"«  a<i> = stdenv.mkDerivation { name = \"p\"; buildInputs = [ cudatoolkit cudnn ]; };\n»}"),
+	"host-compilers": oneFile("{ pkgs }: {\n" +
+		"«  a<i> = pkgs.mkShell { packages = [ pkgs.cudaPackages.cuda_nvcc pkgs.gcc9 ]; };\n»}"),
 
 	"nested-lib":      oneFile("{ stdenv }:\n«{ a = stdenv.lib.id; b =\n»1«; }»"),
 	"nested-lets":     oneFile("{ stdenv }:\n«let a<i> = stdenv.lib.id; in\n»1"),
