@@ -19,8 +19,6 @@ type Build struct {
 	NVCC []*PackageUse
 
 	parts map[nixparse.Node]bool
-	// namesBackendStdenv is set if the build sees to nvcc's compiler in a way of its own.
-	namesBackendStdenv bool
 }
 
 // Holds reports whether n is in the build, or in a definition that it uses.
@@ -61,17 +59,7 @@ func (a *Analysis) Builds() []*Build {
 			}
 		}
 	}
-	markBackendStdenv(a, a.File.AttrsNamed("backendStdenv"))
-	markBackendStdenv(a, a.File.Scopes.Named("backendStdenv"))
 	return a.builds
-}
-
-func markBackendStdenv[N nixparse.Node](a *Analysis, mentions []N) {
-	for _, mention := range mentions {
-		for _, build := range a.buildsHolding(mention) {
-			build.namesBackendStdenv = true
-		}
-	}
 }
 
 // buildsHolding returns the Builds that hold n, in their order. Asking each build would take the square of a file's packages.

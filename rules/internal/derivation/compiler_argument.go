@@ -40,7 +40,7 @@ func (a *Analysis) passedToNVCC(n nixparse.Node, gcc int) (refusedBy catalog.Ver
 		return len(build.NVCC) == 0 || !slices.ContainsFunc(file.UsesOf(formal), build.Holds)
 	})
 	// A package that names backendStdenv has chosen its compiler, whatever it is passed.
-	if !slices.ContainsFunc(builds, func(build *Build) bool { return build.namesBackendStdenv }) {
+	if !slices.ContainsFunc(builds, callee.namesHostCompiler) {
 		refusedBy = callee.refusing(builds, gcc)
 	}
 	return refusedBy, len(builds) > 0

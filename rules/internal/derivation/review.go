@@ -26,7 +26,7 @@ func (a *Analysis) DefaultStdenvs() []DefaultStdenv {
 	var found []DefaultStdenv
 	for _, build := range a.Builds() {
 		call, isCall := build.Expr.(*nixparse.Apply)
-		if !isCall || !a.hasNVCCAsInput(build) || build.namesBackendStdenv {
+		if !isCall || !a.hasNVCCAsInput(build) || a.namesHostCompiler(build) {
 			continue
 		}
 		name, attrs := BuilderOf(a.File, call)
@@ -50,6 +50,16 @@ func (a *Analysis) hasNVCCAsInput(build *Build) bool {
 		return !nvcc.IsToolkit() && isInput(a.File, nvcc.Expr) &&
 			slices.ContainsFunc(WaysOf(a.File, nvcc.Expr), func(way Way) bool { return way.Call == build.Expr })
 	})
+}
+
+// namesHostCompiler reports whether a build sees to nvcc's compiler in a way of its own.
+func (a *Analysis) namesHostCompiler(build *Build) bool {
+	for part := range build.parts {
+		if len(origin.Within(a.File.AttrsNamed("backendStdenv"), part)) > 0 || len(a.File.NamedWithin(part, "backendStdenv")) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // isDefaultStdenv reports whether code is the attribute stdenv, or an argument of that name which no call in view passes.
@@ -87,9 +97,6 @@ func (n NativeLibraries) Has(element nixparse.Expr) bool {
 
 // MisplacedLibraries returns those of the file.
 func (a *Analysis) MisplacedLibraries() []NativeLibraries {
-	if len(a.File.AttrsNamed("nativeBuildInputs")) == 0 {
-		return nil
-	}
 	var groups []NativeLibraries
 	for _, pkg := range a.Packages() {
 		if pkg.IsToolkit() || !pkg.Component.IsLibrary() || !guard.IsElement(pkg.Expr) {
