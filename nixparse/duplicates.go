@@ -140,7 +140,8 @@ var nameSeed = maphash.MakeSeed()
 
 // findRepeats calls repeat for each of n names that has come before, with the latest place where it did.
 func (c *nameChecker) findRepeats(n int, name func(int) string, repeat func(earlier, later int)) {
-	if n < 2 {
+	if n <= fewNames {
+		findRepeatsAmongFew(n, name, repeat)
 		return
 	}
 	// An open hash table of indexes plus one, at most half full. Unlike a map, it costs
@@ -157,5 +158,24 @@ func (c *nameChecker) findRepeats(n int, name func(int) string, repeat func(earl
 			}
 		}
 		c.slots[slot] = int32(i + 1)
+	}
+}
+
+// fewNames is the most names that are compared with each other without a table. Most sets have no more.
+const fewNames = 24
+
+func findRepeatsAmongFew(n int, name func(int) string, repeat func(earlier, later int)) {
+	// A name whose length and last byte are new needs no comparison.
+	var seen [256]bool
+	for later := range n {
+		text := name(later)
+		mark := byte(len(text))*29 + byteAt(text, len(text)-1)
+		for earlier := later - 1; seen[mark] && earlier >= 0; earlier-- {
+			if name(earlier) == text {
+				repeat(earlier, later)
+				break
+			}
+		}
+		seen[mark] = true
 	}
 }

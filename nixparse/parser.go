@@ -20,6 +20,9 @@ func (p *Parser) Parse(src string) (*File, error) {
 	return p.state.parse()
 }
 
+// Release invalidates the File that Parse returned last, so that other parsers can use its memory.
+func (p *Parser) Release() { p.state.reset("") }
+
 // parser is a recursive descent. Each method starts at the first token of what it parses and
 // leaves the lexer at the token after it.
 type parser struct {

@@ -1,22 +1,37 @@
 package nixparse
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
-// A slab hands out zeroed values from chunks that double in size. It keeps only the latest chunk,
-// which after a few files is big enough for most.
+// A slab hands out zeroed values from chunks. Those of a small tree double in size, so that little
+// of its memory is unused. A large tree takes whole blocks, which parsers hand on to each other:
+// the twenty largest files of nixpkgs would otherwise make more garbage than all the rest.
 type slab[T any] struct {
 	chunk []T
 	used  int
-	// isReused is set from the second file on.
-	isReused bool
+	// blocks are those that the tree has taken. The last is the chunk, unless a long list came after it.
+	blocks []*block[T]
 }
 
 const (
-	firstChunk   = 4
-	largestChunk = 1 << 14
-	// A parser's first tree is often its only one, and is kept. Small chunks leave little of its memory unused.
-	largestChunkOfFirstTree = 1 << 6
+	firstChunk = 4
+	blockSize  = 128
 )
+
+type block[T any] [blockSize]T
+
+// spareBlocks maps a nil *T to the *sync.Pool of its zeroed blocks.
+var spareBlocks sync.Map
+
+func spareBlocksOf[T any]() *sync.Pool {
+	pool, known := spareBlocks.Load((*T)(nil))
+	if !known {
+		pool, _ = spareBlocks.LoadOrStore((*T)(nil), &sync.Pool{New: func() any { return new(block[T]) }})
+	}
+	return pool.(*sync.Pool)
+}
 
 func (s *slab[T]) one() *T {
 	if s.used == len(s.chunk) {
@@ -27,19 +42,35 @@ func (s *slab[T]) one() *T {
 }
 
 func (s *slab[T]) grow(need int) {
-	largest := largestChunkOfFirstTree
-	if s.isReused {
-		largest = largestChunk
+	if size := max(firstChunk, 2*len(s.chunk)); size < blockSize || need > blockSize {
+		// Unlike make, Grow tells how far the allocator has rounded the size up.
+		s.chunk = slices.Grow([]T(nil), max(need, min(size, blockSize)))
+		s.chunk = s.chunk[:cap(s.chunk)]
+	} else {
+		next := spareBlocksOf[T]().Get().(*block[T])
+		s.chunk, s.blocks = next[:], append(s.blocks, next)
 	}
-	// Unlike make, Grow tells how far the allocator has rounded the size up.
-	chunk := slices.Grow([]T(nil), max(need, firstChunk, min(2*len(s.chunk), largest)))
-	s.chunk, s.used = chunk[:cap(chunk)], 0
+	s.used = 0
 }
 
+// reset keeps the latest chunk, which after a few files is big enough for most.
 func (s *slab[T]) reset() {
-	s.isReused = s.chunk != nil
+	if len(s.blocks) > 0 {
+		s.giveBack()
+	}
 	clear(s.chunk[:s.used])
 	s.used = 0
+}
+
+// giveBack hands on all blocks but the chunk.
+func (s *slab[T]) giveBack() {
+	for _, b := range s.blocks {
+		if &b[0] != &s.chunk[0] {
+			*b = block[T]{}
+			spareBlocksOf[T]().Put(b)
+		}
+	}
+	s.blocks = nil
 }
 
 // A listSlab builds slices whose length is not known in advance. Those under way nest,

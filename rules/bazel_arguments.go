@@ -41,11 +41,11 @@ var bazelArguments = &Rule{
 // reads it. The fix is declined if the text does not show where one target ends, since Bazel would get
 // several as one word.
 func checkBazelArguments(p *pass) {
-	for _, call := range p.code.Calls() {
-		name, attrs := derivation.BuilderOf(p.file, call)
+	for call, name := range p.code.Builders {
 		if name != "buildBazelPackage" || p.code.DerivationOf(call) == nil {
 			continue
 		}
+		_, attrs := derivation.BuilderOf(p.file, call)
 		sets, whole := usage.Sets(p.file, attrs)
 		target := usage.Member(p.file, sets, "bazelTarget")
 		if target != nil && p.facts.Release >= catalog.BazelTargetsBegin && usage.Member(p.file, sets, "bazelTargets") == nil {

@@ -40,12 +40,12 @@ var pythonArguments = &Rule{
 // `format` is missed only if all the attributes are in view, since the rest may hold it. The fix is
 // declined if they come from a function, to whose result `//` cannot add.
 func checkPythonArguments(p *pass) {
-	for _, call := range p.code.Calls() {
-		name, attrs := derivation.BuilderOf(p.file, call)
+	for call, name := range p.code.Builders {
 		isBuilder := derivation.IsPythonBuilder(name)
 		if !isBuilder && origin.FunctionName(call) != "overridePythonAttrs" || p.code.DerivationOf(call) == nil {
 			continue
 		}
+		_, attrs := derivation.BuilderOf(p.file, call)
 		sets, whole := usage.Sets(p.file, attrs)
 		checkDroppedAttributes(p, call, sets, isBuilder)
 		if !isBuilder {

@@ -26,6 +26,7 @@ type Analysis struct {
 	Finder   *callers.Finder
 	Resolver *resolve.Resolver
 
+	relevant      *bool
 	inventory     *inventory
 	derivations   *derivations
 	attributeUses []AttributeUse
@@ -46,13 +47,14 @@ type Analysis struct {
 type inventory struct {
 	packages []*PackageUse
 	// sets are the variables and selections that are CUDA package sets.
-	sets     []nixparse.Expr
-	drivers  []nixparse.Expr
-	formals  []*nixparse.Formal
-	calls    []*nixparse.Apply
+	sets    []nixparse.Expr
+	drivers []nixparse.Expr
+	formals []*nixparse.Formal
+	calls   []*nixparse.Apply
+	// builders holds what BuilderOf names for each call.
+	builders []string
 	joins    []*usage.Join
 	joinOf   map[nixparse.Expr]*usage.Join
-	relevant bool
 }
 
 // PackageUse is an expression that is a CUDA package or an output of one.
@@ -73,7 +75,12 @@ func (u *PackageUse) Source() nixparse.Node {
 }
 
 // IsRelevant reports whether the file names anything of CUDA, or builds or takes TensorFlow. If not, every list here is empty.
-func (a *Analysis) IsRelevant() bool { return a.list().relevant }
+func (a *Analysis) IsRelevant() bool {
+	if a.relevant == nil {
+		a.relevant = new(isRelevant(a.File) || a.Facts.Answers != nil && (hasSignsOfCUDA(a.File) || a.isGivenCUDA()))
+	}
+	return *a.relevant
+}
 
 // Packages returns the outermost expressions that are CUDA packages.
 func (a *Analysis) Packages() []*PackageUse { return a.list().packages }
@@ -84,6 +91,15 @@ func (a *Analysis) Formals() []*nixparse.Formal { return a.list().formals }
 // Calls returns all function calls, if the file IsRelevant.
 func (a *Analysis) Calls() []*nixparse.Apply { return a.list().calls }
 
+// Builders yields the Calls, each with the name that BuilderOf gives it.
+func (a *Analysis) Builders(yield func(call *nixparse.Apply, name string) bool) {
+	for i, call := range a.Calls() {
+		if !yield(call, a.inventory.builders[i]) {
+			return
+		}
+	}
+}
+
 // JoinOf returns the join that an expression is a member of, or nil.
 func (a *Analysis) JoinOf(e nixparse.Expr) *usage.Join { return a.list().joinOf[e] }
 
@@ -91,8 +107,8 @@ func (a *Analysis) list() *inventory {
 	if a.inventory != nil {
 		return a.inventory
 	}
-	a.inventory = &inventory{relevant: isRelevant(a.File) || a.Facts.Answers != nil && (hasSignsOfCUDA(a.File) || a.isGivenCUDA())}
-	if a.inventory.relevant {
+	a.inventory = new(inventory)
+	if a.IsRelevant() {
 		a.inventory.joinOf = map[nixparse.Expr]*usage.Join{}
 		a.inventory.collect(a.File, a.File.Root)
 	}
@@ -124,7 +140,8 @@ func (inv *inventory) collect(file *origin.File, root nixparse.Node) {
 }
 
 func (inv *inventory) addCall(file *origin.File, call *nixparse.Apply) {
-	inv.calls = append(inv.calls, call)
+	builder, _ := BuilderOf(file, call)
+	inv.calls, inv.builders = append(inv.calls, call), append(inv.builders, builder)
 	if join := usage.JoinAt(file, call); join != nil {
 		inv.joins = append(inv.joins, join)
 		for _, member := range join.Members {

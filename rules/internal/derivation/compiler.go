@@ -56,11 +56,12 @@ func (a *Analysis) HostCompilers() []HostCompiler {
 // defaultStdenvUses returns the places that take `stdenv.cc` from nixpkgs' top level, if the file has nvcc.
 // An argument of that name is left out, since callers choose it.
 func (a *Analysis) defaultStdenvUses() (uses []AttributeUse) {
-	if len(a.Builds()) == 0 {
+	if len(a.Packages()) == 0 {
 		return nil
 	}
 	add := func(n nixparse.Node, holder origin.Ref) {
-		if set := a.File.OfRef(holder); set.Is() && strings.HasPrefix(a.File.Source[n.Span().End:], ".cc") {
+		// Builds comes last, since it searches the project for callers.
+		if set := a.File.OfRef(holder); set.Is() && strings.HasPrefix(a.File.Source[n.Span().End:], ".cc") && len(a.Builds()) > 0 {
 			uses = append(uses, AttributeUse{Node: n, Name: "stdenv", Scope: catalog.TopLevel, Set: set, Holder: holder})
 		}
 	}

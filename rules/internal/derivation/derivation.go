@@ -48,8 +48,8 @@ func (a *Analysis) findDerivations() *derivations {
 	var calls []nixparse.Expr
 	var last nixparse.Span
 	packages := 0
-	for _, call := range a.Calls() {
-		if name, _ := BuilderOf(a.File, call); (takesInputs(name) || takesInputs(origin.FunctionName(call))) && !last.Contains(call.Span()) {
+	for call, name := range a.Builders {
+		if (takesInputs(name) || takesInputs(origin.FunctionName(call))) && !last.Contains(call.Span()) {
 			calls, last = append(calls, call), call.Span()
 		} else if origin.IsCallPackage(origin.FunctionName(call)) {
 			packages++

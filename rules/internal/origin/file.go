@@ -17,6 +17,7 @@ type File struct {
 	subjects map[*nixparse.With]Value
 	overlays map[*nixparse.Lambda]bool
 	attrs    map[string][]*nixparse.Attr
+	allAttrs bool
 	members  map[*nixparse.Set]map[string][]*nixparse.Attr
 	reaches  map[*scope.Binding]map[nixparse.Node]bool
 	// firstMet numbers definitions so that none uses one with a higher number, directly or not.
@@ -281,14 +282,21 @@ func (f *File) Expand(e nixparse.Expr) nixparse.Expr {
 	return e
 }
 
+// fewNames is how many names AttrsNamed searches for one by one. An index of all costs about as much as those searches.
+const fewNames = 24
+
 // AttrsNamed returns every attribute name of the file that is spelled so, in source order.
 func (f *File) AttrsNamed(name string) []*nixparse.Attr {
-	if f.attrs == nil {
+	if attrs, ok := f.attrs[name]; ok || f.allAttrs {
+		return attrs
+	}
+	if f.allAttrs = len(f.attrs) == fewNames; f.allAttrs || f.attrs == nil {
 		f.attrs = map[string][]*nixparse.Attr{}
-		for _, attr := range f.Attrs {
-			if !attr.Dynamic {
-				f.attrs[attr.Name] = append(f.attrs[attr.Name], attr)
-			}
+	}
+	f.attrs[name] = nil
+	for _, attr := range f.Attrs {
+		if (f.allAttrs || attr.Name == name) && !attr.Dynamic {
+			f.attrs[attr.Name] = append(f.attrs[attr.Name], attr)
 		}
 	}
 	return f.attrs[name]

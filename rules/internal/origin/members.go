@@ -1,6 +1,10 @@
 package origin
 
-import "tflint/nixparse"
+import (
+	"slices"
+
+	"tflint/nixparse"
+)
 
 // This file reads the attributes of set literals.
 
@@ -14,6 +18,9 @@ func (f *File) Member(set *nixparse.Set, name string) *nixparse.Attr {
 
 // Members returns every place where a set literal defines an attribute: a, twice, in `{ a.b = 1; a.c = 2; }`.
 func (f *File) Members(set *nixparse.Set, name string) []*nixparse.Attr {
+	if len(set.Bindings) <= fewBindings && !slices.ContainsFunc(set.Bindings, declaresMany) {
+		return membersAmong(set.Bindings, name)
+	}
 	members, ok := f.members[set]
 	if !ok {
 		members = make(map[string][]*nixparse.Attr, len(set.Bindings))
@@ -33,6 +40,22 @@ func (f *File) Members(set *nixparse.Set, name string) []*nixparse.Attr {
 		f.members[set] = members
 	}
 	return members[name]
+}
+
+// fewBindings is the size up to which a set is searched without an index. Most are asked too seldom to repay one.
+const fewBindings = 16
+
+func declaresMany(binding nixparse.Binding) bool { return len(binding.Declares()) > fewBindings }
+
+func membersAmong(bindings []nixparse.Binding, name string) (members []*nixparse.Attr) {
+	for _, binding := range bindings {
+		for _, attr := range binding.Declares() {
+			if attr.Name == name && !attr.Dynamic {
+				members = append(members, attr)
+			}
+		}
+	}
+	return members
 }
 
 // IsNested reports whether the places that define an attribute spell it as a set with a path, as `a.b = 1;` does a.

@@ -51,10 +51,11 @@ func JoinAt(file *origin.File, call *nixparse.Apply) *Join {
 	if len(call.Args) != 1 {
 		return nil
 	}
-	join := &Join{Call: call, Builder: file.Called(call)}
-	if join.Builder != "symlinkJoin" && join.Builder != "buildEnv" {
+	builder := file.Called(call)
+	if builder != "symlinkJoin" && builder != "buildEnv" {
 		return nil
 	}
+	join := &Join{Call: call, Builder: builder}
 	join.Sets, _ = Sets(file, call.Args[0])
 	name := Member(file, join.Sets, "paths")
 	if join.Paths = ValueOf(file, name); join.Paths == nil {

@@ -23,11 +23,14 @@ func Check(ctx context.Context, job *Job) (Result, error) {
 	// Most files leave nothing to say, and have nil.
 	outcomes := make([]*outcome, len(job.Files))
 	waits, asks := make([]bool, len(job.Files)), make([]bool, len(job.Files))
+	digests := make([]digest, len(job.Files))
 	ws.each(ctx, len(job.Files), ws.workers, func(w *worker, i int) {
-		w.isolated, w.lackedProject = true, false
-		o := w.check(job.Files[i])
+		// With Nix at hand the rules go on, so that it gets as many questions as possible at once.
+		w.isolated, w.lackedProject, w.givesUp = true, false, job.Learn == nil
+		o := w.check(job.Files[i], &digests[i])
 		outcomes[i], waits[i], asks[i] = o.orNil(), w.lackedProject, o.asks
 	})
+	ws.digests.ofJob = digests
 	for isFirst := true; ctx.Err() == nil; isFirst = false {
 		learnt, err := job.learn(ctx)
 		if err != nil {
@@ -45,7 +48,7 @@ func Check(ctx context.Context, job *Job) (Result, error) {
 		// They mostly share their callers, which each worker would parse again.
 		const filesPerWorker = 256
 		ws.each(ctx, len(again), min(ws.workers, 1+len(again)/filesPerWorker), func(w *worker, i int) {
-			outcomes[again[i]] = w.check(job.Files[again[i]]).orNil()
+			outcomes[again[i]] = w.check(job.Files[again[i]], nil).orNil()
 		})
 	}
 	var result Result
@@ -88,19 +91,20 @@ func (o outcome) addTo(result *Result) {
 
 // contain turns a panic into the failure of one file.
 func contain(err *error) {
-	if cause := recover(); cause != nil {
+	if cause := recover(); cause != nil && cause != errLacksProject { //nolint:errorlint // a panic is not wrapped
 		*err = fmt.Errorf("%w: %v\n%s", errBug, cause, debug.Stack())
 	}
 }
 
 var errBug = errors.New("this is a bug in tflint, and the file was left as it is; please report it")
 
-func (w *worker) check(path string) (o outcome) {
+// check runs the rules on a file. It fills in the digest, if there is one.
+func (w *worker) check(path string, d *digest) (o outcome) {
 	o.Path = path
 	defer contain(&o.err)
-	file, o := w.load(path, w.isolated)
-	if w.isolated {
-		w.note(path, digest{paths: pathsIn(o.Source, abspath.Parent(path)), words: o.names})
+	file, o := w.load(path, d != nil)
+	if d != nil {
+		*d = digest{paths: pathsIn(o.Source, abspath.Parent(path), o.names), words: o.names}
 	}
 	if w.OmitSources {
 		o.Source = ""
@@ -123,6 +127,10 @@ func (w *worker) check(path string) (o outcome) {
 // load reads and parses a file, and if asked lists its names. If that fails, the outcome says why.
 func (w *worker) load(path string, listNames bool) (*rewrite.File, outcome) {
 	o := outcome{Report: Report{Path: path}}
+	if file := w.opened[path]; file != nil && !w.isolated && !w.fixesAlone {
+		o.Source = file.Source
+		return file, o
+	}
 	if o.Source, o.err = w.sourceForTurn(path); o.err != nil {
 		return nil, o
 	}

@@ -1,9 +1,6 @@
 package engine
 
-import (
-	"hash/maphash"
-	"math/bits"
-)
+import "math/bits"
 
 // wordFilter is a Bloom filter of the words of a text. At a sixteenth of the text's size, it rules
 // out all but about one in a hundred of the words that the text lacks.
@@ -20,7 +17,8 @@ func newFilter(text string) wordFilter { return make(wordFilter, 1+len(text)/byt
 func filterOf(text string) wordFilter {
 	filter := newFilter(text)
 	for at := 0; at < len(text); at++ {
-		if word := firstWord(text[at:]); word != "" {
+		if isNameByte[text[at]] {
+			word := firstWord(text[at:])
 			filter.add(word)
 			at += len(word)
 		}
@@ -56,9 +54,15 @@ func (f wordFilter) place(hash uint64) (block, mask uint64) {
 	return block, 1<<(hash>>24&63) | 1<<(hash>>30&63) | 1<<(hash>>36&63)
 }
 
-var wordSeed = maphash.MakeSeed()
-
-func hashOf(word string) uint64 { return maphash.String(wordSeed, word) }
+// hashOf reads only six bytes of a word that is not empty, which takes a third of the time of maphash.
+// Words that differ in no other byte make the filter admit a few more files.
+func hashOf(word string) uint64 {
+	last := len(word) - 1
+	sample := uint64(word[0]) | uint64(word[last/4])<<8 | uint64(word[last/2])<<16 |
+		uint64(word[last*3/4])<<24 | uint64(word[last*7/8])<<32 | uint64(word[last])<<40 | uint64(last)<<48
+	high, low := bits.Mul64(sample, 0x9e3779b97f4a7c15)
+	return low ^ high<<32 ^ low>>32
+}
 
 // firstWord returns the word that a text starts with, or "".
 func firstWord(text string) string {

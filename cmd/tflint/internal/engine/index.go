@@ -53,26 +53,6 @@ func (ws *workspace) indexOf(project Project) *index {
 	return ix
 }
 
-// digest is what stays of a file's text once it has been read.
-type digest struct {
-	paths []pathUse
-	// words may be nil. Most runs that only look for callers never need it.
-	words wordFilter
-}
-
-func (ws *workspace) note(file string, d digest) {
-	ws.mu.Lock()
-	defer ws.mu.Unlock()
-	ws.digests[file] = d
-}
-
-func (ws *workspace) noted(file string) (digest, bool) {
-	ws.mu.Lock()
-	defer ws.mu.Unlock()
-	d, known := ws.digests[file]
-	return d, known
-}
-
 // pathsOf returns the paths that each of some files names. It notes them if they may be asked for again.
 func (ws *workspace) pathsOf(files []string, links linkTable, again bool) [][]pathUse {
 	found := make([][]pathUse, len(files))
@@ -87,7 +67,7 @@ func (ws *workspace) pathsOf(files []string, links linkTable, again bool) [][]pa
 			return
 		}
 		text := read()
-		d.paths = pathsIn(text, dir)
+		d.paths = pathsIn(text, dir, nil)
 		if withWords && d.words == nil {
 			d.words = filterOfFile(text)
 		}
@@ -98,7 +78,7 @@ func (ws *workspace) pathsOf(files []string, links linkTable, again bool) [][]pa
 		// Nix takes ../ from the path by which it came to the file.
 		for _, dir := range linked {
 			if strings.Contains(text, "../") {
-				found[i] = append(found[i], pathsIn(text, dir)...)
+				found[i] = append(found[i], pathsIn(text, dir, nil)...)
 			}
 		}
 	})

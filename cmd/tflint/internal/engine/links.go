@@ -48,7 +48,7 @@ func (t linkTable) pathsTo(target string) []string {
 
 // realPath follows the links in a path, so that a file has one tree however it is reached.
 func (w *worker) realPath(name string) string {
-	if _, isOpen := w.opened[name]; isOpen || w.named()[name] {
+	if _, isOpen := w.opened[name]; isOpen || w.isNamed(name) {
 		return name
 	}
 	resolved, known := w.realPaths[name]

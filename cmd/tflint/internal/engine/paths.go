@@ -20,12 +20,12 @@ type pathUse struct {
 // anyPath is the use of a file that may build any path.
 var anyPath = pathUse{target: "/", extended: true, floating: true}
 
-// pathsIn finds what looks like the path of a Nix file or of a folder.
-func pathsIn(text, dir string) []pathUse {
+// pathsIn finds what looks like the path of a Nix file or of a folder. The filter of the text's words may be nil.
+func pathsIn(text, dir string, words wordFilter) []pathUse {
 	var uses []pathUse
 	scan := floatingScan{text: text}
 	// The folder may come from anywhere.
-	if takesFolder(text) || holdsAt(text, "path", ".append") {
+	if takesFolder(text) || (words == nil || words.admits(hashOf("append"))) && holdsAt(text, "path", ".append") {
 		uses = append(uses, anyPath)
 	}
 	for end := 0; ; {
@@ -59,7 +59,7 @@ func pathsIn(text, dir string) []pathUse {
 		if !path.IsAbs(written) {
 			written = dir + "/" + written
 		}
-		rest := strings.TrimLeft(text[end:], " \t\r\n")
+		rest := isSpace.trimLeft(text[end:])
 		extended := rest != "" && strings.IndexByte("+$};)", rest[0]) >= 0 && !strings.HasSuffix(written, ".nix")
 		uses = append(uses, pathUse{target: strings.Clone(path.Clean(written)), extended: extended})
 	}
@@ -85,14 +85,14 @@ func (l *lazyTest) on(text string, test func(string) bool) bool {
 // appendUses adds the uses of the part of the text that starts with a slash, if it goes on from something computed.
 func (s *floatingScan) appendUses(uses []pathUse, start, end int) []pathUse {
 	before, written, after := s.text[:start], s.text[start:end], s.text[end:]
-	isAdded := strings.HasSuffix(strings.TrimRight(before, "\" \t\r\n("), "+")
+	isAdded := strings.HasSuffix(opensOperand.trimRight(before), "+")
 	isInterpolated := strings.HasSuffix(before, "}")
 	isNix := strings.HasSuffix(written, ".nix")
 	// A string of its own may be added to a folder elsewhere.
 	if !isAdded && !isInterpolated && (!isNix || !strings.HasSuffix(before, `"`)) {
 		return uses
 	}
-	goesOn := strings.HasPrefix(after, "${") || strings.HasPrefix(strings.TrimLeft(after, "\" \t\r\n"), "+")
+	goesOn := strings.HasPrefix(after, "${") || strings.HasPrefix(closesOperand.trimLeft(after), "+")
 	if !isNix && !s.mayLoad(start, end, isAdded, goesOn) {
 		return uses
 	}
@@ -144,7 +144,7 @@ func holdsAt(text, head, tail string) bool {
 
 // followsFlake reports whether a string goes on from a flake's self: `${self}/…` or `self + "/…"`.
 func followsFlake(before string) bool {
-	before = strings.TrimSuffix(strings.TrimRight(before, `}" +`), ".outPath")
+	before = strings.TrimSuffix(followsBase.trimRight(before), ".outPath")
 	return strings.HasSuffix(before, "self")
 }
 
@@ -156,7 +156,7 @@ func isCodePath(before, written string) bool {
 	if written[0] == '.' {
 		return !strings.HasSuffix(written, ".patch") && !strings.HasSuffix(written, ".sh")
 	}
-	before = strings.TrimRight(before, " (")
+	before = opensArgument.trimRight(before)
 	return strings.HasSuffix(written, ".nix") ||
 		strings.HasSuffix(before, "import") || strings.HasSuffix(before, "Package") || strings.HasSuffix(before, "Packages")
 }
@@ -168,11 +168,34 @@ var (
 	isPathByte = byteSet(nameBytes + ".+")
 	// isJoined holds the bytes after which a slash goes on with a URL or a string.
 	isJoined = byteSet(`:$"}`)
+
+	isSpace       = byteSet(" \t\r\n")
+	opensOperand  = byteSet(" \t\r\n\"(")
+	closesOperand = byteSet(" \t\r\n\"")
+	opensArgument = byteSet(" (")
+	followsBase   = byteSet(`}" +`)
 )
 
-func byteSet(members string) (set [256]bool) {
+// byteTable is a set of bytes. Package strings would build its own for each call, which is a sixth of the time of pathsIn.
+type byteTable [256]bool
+
+func byteSet(members string) (set byteTable) {
 	for _, member := range []byte(members) {
 		set[member] = true
 	}
 	return set
+}
+
+func (t *byteTable) trimLeft(text string) string {
+	for text != "" && t[text[0]] {
+		text = text[1:]
+	}
+	return text
+}
+
+func (t *byteTable) trimRight(text string) string {
+	for text != "" && t[text[len(text)-1]] {
+		text = text[:len(text)-1]
+	}
+	return text
 }

@@ -19,10 +19,11 @@ type readBuffer struct{ bytes []byte }
 
 // read returns a file's text, which lasts only until the next call.
 func (b *readBuffer) read(path string) (string, error) {
-	if b.bytes == nil {
-		b.bytes = make([]byte, largeSource)
+	text, err := readFile(path, b.bytes)
+	if len(text) > len(b.bytes) && len(text) <= hugeSource {
+		b.bytes = make([]byte, min(2*len(text), hugeSource))
 	}
-	return readFile(path, b.bytes)
+	return text, err
 }
 
 // readFile reads a regular file of a size that the parser takes. It goes straight to the system,

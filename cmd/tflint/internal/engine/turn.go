@@ -25,12 +25,9 @@ func (w *worker) sourceForTurn(path string) (string, error) {
 	return w.buffer.read(path)
 }
 
-// largeSource is the size from which a tree's memory is given back, not kept for the next file.
-const largeSource = 128 << 10
-
 // parserFor returns a parser whose last tree is no longer needed.
 func (w *worker) parserFor(source string) *nixparse.Parser {
-	if len(source) > largeSource {
+	if len(source) > vastSource {
 		return new(nixparse.Parser)
 	}
 	w.latest = 1 - w.latest
@@ -49,12 +46,14 @@ func (w *worker) beginTurn(source string) {
 	}
 }
 
-// endTurn lets the next huge file begin. The tree of a vast one is freed first.
+// endTurn lets the next huge file begin, in the memory of this one.
 func (w *worker) endTurn() {
 	if w.hugeSize > vastSource {
 		runtime.GC()
 	}
 	if w.hugeSize > 0 {
+		w.parsers[0].Release()
+		w.parsers[1].Release()
 		w.hugeSize = 0
 		hugeTurn.Unlock()
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"slices"
 
 	"tflint/rewrite"
@@ -34,9 +35,14 @@ func (v projectView) ScanSource(source rules.Source) (*catalog.Scan, error) {
 	return v.Job.ScanSource(source)
 }
 
+// errLacksProject unwinds the rules of a worker that givesUp.
+var errLacksProject = errors.New("the rules need other files")
+
 // lacks reports whether the worker is isolated, and notes that the rules wanted more.
 func (v projectView) lacks() bool {
-	v.lackedProject = v.isolated
+	if v.lackedProject = v.isolated; v.isolated && v.givesUp {
+		panic(errLacksProject)
+	}
 	return v.isolated
 }
 
@@ -112,7 +118,7 @@ func (v projectView) Locked(path string, rule *rules.Rule) string {
 		return "that file waits for the second phase"
 	case v.refused[path]:
 		return "a fix failed in that file"
-	case v.named()[path]:
+	case v.isNamed(path):
 	case v.Excluded != nil && v.Excluded(path):
 		return "that file is excluded by the configuration"
 	default:

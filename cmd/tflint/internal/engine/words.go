@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -63,7 +64,7 @@ func (ix *wordIndex) mentioning(word string) []string {
 func (ix *wordIndex) search(word string) []string {
 	// A name such as `x'` is one word to the parser, but several to filterOf.
 	first := firstWord(word)
-	hash, hashOfFirst := hashOf(word), hashOf(first)
+	hash, hashOfFirst := hashOf(word), hashOf(cmp.Or(first, word))
 	var admitted []string
 	for i, filter := range ix.filters {
 		if filter.admits(hash) || filter.admits(hashOfFirst) || first == "" && len(filter) > 0 {

@@ -13,32 +13,38 @@ import (
 type workspace struct {
 	*Job
 	workers int
-	// named tells the job's files from those that are only read.
-	named func() map[string]bool
+	// positions gives the index of each of the job's files.
+	positions func() map[string]int
 
 	// keepsSources is set if every file must stay as it was first read.
 	keepsSources bool
 
 	mu      sync.Mutex
 	sources map[string]string
-	digests map[string]digest
 	indexes map[string]*index
 
+	digests digestTable
 	loaders loaderTable
 }
 
 func newWorkspace(job *Job) *workspace {
 	return &workspace{
 		Job: job, workers: workersFor(job),
-		sources: map[string]string{}, digests: make(map[string]digest, len(job.Files)), indexes: map[string]*index{},
-		named: sync.OnceValue(func() map[string]bool {
-			named := make(map[string]bool, len(job.Files))
-			for _, path := range job.Files {
-				named[path] = true
+		sources: map[string]string{}, indexes: map[string]*index{},
+		positions: sync.OnceValue(func() map[string]int {
+			positions := make(map[string]int, len(job.Files))
+			for i, path := range job.Files {
+				positions[path] = i
 			}
-			return named
+			return positions
 		}),
 	}
+}
+
+// isNamed tells the job's files from those that are only read.
+func (ws *workspace) isNamed(path string) bool {
+	_, isNamed := ws.positions()[path]
+	return isNamed
 }
 
 // vastSource is the size past which a text is read afresh and not kept, and no search for a word
@@ -107,6 +113,8 @@ type worker struct {
 	refused map[string]bool
 	// isolated is set while the rules get no other file, and lackedProject once they have asked for one.
 	isolated, lackedProject bool
+	// givesUp is set if the rules are then to stop at once, since all that they go on to find is thrown away.
+	givesUp bool
 	// fixesAlone is set in the first phase of Fix, and wantedOtherFile once a fix there has asked to change another file.
 	fixesAlone, wantedOtherFile bool
 	turn

@@ -19,9 +19,22 @@ type ignores struct {
 
 // ignoreFile is one source of patterns. It overrules those outside it.
 type ignoreFile struct {
-	dir      string
-	patterns []pattern
+	dir string
+	// forNames holds, by the first byte of a name, the patterns that may match it, the last one first.
+	forNames [256][]*pattern
 	outer    *ignoreFile
+}
+
+func newIgnoreFile(dir, text string, outer *ignoreFile) *ignoreFile {
+	f := &ignoreFile{dir: dir, outer: outer}
+	for _, p := range slices.Backward(parsePatterns(text)) {
+		for first := range f.forNames {
+			if p.nameStart == "" || p.nameStart[0] == byte(first) {
+				f.forNames[first] = append(f.forNames[first], &p)
+			}
+		}
+	}
+	return f
 }
 
 // withFile adds the patterns at path, which apply in dir. Like git, it goes on without
@@ -31,16 +44,14 @@ func (f *ignoreFile) withFile(path, dir string) *ignoreFile {
 	if err != nil {
 		return f
 	}
-	return &ignoreFile{dir, parsePatterns(string(text)), f}
+	return newIgnoreFile(dir, string(text), f)
 }
 
 func (f *ignoreFile) ignores(path string, isDir bool) bool {
 	name := path[strings.LastIndexByte(path, '/')+1:]
 	for ; f != nil; f = f.outer {
-		relative := abspath.Below(f.dir, path)
-		for i := range slices.Backward(f.patterns) {
-			p := &f.patterns[i]
-			if subject := p.subject(relative, name); p.mayMatch(subject) && p.matches(subject, isDir) {
+		for _, p := range f.forNames[name[0]] {
+			if p.matches(p.subject(abspath.Below(f.dir, path), name), isDir) {
 				return !p.negated
 			}
 		}

@@ -12,8 +12,10 @@ type pattern struct {
 	glob string
 	// prefix and suffix are the glob's literal ends, which turn most names away cheaply.
 	prefix, suffix string
-	negated        bool
-	foldersOnly    bool
+	// nameStart is the literal start of the glob's last name.
+	nameStart   string
+	negated     bool
+	foldersOnly bool
 	// anchored patterns match the path from the ignore file's folder, the others a base name.
 	anchored bool
 }
@@ -33,12 +35,18 @@ func parsePatterns(text string) []pattern {
 		if p.glob == "" || !doublestar.ValidatePattern(p.glob) {
 			continue // git too lets a malformed pattern match nothing
 		}
-		p.prefix = p.glob[:strings.IndexAny(p.glob+"*", `*?[\`)]
+		p.prefix = literalStart(p.glob)
+		// In brackets a slash does not part two names.
+		if !strings.Contains(p.glob, "[") {
+			p.nameStart = literalStart(p.glob[strings.LastIndexByte(p.glob, '/')+1:])
+		}
 		p.suffix = p.glob[strings.LastIndexAny(p.glob, `*?]\/`)+1:]
 		patterns = append(patterns, p)
 	}
 	return patterns
 }
+
+func literalStart(glob string) string { return glob[:strings.IndexAny(glob+"*", `*?[\`)] }
 
 // trimSpaces drops the spaces at the end of a line, but for one that is escaped.
 func trimSpaces(line string) string {
@@ -76,11 +84,6 @@ func (p *pattern) subject(relative, name string) string {
 		return relative
 	}
 	return name
-}
-
-// mayMatch compares the first byte alone. It is small enough to be inlined, and spares most calls of matches.
-func (p *pattern) mayMatch(subject string) bool {
-	return p.prefix == "" || subject != "" && subject[0] == p.prefix[0]
 }
 
 func (p *pattern) matches(subject string, isDir bool) bool {

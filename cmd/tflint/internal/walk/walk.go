@@ -8,15 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
 	"tflint/cmd/tflint/internal/abspath"
-
-	"golang.org/x/sync/errgroup"
-
 	"tflint/cmd/tflint/internal/engine"
 )
 
@@ -145,73 +141,4 @@ func firstOfEach[T any](items []T, key func(T) string) []T {
 		seen[k] = true
 		return again
 	})
-}
-
-// search is one descent from a folder. Its results are in no order.
-type search struct {
-	walker *Walker
-	skip   func(abs string, isDir bool) bool
-	// wide is set in a search for callers, where a file that is missed gets broken. In git it takes in
-	// hidden folders, and ignored files too, though no ignored folder.
-	wide  bool
-	group errgroup.Group
-
-	mu         sync.Mutex
-	found      []string
-	links      []link
-	unreadable []failure
-}
-
-type failure struct {
-	path string
-	err  error
-}
-
-func (w *Walker) search(dir string, skip func(abs string, isDir bool) bool, wide bool) *search {
-	s := &search{walker: w, skip: skip, wide: wide}
-	// More goroutines than processors, so that one is always ready when another runs dry.
-	s.group.SetLimit(4 * runtime.GOMAXPROCS(0))
-	s.visit(dir, w.ignoresAbove(dir))
-	_ = s.group.Wait() // A folder that cannot be read ends nothing; it goes to unreadable.
-	return s
-}
-
-func (s *search) visit(dir string, outer ignores) {
-	list := s.walker.list(dir)
-	if list.err != nil {
-		s.mu.Lock()
-		s.unreadable = append(s.unreadable, failure{dir, list.err})
-		s.mu.Unlock()
-	}
-	rules := s.walker.enter(outer, dir, list.marks)
-	wide, folders := s.wide && rules.repository != nil && !rules.trackedOnly, list.folders
-	if wide && len(list.hidden) > 0 {
-		folders = slices.Concat(folders, list.hidden)
-	}
-	if s.wide && len(list.links) > 0 {
-		links := rules.follow(list.links)
-		s.mu.Lock()
-		s.links = append(s.links, links...)
-		s.mu.Unlock()
-	}
-	for _, file := range list.files {
-		if wide || !rules.leavesOut(file) && !s.leavesOut(file, false) {
-			s.mu.Lock()
-			s.found = append(s.found, file)
-			s.mu.Unlock()
-		}
-	}
-	for _, folder := range folders {
-		inner, ignored := rules.judge(folder, true)
-		if ignored || s.leavesOut(folder, true) {
-			continue
-		}
-		if !s.group.TryGo(func() error { s.visit(folder, inner); return nil }) {
-			s.visit(folder, inner)
-		}
-	}
-}
-
-func (s *search) leavesOut(path string, isDir bool) bool {
-	return s.skip != nil && s.skip(path, isDir)
 }
