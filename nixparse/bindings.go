@@ -2,7 +2,7 @@ package nixparse
 
 func (p *parser) set() Expr {
 	n, start := p.new.sets.one(), p.start
-	p.owners = append(p.owners, n)
+	p.owners = push[Expr](p.owners, n)
 	if p.kind != tokOpenBrace {
 		keyword := p.span()
 		n.Rec, n.OldLet = true, p.kind == tokLet
@@ -24,7 +24,7 @@ func (p *parser) set() Expr {
 
 func (p *parser) let() Expr {
 	n, start := p.new.lets.one(), p.start
-	p.owners = append(p.owners, n)
+	p.owners = push[Expr](p.owners, n)
 	outer := p.open()
 	n.Bindings = p.bindings(n)
 	p.close(outer, tokIn, "a binding or 'in'")
@@ -117,7 +117,7 @@ func (p *parser) attrPath(parent Node) []*Attr {
 func (p *parser) attr(parent Node) *Attr {
 	n, start := p.new.attrs.one(), p.start
 	n.parent = parent
-	p.attrs = append(p.attrs, n)
+	p.attrs = push(p.attrs, n)
 	switch p.kind {
 	case tokIdentifier, tokOr:
 		n.Name = p.text()

@@ -272,7 +272,7 @@ func (p *parser) simple() Expr {
 func (p *parser) variable() Expr {
 	n, start := p.new.vars.one(), p.start
 	n.Name = p.text()
-	p.vars = append(p.vars, n)
+	p.vars = push(p.vars, n)
 	p.next()
 	p.finish(&n.node, start)
 	return n

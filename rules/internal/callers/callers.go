@@ -86,9 +86,10 @@ type Finder struct {
 
 // traced holds what has been traced across files. It is worked out once, not for each function that asks.
 type traced struct {
-	calls map[tracedNode][]Call
-	bases map[tracedNode][]pathText
-	names map[string]*nameUses
+	calls   map[tracedNode][]Call
+	bases   map[tracedNode][]pathText
+	sources map[tracedNode][]source
+	names   map[string]*nameUses
 	// latestNames is the latest answer of namesOf: a file's path, and those through links.
 	latestNames []string
 	// overrides holds the overrides by an attribute that they pass.
@@ -117,7 +118,7 @@ func (f *Finder) forgetOldEdition() {
 	if edition := f.Edition(); edition != f.edition || f.traced.calls == nil {
 		f.edition = edition
 		f.traced = traced{
-			calls: map[tracedNode][]Call{}, bases: map[tracedNode][]pathText{},
+			calls: map[tracedNode][]Call{}, bases: map[tracedNode][]pathText{}, sources: map[tracedNode][]source{},
 			names: map[string]*nameUses{}, overrides: map[string]*overrideList{},
 			loadedCalls: map[string]map[string][]loadedCall{}, loadLists: map[loadQuery]*loadList{},
 		}

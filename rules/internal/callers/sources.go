@@ -82,9 +82,15 @@ type visit struct {
 
 // sourcesOf returns where the value of an expression may come from.
 func (f *Finder) sourcesOf(file *origin.File, e nixparse.Expr) []source {
-	t := backTrace{finder: f}
-	t.value(file, e, nil)
-	return t.sources
+	f.forgetOldEdition()
+	key := tracedNode{e, f.tracingBase}
+	sources, known := f.traced.sources[key]
+	if !known {
+		t := backTrace{finder: f}
+		t.value(file, e, nil)
+		sources, f.traced.sources[key] = t.sources, t.sources
+	}
+	return sources
 }
 
 func (t *backTrace) want(w want) *want {

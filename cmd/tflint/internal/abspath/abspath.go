@@ -1,11 +1,22 @@
 // Package abspath compares and cuts paths that are absolute and clean, without touching the file system.
 package abspath
 
-import "strings"
+import (
+	"path"
+	"strings"
+)
 
 // Parent is filepath.Dir, at a fraction of the cost.
 func Parent(path string) string {
 	return path[:max(1, strings.LastIndexByte(path, '/'))]
+}
+
+// Join is filepath.Join for a relative path. Its leading dots are taken apart, since cleaning them away would copy the path twice.
+func Join(dir, relative string) string {
+	for relative = strings.TrimPrefix(relative, "./"); strings.HasPrefix(relative, "../"); relative = relative[len("../"):] {
+		dir = Parent(dir)
+	}
+	return path.Clean(dir + "/" + relative)
 }
 
 // Below gives the part of path after dir, which must hold it.

@@ -39,7 +39,7 @@ func (ws *workspace) loadersAmong(files []string) []string {
 		defer func() { loads[i] = loads[i] || bug != nil }()
 		defer contain(&bug)
 		w.isolated, w.current = true, unseen[i]
-		text, _ := w.borrowSource(unseen[i], &w.buffer)
+		text, _ := w.borrowSource(unseen[i], w.buffer)
 		// A file that does not parse holds up the fixes of those that it names, but not of all that it could reach.
 		tree, err := w.parserFor(text).Parse(text)
 		loads[i] = err == nil && w.checker.LoadsBuiltPath(rewrite.NewFile(unseen[i], tree))

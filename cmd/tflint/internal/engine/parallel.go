@@ -40,6 +40,8 @@ func shareOut(count, goroutines int, work func(share iter.Seq[int])) {
 func (ws *workspace) each(ctx context.Context, count, workers int, do func(w *worker, i int)) {
 	shareOut(count, workers, func(share iter.Seq[int]) {
 		w := newWorker(ws)
+		w.buffer = spareBuffers.Get().(*readBuffer)
+		defer spareBuffers.Put(w.buffer)
 		for i := range share {
 			if ctx.Err() != nil {
 				return
@@ -54,10 +56,11 @@ func (ws *workspace) each(ctx context.Context, count, workers int, do func(w *wo
 // only until do returns, and is empty if the file cannot be read.
 func (ws *workspace) eachFile(files []string, do func(i int, read func() string)) {
 	shareOut(len(files), ws.workers, func(share iter.Seq[int]) {
-		var buffer readBuffer
+		buffer := spareBuffers.Get().(*readBuffer)
+		defer spareBuffers.Put(buffer)
 		var file string
 		read := func() string {
-			text, _ := ws.borrowSource(file, &buffer)
+			text, _ := ws.borrowSource(file, buffer)
 			return text
 		}
 		for i := range share {

@@ -3,6 +3,8 @@ package engine
 import (
 	"path"
 	"strings"
+
+	"tflint/cmd/tflint/internal/abspath"
 )
 
 // This file finds the paths in a text without parsing it.
@@ -56,13 +58,18 @@ func pathsIn(text, dir string, words wordFilter) []pathUse {
 		if strings.HasPrefix(text[end:], "${") {
 			written = path.Dir(written)
 		}
-		if !path.IsAbs(written) {
-			written = dir + "/" + written
-		}
 		rest := isSpace.trimLeft(text[end:])
 		extended := rest != "" && strings.IndexByte("+$};)", rest[0]) >= 0 && !strings.HasSuffix(written, ".nix")
-		uses = append(uses, pathUse{target: strings.Clone(path.Clean(written)), extended: extended})
+		uses = append(uses, pathUse{target: absolute(written, dir), extended: extended})
 	}
+}
+
+// absolute returns a path as it stands for a file in a folder. It shares no memory with the file's text.
+func absolute(written, dir string) string {
+	if path.IsAbs(written) {
+		return strings.Clone(path.Clean(written))
+	}
+	return abspath.Join(dir, written)
 }
 
 // floatingScan picks the floating paths that may lead to Nix code from the many that lead into packages.

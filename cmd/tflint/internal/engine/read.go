@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
+	"sync"
 	"syscall"
 	"unsafe"
 
@@ -17,19 +17,29 @@ var errIrregular = errors.New("not a regular file")
 // readBuffer holds the text of one file after another. The zero value is ready for use.
 type readBuffer struct{ bytes []byte }
 
+// spareBuffers holds those that have grown, for the next goroutine.
+var spareBuffers = sync.Pool{New: func() any { return new(readBuffer) }}
+
 // read returns a file's text, which lasts only until the next call.
-func (b *readBuffer) read(path string) (string, error) {
-	text, err := readFile(path, b.bytes)
-	if len(text) > len(b.bytes) && len(text) <= hugeSource {
-		b.bytes = make([]byte, min(2*len(text), hugeSource))
+func (b *readBuffer) read(path string) (string, error) { return readFile(path, b.room) }
+
+// room returns the buffer, or for a huge file memory of its own.
+func (b *readBuffer) room(size int) []byte {
+	if size > hugeSource {
+		return newRoom(size)
 	}
-	return text, err
+	if size > len(b.bytes) {
+		b.bytes = newRoom(max(size, min(4*len(b.bytes), hugeSource)))
+	}
+	return b.bytes[:size]
 }
 
+func newRoom(size int) []byte { return make([]byte, size) }
+
 // readFile reads a regular file of a size that the parser takes. It goes straight to the system,
-// and the text is not copied: it takes the place of what the buffer held, if it fits. In
+// and the text is not copied: it stays in the room that it was read into. In
 // BenchmarkRead that halves the time of os.ReadFile, and reading is a sixth of a check of nixpkgs.
-func readFile(path string, buffer []byte) (string, error) {
+func readFile(path string, room func(size int) []byte) (string, error) {
 	// Without O_NONBLOCK, opening a FIFO would wait for a writer.
 	fd, err := uninterrupted(func() (int, error) {
 		return syscall.Open(path, syscall.O_RDONLY|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0)
@@ -47,7 +57,7 @@ func readFile(path string, buffer []byte) (string, error) {
 	case info.Size > nixparse.MaxSize:
 		return "", fmt.Errorf("the file is larger than the limit of %d MiB", nixparse.MaxSize>>20)
 	}
-	data := slices.Grow(buffer[:0], int(info.Size))[:info.Size]
+	data := room(int(info.Size))
 	for done := 0; done < len(data); {
 		n, err := uninterrupted(func() (int, error) { return syscall.Read(fd, data[done:]) })
 		if n <= 0 {

@@ -79,35 +79,29 @@ func (v projectView) Edition() int {
 	return v.edition
 }
 
-func (v projectView) Mentioning(word string) []string { return v.openAhead(v.mentioning(word)) }
+func (v projectView) Mentioning(word string) []string { return v.mentioning(word, nil) }
 
-func (v projectView) mentioning(word string) []string {
+var _ rules.TextSearch = projectView{}
+
+func (v projectView) MentioningIf(word string, test func(text string) bool) []string {
+	return v.mentioning(word, func(path, text string) bool {
+		if changed, isChanged := v.changed[path]; isChanged {
+			text = changed
+		}
+		return test(text)
+	})
+}
+
+func (v projectView) mentioning(word string, test func(path, text string) bool) []string {
 	if v.lacks() {
 		return nil
 	}
 	if v.changedWords == nil {
 		v.changedWords = wordsOfTexts(v.changed)
 	}
-	paths := slices.Concat(v.indexOf(v.project()).words().mentioning(word), v.changedWords.mentioning(word))
+	paths := slices.Concat(v.indexOf(v.project()).words().mentioning(word, test), v.changedWords.mentioning(word, test))
 	slices.Sort(paths)
-	return slices.Compact(paths)
-}
-
-var _ rules.TextSearch = projectView{}
-
-func (v projectView) MentioningIf(word string, test func(text string) bool) []string {
-	paths := v.mentioning(word)
-	passed := make([]string, len(paths))
-	v.eachFile(paths, func(i int, read func() string) {
-		text, isChanged := v.changed[paths[i]]
-		if !isChanged {
-			text = read()
-		}
-		if test(text) {
-			passed[i] = paths[i]
-		}
-	})
-	return v.openAhead(slices.DeleteFunc(passed, func(path string) bool { return path == "" }))
+	return v.openAhead(slices.Compact(paths))
 }
 
 func (v projectView) Locked(path string, rule *rules.Rule) string {

@@ -46,22 +46,40 @@ func wordsOfTexts(texts map[string]string) *wordIndex {
 // that an index of all words keeps the work from growing with words times files.
 const fewWords = 256
 
-// mentioning returns the files that hold a word, in their order.
-func (ix *wordIndex) mentioning(word string) []string {
+// mentioning returns the files that hold a word and pass a test, in their order. The test may be nil.
+func (ix *wordIndex) mentioning(word string, test func(path, text string) bool) []string {
 	ix.mu.Lock()
 	defer ix.mu.Unlock()
 	if !ix.complete && len(ix.mentions) == fewWords {
 		ix.indexAll()
 	}
 	found, known := ix.mentions[word]
-	if known || word == "" || ix.complete && !strings.ContainsFunc(word, endsWord) {
+	known = known || word == "" || ix.complete && !strings.ContainsFunc(word, endsWord)
+	if known && test == nil {
 		return found
+	} else if !known {
+		found = ix.admitting(word)
 	}
-	ix.mentions[word] = ix.search(word)
-	return ix.mentions[word]
+	holding, passing, anchor := make([]string, len(found)), make([]string, len(found)), rarestByte(word)
+	ix.workspace.eachFile(found, func(i int, read func() string) {
+		if text := read(); known || holdsWord(text, word, anchor) {
+			if holding[i] = found[i]; test == nil || test(found[i], text) {
+				passing[i] = found[i]
+			}
+		}
+	})
+	if !known {
+		ix.mentions[word] = withoutEmpty(holding)
+	}
+	return withoutEmpty(passing)
 }
 
-func (ix *wordIndex) search(word string) []string {
+func withoutEmpty(files []string) []string {
+	return slices.DeleteFunc(files, func(file string) bool { return file == "" })
+}
+
+// admitting returns the files whose filter admits a word.
+func (ix *wordIndex) admitting(word string) []string {
 	// A name such as `x'` is one word to the parser, but several to filterOf.
 	first := firstWord(word)
 	hash, hashOfFirst := hashOf(word), hashOf(cmp.Or(first, word))
@@ -71,14 +89,7 @@ func (ix *wordIndex) search(word string) []string {
 			admitted = append(admitted, ix.files[i])
 		}
 	}
-	anchor := rarestByte(word)
-	found := make([]string, len(admitted))
-	ix.workspace.eachFile(admitted, func(i int, read func() string) {
-		if holdsWord(read(), word, anchor) {
-			found[i] = admitted[i]
-		}
-	})
-	return slices.DeleteFunc(found, func(file string) bool { return file == "" })
+	return admitted
 }
 
 func (ix *wordIndex) indexAll() {

@@ -10,7 +10,7 @@ func TestMentioning(t *testing.T) {
 	// The second time round, the answers come from the complete index.
 	for range 2 {
 		for word, want := range map[string][]string{"cudnn": {"a", "c"}, "my-cudnn": {"b"}, "x'": {"a"}, "é": {"c"}, "cud": nil, "": nil} {
-			if got := ix.mentioning(word); !slices.Equal(got, want) {
+			if got := ix.mentioning(word, nil); !slices.Equal(got, want) {
 				t.Errorf("%q is in %q, want %q", word, got, want)
 			}
 		}

@@ -57,7 +57,7 @@ func (ws *workspace) source(path string) (string, error) {
 		return text, nil
 	}
 	if !ws.keepsSources {
-		return readFile(path, nil)
+		return readFile(path, newRoom)
 	}
 	ws.mu.Lock()
 	text, ok := ws.sources[path]
@@ -65,7 +65,7 @@ func (ws *workspace) source(path string) (string, error) {
 	if ok {
 		return text, nil
 	}
-	text, err := readFile(path, nil)
+	text, err := readFile(path, newRoom)
 	if err != nil || len(text) > vastSource {
 		return text, err
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 )
 
 // search is one descent from a folder.
@@ -15,8 +15,9 @@ type search struct {
 	skip   func(abs string, isDir bool) bool
 	// wide is set in a search for callers, where a file that is missed gets broken. In git it takes in
 	// hidden folders, and ignored files too, though no ignored folder.
-	wide  bool
-	group errgroup.Group
+	wide    bool
+	group   sync.WaitGroup
+	helpers *semaphore.Weighted
 
 	// found is sorted. The other results are in no order.
 	found      []string
@@ -39,10 +40,10 @@ type branch struct {
 func (w *Walker) search(dir string, skip func(abs string, isDir bool) bool, wide bool) *search {
 	s := &search{walker: w, skip: skip, wide: wide}
 	// More goroutines than processors, so that one is always ready when another runs dry.
-	s.group.SetLimit(2 * runtime.GOMAXPROCS(0))
+	s.helpers = semaphore.NewWeighted(int64(2 * runtime.GOMAXPROCS(0)))
 	var top branch
 	s.visit(dir, w.ignoresAbove(dir), &top)
-	_ = s.group.Wait() // A folder that cannot be read ends nothing; it goes to unreadable.
+	s.group.Wait()
 	s.found = top.sorted()
 	return s
 }
@@ -102,7 +103,14 @@ func (s *search) visitAll(folders []string, rules ignores, into []branch) {
 }
 
 func (s *search) handOver(folders []string, rules ignores, into []branch) bool {
-	return s.group.TryGo(func() error { s.visitAll(folders, rules, into); return nil })
+	if !s.helpers.TryAcquire(1) {
+		return false
+	}
+	s.group.Go(func() {
+		defer s.helpers.Release(1)
+		s.visitAll(folders, rules, into)
+	})
+	return true
 }
 
 func (s *search) leavesOut(path string, isDir bool) bool {
