@@ -127,8 +127,8 @@ func (c *Checker) Examine(file *rewrite.File, target Target, rules []*Rule) Resu
 // run runs either the selected rules that run last, or the others, in the order of the list.
 func (c *fileCheck) run(last bool) {
 	for _, rule := range all {
-		isDue := rule.check != nil && rule.runsLast == last && slices.Contains(c.rules, rule)
-		if isDue && (rule.checksEveryFile || c.code.IsRelevant()) {
+		isDue := rule.check != nil && rule.runsLast == last && (rule.checksEveryFile || c.code.IsRelevant())
+		if isDue && slices.Contains(c.rules, rule) {
 			rule.check(&pass{fileCheck: c, rule: rule})
 		}
 	}

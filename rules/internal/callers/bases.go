@@ -132,7 +132,7 @@ func (s *baseSearch) textsOf(found source) []pathText {
 	switch n := found.node.(type) {
 	case *nixparse.Path:
 		text.addParts(file, n.Parts)
-		return s.finder.readings(file, text)
+		return s.finder.readerFor(file).readings(text)
 	case *nixparse.String:
 		if text.addParts(file, n.Parts); strings.HasPrefix(text.prefix, "/") {
 			return []pathText{text.cleaned()}

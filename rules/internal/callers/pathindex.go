@@ -19,7 +19,7 @@ type pathIndex struct {
 	built         map[string][]builtPath
 	builtPatterns []builtPath
 	folders       []folderUse
-	// spelled holds the file's constant strings that have a slash.
+	// spelled holds the file's constant strings that have a slash. It is nil until it is needed.
 	spelled map[string]bool
 }
 
@@ -42,7 +42,20 @@ type folderUse struct {
 	byDirectory bool
 }
 
-func (index *pathIndex) spells(part string) bool { return index.spelled[strings.TrimLeft(part, "./")] }
+func (index *pathIndex) spells(part string) bool {
+	if index.spelled == nil {
+		index.spelled = map[string]bool{}
+		nixparse.Walk(index.file.Root, func(n nixparse.Node) bool {
+			if quoted, ok := n.(*nixparse.String); ok {
+				if text, ok := quoted.Constant(); ok && strings.Contains(text, "/") {
+					index.spelled[strings.TrimLeft(text, "./")] = true
+				}
+			}
+			return true
+		})
+	}
+	return index.spelled[strings.TrimLeft(part, "./")]
+}
 
 func (f *Finder) pathIndexOf(file *origin.File) *pathIndex {
 	index := f.paths[file.Path]
@@ -56,14 +69,14 @@ func (f *Finder) pathIndexOf(file *origin.File) *pathIndex {
 // pathIndexer fills a pathIndex.
 type pathIndexer struct {
 	*pathIndex
-	finder *Finder
-	// recorded holds the expressions that have been found as a path, or as the start of one.
+	*pathReader
+	// recorded holds the joins that have been found to start with a path literal.
 	recorded map[nixparse.Expr]bool
 }
 
 func (f *Finder) indexPaths(file *origin.File) *pathIndex {
-	index := &pathIndex{file: file, exact: map[string][]pathRef{}, built: map[string][]builtPath{}, spelled: map[string]bool{}}
-	x := pathIndexer{index, f, map[nixparse.Expr]bool{}}
+	index := &pathIndex{file: file, exact: map[string][]pathRef{}, built: map[string][]builtPath{}}
+	x := pathIndexer{index, f.readerFor(file), map[nixparse.Expr]bool{}}
 	// These may append to something.
 	var joins []nixparse.Expr
 	nixparse.Walk(file.Root, func(n nixparse.Node) bool {
@@ -72,16 +85,11 @@ func (f *Finder) indexPaths(file *origin.File) *pathIndex {
 			var text pathText
 			text.addParts(file, n.Parts)
 			x.add(n, text, true)
-		case *nixparse.Operation:
-			joins = append(joins, n)
-		case *nixparse.String:
-			joins = append(joins, n)
-			if text, ok := n.Constant(); ok && strings.Contains(text, "/") {
-				index.spelled[strings.TrimLeft(text, "./")] = true
-			}
 		case *nixparse.Apply:
-			joins = append(joins, n)
 			x.addCall(n)
+		}
+		if e, ok := n.(nixparse.Expr); ok && mayBuildPath(e) {
+			joins = append(joins, e)
 		}
 		return true
 	})
@@ -104,6 +112,23 @@ func (f *Finder) indexPaths(file *origin.File) *pathIndex {
 	return index
 }
 
+// mayBuildPath is a quick look at the shape of an expression, which spares most the evaluation that split does.
+func mayBuildPath(e nixparse.Expr) bool {
+	switch e := e.(type) {
+	case *nixparse.Operation:
+		return e.Op == nixparse.Add
+	case *nixparse.String:
+		if len(e.Parts) < 2 {
+			return false
+		}
+		text, isText := e.Parts[1].(*nixparse.Text)
+		return !isText || text.Raw[0] == '/' && !strings.ContainsAny(text.Raw, " \n")
+	case *nixparse.Apply:
+		return len(e.Args) == 2 && origin.FunctionName(e) == "append"
+	}
+	return false
+}
+
 func (f *Finder) flakeFolder(file string) string {
 	dir := path.Dir(file)
 	for len(dir) > 1 && f.Open(dir+"/flake.nix") == nil {
@@ -124,7 +149,9 @@ func (x pathIndexer) addCall(call *nixparse.Apply) {
 // add records a path, with whatever the code around it appends.
 func (x pathIndexer) add(e nixparse.Expr, text pathText, followVariable bool) {
 	file := x.file
-	x.recorded[e] = true
+	if mayBuildPath(e) {
+		x.recorded[e] = true
+	}
 	e = origin.Around(e)
 	switch parent := e.Parent().(type) {
 	case *nixparse.Apply:
@@ -166,7 +193,7 @@ func (x pathIndexer) record(e nixparse.Expr, text pathText) {
 	if isFolderArgument(e) {
 		return
 	}
-	texts := x.finder.readings(x.file, text)
+	texts := x.readings(text)
 	// Through links one path can lead to a different file for each way into this one.
 	files := map[*origin.File]bool{}
 	for _, text := range texts {
@@ -183,13 +210,27 @@ func (x pathIndexer) record(e nixparse.Expr, text pathText) {
 	}
 }
 
-// readings returns what a path that a file spells may stand for. Nix takes ../ from the path by
+// pathReader reads the paths that one file spells.
+type pathReader struct {
+	finder *Finder
+	dir    string
+	// linked holds the other paths to dir, once they are needed.
+	linked *[]string
+}
+
+func (f *Finder) readerFor(file *origin.File) *pathReader {
+	return &pathReader{finder: f, dir: path.Dir(file.Path)}
+}
+
+// readings returns what a path may stand for. Nix takes ../ from the path by
 // which it came to the file, so each link to a folder above the file may give another.
-func (f *Finder) readings(file *origin.File, text pathText) []pathText {
-	dir := path.Dir(file.Path)
-	texts := []pathText{text.from(dir)}
+func (r *pathReader) readings(text pathText) []pathText {
+	texts := []pathText{text.from(r.dir)}
 	if strings.Contains(text.prefix, "..") {
-		for _, linked := range f.LinkedPaths(dir) {
+		if r.linked == nil {
+			r.linked = new(r.finder.LinkedPaths(r.dir))
+		}
+		for _, linked := range *r.linked {
 			texts = append(texts, text.from(linked))
 		}
 	}

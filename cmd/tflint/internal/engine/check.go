@@ -25,6 +25,8 @@ func Check(ctx context.Context, job *Job) (Result, error) {
 	waits, asks := make([]bool, len(job.Files)), make([]bool, len(job.Files))
 	digests := make([]digest, len(job.Files))
 	ws.each(ctx, len(job.Files), ws.workers, func(w *worker, i int) {
+		// The longest files of nixpkgs sort last. Left to the end, they would keep the other workers waiting.
+		i = len(job.Files) - 1 - i
 		// With Nix at hand the rules go on, so that it gets as many questions as possible at once.
 		w.isolated, w.lackedProject, w.givesUp = true, false, job.Learn == nil
 		o := w.check(job.Files[i], &digests[i])

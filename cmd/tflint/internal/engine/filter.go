@@ -16,15 +16,34 @@ func newFilter(text string) wordFilter { return make(wordFilter, 1+len(text)/byt
 // names that the parser meets takes a quarter of the time.
 func filterOf(text string) wordFilter {
 	filter := newFilter(text)
-	for at := 0; at < len(text); at++ {
-		if isNameByte[text[at]] {
-			word := firstWord(text[at:])
-			filter.add(word)
-			at += len(word)
+	// The edges of the words are noted without a branch, which the processor could not foresee. That halves the time.
+	var edges [512]int
+	count, inWord := 0, byte(0)
+	for at := 0; at < len(text); {
+		for end := min(len(text), at+len(edges)-2); at < end; at++ {
+			isName := nameBits[text[at]]
+			edges[count] = at
+			count, inWord = count+int(isName^inWord), isName
 		}
+		for i := 1; i < count; i += 2 {
+			filter.add(text[edges[i-1]:edges[i]])
+		}
+		// The last word may go on.
+		edges[0], count = edges[max(count-1, 0)], count%2
+	}
+	if count > 0 {
+		filter.add(text[edges[0]:])
 	}
 	return filter
 }
+
+// nameBits is isNameByte as ones and zeros.
+var nameBits = func() (bits [256]byte) {
+	for _, b := range []byte(nameBytes) {
+		bits[b] = 1
+	}
+	return bits
+}()
 
 func (f wordFilter) add(word string) {
 	block, mask := f.place(hashOf(word))

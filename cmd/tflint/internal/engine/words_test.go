@@ -15,7 +15,7 @@ func TestMentioning(t *testing.T) {
 			}
 		}
 		for i := range fewWords {
-			ix.mentioning(numbered("w<i>", i))
+			ix.mentioning(numbered("w<i>", i), nil)
 		}
 		if !ix.complete {
 			t.Error("there is no complete index")
