@@ -3,7 +3,6 @@ package rules
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"tflint/nixparse"
@@ -246,12 +245,9 @@ func checkMappedOutput(p *pass, mapped derivation.MappedOutput) {
 	reportOutput(p, mapped.Span(), mapped.First.Value, finding)
 }
 
-// missingNCCLHeaders judges nccl in TF_CUDA_PATHS. TensorFlow looks for nccl.h only if TF_NCCL_VERSION is set.
+// missingNCCLHeaders judges nccl in TF_CUDA_PATHS.
 func missingNCCLHeaders(p *pass, use derivation.OutputUse) (Finding, bool) {
-	givesHeaders := func(other derivation.OutputUse) bool {
-		return p.code.IsNCCLForTensorFlow(other) && !other.LacksOn(p.code.Layout(), "include")
-	}
-	if givesHeaders(use) || !p.code.Sets("TF_NCCL_VERSION") || slices.ContainsFunc(p.code.OutputUses(), givesHeaders) {
+	if !p.code.LacksNCCLHeaders(use) {
 		return Finding{}, false
 	}
 	return Finding{

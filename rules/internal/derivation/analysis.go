@@ -26,21 +26,30 @@ type Analysis struct {
 	Finder   *callers.Finder
 	Resolver *resolve.Resolver
 
+	// The rest remembers answers, since each finding may ask again what holds for the whole file.
 	relevant      *bool
 	inventory     *inventory
 	derivations   *derivations
 	attributeUses []AttributeUse
 	concerned     map[nixparse.Node]bool
 	usesIn        map[*Derivation][]AttributeUse
-	outputUses    []OutputUse
-	variablePaths *[]VariablePath
-	named         map[*Derivation][]catalog.Need
 	notes         []string
-	builds        []*Build
-	buildsOfPart  map[nixparse.Node][]int // indexes into builds
-	compilers     []HostCompiler
 	layout        *catalog.Facts
 	fetched       *catalog.Release
+	configured    map[*nixparse.Attr]*nixparse.Apply // the import of nixpkgs that a setting is for
+
+	follower         *usage.Follower
+	arrivals         map[delivery][]arrival
+	outputUses       []OutputUse
+	variablePaths    *[]VariablePath
+	wantsNCCLHeaders *bool
+	named            map[*Derivation][]catalog.Need
+	inferences       map[string]inferred
+
+	builds       []*Build
+	buildsOfPart map[nixparse.Node][]int // indexes into builds
+	compilers    []HostCompiler
+	isCompiler   map[nixparse.Node]bool
 }
 
 // inventory lists the nodes of a file that have to do with CUDA, in source order.
@@ -55,6 +64,7 @@ type inventory struct {
 	builders []string
 	joins    []*usage.Join
 	joinOf   map[nixparse.Expr]*usage.Join
+	joinAt   map[*nixparse.Apply]*usage.Join
 }
 
 // PackageUse is an expression that is a CUDA package or an output of one.
@@ -109,7 +119,7 @@ func (a *Analysis) list() *inventory {
 	}
 	a.inventory = new(inventory)
 	if a.IsRelevant() {
-		a.inventory.joinOf = map[nixparse.Expr]*usage.Join{}
+		a.inventory.joinOf, a.inventory.joinAt = map[nixparse.Expr]*usage.Join{}, map[*nixparse.Apply]*usage.Join{}
 		a.inventory.collect(a.File, a.File.Root)
 	}
 	return a.inventory
@@ -143,7 +153,7 @@ func (inv *inventory) addCall(file *origin.File, call *nixparse.Apply) {
 	builder, _ := BuilderOf(file, call)
 	inv.calls, inv.builders = append(inv.calls, call), append(inv.builders, builder)
 	if join := usage.JoinAt(file, call); join != nil {
-		inv.joins = append(inv.joins, join)
+		inv.joins, inv.joinAt[call] = append(inv.joins, join), join
 		for _, member := range join.Members {
 			inv.joinOf[origin.Result(member.Expr)] = join
 		}

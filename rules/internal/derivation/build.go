@@ -19,6 +19,8 @@ type Build struct {
 	NVCC []*PackageUse
 
 	parts map[nixparse.Node]bool
+	// versionsNamed remembers namesVersion.
+	versionsNamed map[int]bool
 }
 
 // Holds reports whether n is in the build, or in a definition that it uses.
@@ -44,7 +46,7 @@ func (a *Analysis) Builds() []*Build {
 	a.buildsOfPart = map[nixparse.Node][]int{}
 	nixparse.Walk(a.File.Root, func(n nixparse.Node) bool {
 		if e, ok := n.(nixparse.Expr); ok && a.isBuild(e) {
-			build := &Build{Expr: e, parts: a.File.Reach(e)}
+			build := &Build{Expr: e, parts: a.File.Reach(e), versionsNamed: map[int]bool{}}
 			for part := range build.parts {
 				a.buildsOfPart[part] = append(a.buildsOfPart[part], len(a.builds))
 			}
@@ -52,14 +54,30 @@ func (a *Analysis) Builds() []*Build {
 		}
 		return true
 	})
+	// What one list or script repeats has the same source and conditions each time, and counts once.
+	type mention struct {
+		build  *Build
+		holder nixparse.Node
+		code   string
+	}
+	counted := map[mention]bool{}
 	for _, pkg := range nvcc {
+		holder := a.File.Nearest(pkg.Expr, "whole list or string", isInNoListOrString)
 		for _, build := range a.buildsHolding(pkg.Expr) {
-			if a.runsIn(build, pkg.Expr, maxWrappers) {
-				build.NVCC = append(build.NVCC, pkg)
+			if key := (mention{build, holder, a.File.Text(pkg.Expr)}); !counted[key] && a.runsIn(build, pkg.Expr, maxWrappers) {
+				build.NVCC, counted[key] = append(build.NVCC, pkg), true
 			}
 		}
 	}
 	return a.builds
+}
+
+func isInNoListOrString(n nixparse.Node) bool {
+	switch n.Parent().(type) {
+	case *nixparse.List, *nixparse.String, *nixparse.Interpolation:
+		return false
+	}
+	return true
 }
 
 // buildsHolding returns the Builds that hold n, in their order. Asking each build would take the square of a file's packages.

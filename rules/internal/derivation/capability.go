@@ -1,8 +1,10 @@
 package derivation
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"tflint/nixparse"
 	"tflint/rules/catalog"
@@ -53,6 +55,8 @@ func settingOf(e nixparse.Expr) string {
 // ConfiguredCapabilities returns those of each config of nixpkgs in the file.
 func (a *Analysis) ConfiguredCapabilities() []Capabilities {
 	var all []Capabilities
+	supplies := sync.OnceValues(a.suppliesOfFile)
+	namesCuDNN := sync.OnceValue(func() bool { return a.names(a.File.Root, needsCuDNN) })
 	for _, name := range a.File.AttrsNamed(catalog.CapabilitiesSetting) {
 		if !a.isInConfig(name) {
 			continue
@@ -67,8 +71,11 @@ func (a *Analysis) ConfiguredCapabilities() []Capabilities {
 		} else if uses := a.File.Scopes.Named("pkgs"); len(uses) > 0 {
 			nixpkgs, _ = uses[0].(nixparse.Expr)
 		}
-		found.Supplies = a.configuredSupplies(nixpkgs)
-		found.NeedsCuDNN = a.names(a.File.Root, needsCuDNN) || slices.ContainsFunc(found.Supplies, func(s Supply) bool { return s.IsCuDNN })
+		var isSettled bool
+		if found.Supplies, isSettled = supplies(); !isSettled && nixpkgs != nil {
+			found.Supplies = a.supplies(a.Resolver.Attribute(a.File, origin.Ref{Expr: nixpkgs}, "cudaPackages"))
+		}
+		found.NeedsCuDNN = namesCuDNN() || slices.ContainsFunc(found.Supplies, func(s Supply) bool { return s.IsCuDNN })
 		all = append(all, found)
 	}
 	return all
@@ -93,8 +100,12 @@ func (a *Analysis) isInConfig(name *nixparse.Attr) bool {
 		a.importWith(name) != nil
 }
 
-// importWith returns the import of nixpkgs whose config holds a name, or nil.
+// importWith returns the import of nixpkgs whose config holds a setting of capabilities, or nil.
 func (a *Analysis) importWith(name *nixparse.Attr) *nixparse.Apply {
+	if a.configured != nil {
+		return a.configured[name]
+	}
+	a.configured = map[*nixparse.Attr]*nixparse.Apply{}
 	for _, call := range a.Calls() {
 		if origin.FunctionName(call) != "import" || len(call.Args) != 2 || !a.File.Of(call).Is() {
 			continue
@@ -103,13 +114,14 @@ func (a *Analysis) importWith(name *nixparse.Attr) *nixparse.Apply {
 		for _, set := range options {
 			for _, config := range a.File.Members(set, "config") {
 				sets, _ := usage.Sets(a.File, usage.ValueOf(a.File, config))
-				if config.Parent().Span().Contains(name.Span()) || usage.Member(a.File, sets, name.Name) == name {
-					return call
+				within := slices.Clip(origin.Within(a.File.AttrsNamed(catalog.CapabilitiesSetting), config.Parent()))
+				for _, setting := range append(within, usage.Member(a.File, sets, catalog.CapabilitiesSetting)) {
+					a.configured[setting] = cmp.Or(a.configured[setting], call)
 				}
 			}
 		}
 	}
-	return nil
+	return a.configured[name]
 }
 
 // itemsOf returns the elements of a list, under whatever conditions and priorities. e may be nil.
@@ -137,29 +149,25 @@ func (a *Analysis) itemsOf(e nixparse.Expr, depth int) []nixparse.Expr {
 	return items
 }
 
-// configuredSupplies returns the CUDA that a config applies to: that of the file's packages, else that
-// of the sets which it names, else the default of a nixpkgs, which may be nil.
-func (a *Analysis) configuredSupplies(nixpkgs nixparse.Expr) []Supply {
+// suppliesOfFile returns the CUDA that a config applies to: that of the file's packages, else that of the
+// sets which it names. Failing both it returns the target's default, which another nixpkgs may overrule.
+func (a *Analysis) suppliesOfFile() (supplies []Supply, isSettled bool) {
 	if supplies := a.SuppliesIn(a.File.Root); len(supplies) > 0 {
-		return supplies
+		return supplies, true
 	}
 	var pins []catalog.Version
 	for _, set := range a.list().sets {
-		if pin, _ := a.File.Of(set).IsCUDASet(); !pin.IsZero() {
+		if pin, _ := a.File.Of(set).IsCUDASet(); !pin.IsZero() && !slices.Contains(pins, pin) {
 			pins = append(pins, pin)
 		}
 	}
-	if pins == nil && nixpkgs != nil {
-		return a.supplies(a.Resolver.Attribute(a.File, origin.Ref{Expr: nixpkgs}, "cudaPackages"))
-	}
-	if pins == nil {
+	if isSettled = pins != nil; !isSettled {
 		pins = []catalog.Version{{}}
 	}
-	var supplies []Supply
 	for _, pin := range pins {
 		if supply, ok := a.supplyAt(pin); ok {
 			supplies = append(supplies, supply)
 		}
 	}
-	return supplies
+	return supplies, isSettled
 }

@@ -40,14 +40,14 @@ func (a *Analysis) HostCompilers() []HostCompiler {
 	if a.compilers != nil || !a.IsRelevant() {
 		return a.compilers
 	}
-	a.compilers = []HostCompiler{}
+	a.compilers, a.isCompiler = []HostCompiler{}, map[nixparse.Node]bool{}
 	candidates := slices.DeleteFunc(slices.Clone(a.AttributeUses()), func(u AttributeUse) bool {
 		_, isGCC := gccNamed(u.Name)
 		return !isGCC || u.Scope != catalog.TopLevel
 	})
 	for _, u := range append(candidates, a.defaultStdenvUses()...) {
 		if compiler := a.judgeCompiler(u); len(compiler.Uses) > 0 && !a.hasFallback(u) {
-			a.compilers = append(a.compilers, compiler)
+			a.compilers, a.isCompiler[u.Node] = append(a.compilers, compiler), true
 		}
 	}
 	return a.compilers
@@ -81,7 +81,7 @@ func (a *Analysis) defaultStdenvUses() (uses []AttributeUse) {
 // isHostCompiler reports whether a use is one of the HostCompilers.
 func (a *Analysis) isHostCompiler(u AttributeUse) bool {
 	_, isGCC := gccNamed(u.Name)
-	return isGCC && slices.ContainsFunc(a.HostCompilers(), func(c HostCompiler) bool { return c.Node == u.Node })
+	return isGCC && len(a.HostCompilers()) > 0 && a.isCompiler[u.Node]
 }
 
 // gccNamed returns the major version in a name such as gcc12 or gcc12Stdenv, or zero for gcc itself.

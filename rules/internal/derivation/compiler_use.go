@@ -80,13 +80,19 @@ func isForItsLibraries(file *origin.File, n nixparse.Node) bool {
 
 // NamesVersion reports whether a build of a use spells a file or folder of one version of gcc, such as `include/c++/12.4.0`.
 func (a *Analysis) NamesVersion(use CompilerUse, major int) bool {
-	versioned := regexp.MustCompile(fmt.Sprintf(`/(c\+\+/|lib(exec)?/gcc/[^/\s]*/|bin/(gcc|g\+\+)-)%d\b`, major))
-	found := false
-	for _, build := range use.Builds {
-		for part := range build.parts {
-			usage.EachText(part, func(text *nixparse.Text) { found = found || versioned.MatchString(text.Raw) })
-		}
+	return slices.ContainsFunc(use.Builds, func(build *Build) bool { return build.namesVersion(major) })
+}
+
+func (b *Build) namesVersion(major int) bool {
+	found, known := b.versionsNamed[major]
+	if known {
+		return found
 	}
+	versioned := regexp.MustCompile(fmt.Sprintf(`/(c\+\+/|lib(exec)?/gcc/[^/\s]*/|bin/(gcc|g\+\+)-)%d\b`, major))
+	for part := range b.parts {
+		usage.EachText(part, func(text *nixparse.Text) { found = found || versioned.MatchString(text.Raw) })
+	}
+	b.versionsNamed[major] = found
 	return found
 }
 

@@ -55,7 +55,10 @@ const (
 
 // Ends returns the settings and builders that an expression ends up in, or what starts at an offset in a string's text.
 func (a *Analysis) Ends(n nixparse.Node, offset int32) []usage.End {
-	return usage.Ends(a.File, n, offset, func(call *nixparse.Apply) bool { return makesDerivation(a.File, call) })
+	if a.follower == nil {
+		a.follower = usage.NewFollower(a.File, func(call *nixparse.Apply) bool { return makesDerivation(a.File, call) })
+	}
+	return a.follower.Ends(n, offset)
 }
 
 // IsSearched reports whether e ends up where the dynamic loader looks, and not only the linker.

@@ -50,7 +50,31 @@ func (a *Analysis) Infer(scan Scanner, toolkit nixparse.Expr, possible []catalog
 	if slices.ContainsFunc(ends, isForInstalledProgram) {
 		return Inference{}, errors.New("the installed program gets the toolkit, and the sources do not say what it does with it; list the components by hand")
 	}
-	var inference Inference
+	// Every use of the toolkit in a derivation asks the same.
+	question := fmt.Sprint(possible, forJoin)
+	for _, call := range calls {
+		question += fmt.Sprint(call.Span())
+	}
+	answer, known := a.inferences[question]
+	if !known {
+		if a.inferences == nil {
+			a.inferences = map[string]inferred{}
+		}
+		answer.Inference, answer.err = a.inferFor(scan, calls, possible, forJoin)
+		a.inferences[question] = answer
+	}
+	answer.Members, answer.Archives = slices.Clone(answer.Members), slices.Clone(answer.Archives)
+	return answer.Inference, answer.err
+}
+
+// inferred is an answer of inferFor.
+type inferred struct {
+	Inference
+	err error
+}
+
+// inferFor is Infer for the derivations that use a toolkit.
+func (a *Analysis) inferFor(scan Scanner, calls []*nixparse.Apply, possible []catalog.Version, forJoin bool) (inference Inference, err error) {
 	var all catalog.Scan
 	for _, call := range calls {
 		err = cmp.Or(err, a.readBuild(scan, call, &all, &inference))

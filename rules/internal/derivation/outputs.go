@@ -111,6 +111,15 @@ func (a *Analysis) IsNCCLForTensorFlow(use OutputUse) bool {
 	return use.Family == "nccl" && use.Kind == usage.Root && usage.Reaches(a.File, use.Expr, usage.Names("TF_CUDA_PATHS"))
 }
 
+// LacksNCCLHeaders reports whether TensorFlow looks for nccl.h, as it does if TF_NCCL_VERSION is set, and neither a use nor any other gives it that.
+func (a *Analysis) LacksNCCLHeaders(use OutputUse) bool {
+	givesHeaders := func(use OutputUse) bool { return a.IsNCCLForTensorFlow(use) && !use.LacksOn(a.Layout(), "include") }
+	if a.wantsNCCLHeaders == nil {
+		a.wantsNCCLHeaders = new(a.setsVariable("TF_NCCL_VERSION") && !slices.ContainsFunc(a.OutputUses(), givesHeaders))
+	}
+	return *a.wantsNCCLHeaders && !givesHeaders(use)
+}
+
 // IsAlias reports whether e is a variable that is bound to an expression, which is then a use of its own.
 func (a *Analysis) IsAlias(e nixparse.Expr) bool {
 	variable, ok := e.(*nixparse.Var)
@@ -157,8 +166,8 @@ func (a *Analysis) BarePackage(e nixparse.Expr) (origin.Ref, bool) {
 	return origin.Ref{}, false
 }
 
-// Sets reports whether the file gives an environment variable a value, as an attribute or in shell code.
-func (a *Analysis) Sets(variable string) bool {
+// setsVariable reports whether the file gives an environment variable a value, as an attribute or in shell code.
+func (a *Analysis) setsVariable(variable string) bool {
 	sets := slices.ContainsFunc(a.File.AttrsNamed(variable), func(name *nixparse.Attr) bool {
 		value := a.File.OfDefinition(name)
 		return value.Kind != origin.Null && (!value.IsText || value.Text != "")

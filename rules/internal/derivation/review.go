@@ -98,13 +98,20 @@ func (n NativeLibraries) Has(element nixparse.Expr) bool {
 // MisplacedLibraries returns those of the file.
 func (a *Analysis) MisplacedLibraries() []NativeLibraries {
 	var groups []NativeLibraries
+	hidden := map[delivery]bool{}
+	isHidden := func(library delivery) bool {
+		if _, known := hidden[library]; !known {
+			hidden[library] = a.isHidden(library)
+		}
+		return hidden[library]
+	}
 	for _, pkg := range a.Packages() {
 		if pkg.IsToolkit() || !pkg.Component.IsLibrary() || !guard.IsElement(pkg.Expr) {
 			continue
 		}
 		ends := a.Ends(pkg.Expr, pkg.Span().Start)
 		for _, end := range ends {
-			if end.Call == nil || end.IsText || end.Field(0) != "nativeBuildInputs" || !a.hasStrictDeps(end.Call) || a.linksWith(end.Call, pkg) {
+			if end.Call == nil || end.IsText || end.Field(0) != "nativeBuildInputs" || !isHidden(delivery{end.Call, pkg.Component}) {
 				continue
 			}
 			group := NativeLibraries{Call: end.Call, Libraries: []*PackageUse{pkg}}
@@ -132,13 +139,10 @@ func (a *Analysis) hasStrictDeps(call *nixparse.Apply) bool {
 	return whole && IsPythonBuilder(name)
 }
 
-// linksWith reports whether a derivation has a library among its other inputs too.
-func (a *Analysis) linksWith(call *nixparse.Apply, library *PackageUse) bool {
-	return slices.ContainsFunc(a.Packages(), func(other *PackageUse) bool {
-		return (other.Component == library.Component || other.IsToolkit()) && slices.ContainsFunc(a.Ends(other.Expr, other.Span().Start), func(end usage.End) bool {
-			return end.Call == call && slices.Contains([]string{"buildInputs", "propagatedBuildInputs", "dependencies"}, end.Field(0))
-		})
-	})
+// isHidden reports whether a derivation keeps its native inputs from the compiler, and has a library in no other list.
+func (a *Analysis) isHidden(library delivery) bool {
+	return a.hasStrictDeps(library.call) &&
+		!a.isGiven(library.call, library.component, arrival.isLinked) && !a.isGiven(library.call, nil, arrival.isLinked)
 }
 
 // WheelsWithoutLibdevice returns the names of the wheels of TensorFlow and JAX that are given CUDA, and nothing that leads to libdevice.

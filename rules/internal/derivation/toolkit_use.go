@@ -157,11 +157,9 @@ func (a *Analysis) loadedBy(d *Derivation, toolkit nixparse.Node) []catalog.Memb
 // HasInput reports whether the derivation at an end has a component in one of its lists, whenever
 // that end is reached. With no component, it asks for the toolkit.
 func (a *Analysis) HasInput(at usage.End, list string, component *catalog.Component) bool {
-	return slices.ContainsFunc(a.Packages(), func(pkg *PackageUse) bool {
-		return pkg.Component == component && pkg.Value.IsBare() && slices.ContainsFunc(a.Ends(pkg.Expr, pkg.Span().Start), func(end usage.End) bool {
-			isListed := InputList(end) == list || list == HostInputs && !end.IsText && end.Field(0) == "propagatedBuildInputs"
-			return isListed && a.Accompanies(end, at)
-		})
+	return a.isGiven(at.Call, component, func(given arrival) bool {
+		isListed := InputList(given.End) == list || list == HostInputs && !given.IsText && given.Field(0) == "propagatedBuildInputs"
+		return given.isBare && isListed && a.Accompanies(given.End, at)
 	})
 }
 

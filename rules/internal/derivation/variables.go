@@ -86,10 +86,8 @@ func (a *Analysis) packageAt(e nixparse.Node) *PackageUse {
 }
 
 func (a *Analysis) joinAt(e nixparse.Node) *usage.Join {
-	if at := slices.IndexFunc(a.list().joins, func(join *usage.Join) bool { return join.Call == e }); at >= 0 {
-		return a.list().joins[at]
-	}
-	return nil
+	call, _ := e.(*nixparse.Apply)
+	return a.list().joinAt[call]
 }
 
 // environment matches the readings of a file with its assignments.

@@ -40,6 +40,8 @@ type End struct {
 	script   nixparse.Node
 	setAt    int32
 	isListed bool
+	// steps counts the nodes on the way.
+	steps int
 	// trail holds the offset of the value, and of each variable that stood for it.
 	trail []int32
 }

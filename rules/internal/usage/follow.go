@@ -9,30 +9,49 @@ import (
 	"tflint/nixparse/scope"
 	"tflint/rules/internal/guard"
 	"tflint/rules/internal/origin"
-	"tflint/rules/internal/shell"
 )
 
 // This file follows a package or a path through lists, strings, sets and variables, to each setting that it ends up in.
 
-// Ends returns those of an expression, or of what starts at an offset in a string's text. A way stops at the first call that isBuilder.
-func Ends(file *origin.File, n nixparse.Node, offset int32, isBuilder func(*nixparse.Apply) bool) []End {
-	f := follower{file: file, isBuilder: isBuilder, steps: 2000}
-	_, isText := n.(*nixparse.Text)
-	_, isString := n.(*nixparse.String)
-	f.climb(n, End{IsText: isText || isString, trail: []int32{offset}})
-	return f.ends
-}
-
-type follower struct {
+// Follower follows the values of one file.
+type Follower struct {
 	file      *origin.File
 	isBuilder func(*nixparse.Apply) bool
-	steps     int
-	ends      []End
+	// expanded remembers expansionsOf.
+	expanded map[builderVariable][]expansion
 }
 
-func (f *follower) climb(n nixparse.Node, e End) {
+// NewFollower returns a Follower whose ways stop at the first call that isBuilder.
+func NewFollower(file *origin.File, isBuilder func(*nixparse.Apply) bool) *Follower {
+	return &Follower{file, isBuilder, map[builderVariable][]expansion{}}
+}
+
+// Ends returns those of an expression, or of what starts at an offset in a string's text.
+func (f *Follower) Ends(n nixparse.Node, offset int32) []End {
+	search := endSearch{Follower: f, steps: MaxSteps}
+	_, isText := n.(*nixparse.Text)
+	_, isString := n.(*nixparse.String)
+	search.climb(n, End{IsText: isText || isString, trail: []int32{offset}})
+	return search.ends
+}
+
+// A value that takes more steps than these, on all its ways or on one, cannot be followed. The second keeps a file of
+// deep code or of long chains from costing the square of its size. No way in nixpkgs takes more than 25.
+const (
+	MaxSteps       = 2000
+	MaxStepsOnAWay = 100
+)
+
+// endSearch is one call of Ends.
+type endSearch struct {
+	*Follower
+	steps int
+	ends  []End
+}
+
+func (f *endSearch) climb(n nixparse.Node, e End) {
 	for ; n.Parent() != nil; n = n.Parent() {
-		if f.steps--; f.steps < 0 {
+		if f.steps, e.steps = f.steps-1, e.steps+1; f.steps < 0 || e.steps > MaxStepsOnAWay {
 			e.Fields = nil
 			break
 		}
@@ -64,7 +83,7 @@ func (f *follower) climb(n nixparse.Node, e End) {
 	f.end(e)
 }
 
-func (f *follower) end(e End) {
+func (f *endSearch) end(e End) {
 	if e.Variable == "" && len(e.Fields) > 0 {
 		e.Variable = SettingName(f.file, e.Fields[len(e.Fields)-1])
 	}
@@ -74,26 +93,6 @@ func (f *follower) end(e End) {
 		e.IsNamed = f.expansions(e) || e.IsNamed
 	}
 	f.ends = append(f.ends, e)
-}
-
-// expansions follows a value into the builder's scripts, where they expand its variable, and reports whether they do.
-func (f *follower) expansions(e End) (found bool) {
-	if text := f.file.Text(e.Call); !strings.Contains(text, "$"+e.Variable) && !strings.Contains(text, "${"+e.Variable) {
-		return false
-	}
-	EachText(e.Call, func(text *nixparse.Text) {
-		for _, read := range shell.Reads(text.Raw) {
-			if read.Name != e.Variable {
-				continue
-			}
-			next := End{IsText: true, Path: e.Path, List: e.List, Conditions: e.Conditions, InList: e.InList, IsPassed: e.IsPassed, IsInspected: e.IsInspected}
-			next.Aliases, next.trail = append(slices.Clip(e.Aliases), "$"+e.Variable), append(slices.Clip(e.trail), spanIn(text, read).Start)
-			if found = true; f.steps >= 0 {
-				f.climb(text, next)
-			}
-		}
-	})
-	return found
 }
 
 // take follows a selection from the set that holds the value, and reports whether that keeps the value.
@@ -108,7 +107,7 @@ func (e *End) take(path []*nixparse.Attr) bool {
 }
 
 // readCommand notes what the text in front of n says, unless that is settled further in.
-func (f *follower) readCommand(n nixparse.Node, e *End) {
+func (f *endSearch) readCommand(n nixparse.Node, e *End) {
 	if !e.IsText || len(e.Fields) > 0 || e.Variable != "" || e.IsComment {
 		return
 	}
@@ -128,7 +127,7 @@ func (f *follower) readCommand(n nixparse.Node, e *End) {
 }
 
 // passes reports whether n's parent holds the value too, and notes what it makes of it.
-func (f *follower) passes(n nixparse.Node, e *End) bool {
+func (f *endSearch) passes(n nixparse.Node, e *End) bool {
 	value, _ := n.(nixparse.Expr)
 	switch parent := n.Parent().(type) {
 	case *nixparse.List:
@@ -165,7 +164,7 @@ func (e *End) coerce(use Use) {
 	}
 }
 
-func (f *follower) passesCall(call *nixparse.Apply, argument nixparse.Expr, e *End) bool {
+func (f *endSearch) passesCall(call *nixparse.Apply, argument nixparse.Expr, e *End) bool {
 	name := origin.FunctionName(call)
 	switch {
 	case call.Func == argument:
@@ -215,7 +214,7 @@ func (f *follower) passesCall(call *nixparse.Apply, argument nixparse.Expr, e *E
 
 // enter follows a list or a set of lists into the function in view that a call gives it to, and reports whether there is one.
 // A package by itself is left to what knows of callers, and text is taken to come out again.
-func (f *follower) enter(call *nixparse.Apply, argument nixparse.Node, e End) bool {
+func (f *endSearch) enter(call *nixparse.Apply, argument nixparse.Node, e End) bool {
 	if e.IsText || call.Func == argument || !e.isListed {
 		return false
 	}
@@ -240,7 +239,7 @@ func (f *follower) enter(call *nixparse.Apply, argument nixparse.Node, e End) bo
 }
 
 // follow goes on from each use of a name for the value.
-func (f *follower) follow(uses []nixparse.Node, e End) {
+func (f *endSearch) follow(uses []nixparse.Node, e End) {
 	trail := e.trail
 	for _, use := range uses {
 		if f.steps >= 0 {
@@ -250,7 +249,7 @@ func (f *follower) follow(uses []nixparse.Node, e End) {
 	}
 }
 
-func (f *follower) inherit(inherit *nixparse.Inherit, n nixparse.Node, e End) {
+func (f *endSearch) inherit(inherit *nixparse.Inherit, n nixparse.Node, e End) {
 	for i, name := range inherit.Names {
 		if taken := e; name == n || inherit.From == n && len(e.Fields) > 0 && taken.take(inherit.Names[i:i+1]) {
 			f.bind(inherit, inherit.Names[i:i+1], taken)
@@ -262,7 +261,7 @@ func (f *follower) inherit(inherit *nixparse.Inherit, n nixparse.Node, e End) {
 }
 
 // bind follows a value that a binding gives to a path: to where its name is used, and in a set, on with the set.
-func (f *follower) bind(binding nixparse.Binding, path []*nixparse.Attr, e End) {
+func (f *endSearch) bind(binding nixparse.Binding, path []*nixparse.Attr, e End) {
 	named := e
 	named.Fields, named.Aliases = slices.Concat(path[1:], e.Fields), append(slices.Clip(e.Aliases), path[0].Name)
 	uses := usesOfName(f.file, path[0])

@@ -61,13 +61,14 @@ func keepsElements(call *nixparse.Apply) bool {
 // Consumers returns the uses of a named list, and of the lists that it goes into.
 func Consumers(file *origin.File, list *nixparse.Assign) []Consumer {
 	var consumers []Consumer
-	seen := map[*nixparse.Assign]bool{list: true}
+	// Each list on the way to a consumer is a step.
+	steps := map[*nixparse.Assign]int{list: 1}
 	for queue := []*nixparse.Assign{list}; len(queue) > 0; queue = queue[1:] {
 		for _, name := range namesOf(file, queue[0]) {
 			if outer := bindingOf(file, name); outer == nil {
 				consumers = append(consumers, Consumer{listed(file, name, 0, agreements{}), name})
-			} else if !seen[outer] {
-				seen[outer], queue = true, append(queue, outer)
+			} else if steps[outer] == 0 && steps[queue[0]] < MaxStepsOnAWay {
+				steps[outer], queue = steps[queue[0]]+1, append(queue, outer)
 			}
 		}
 	}

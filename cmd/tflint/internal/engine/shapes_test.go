@@ -98,11 +98,52 @@ var shapes = map[string]shape{
 	"host-compilers": oneFile("{ pkgs }: {\n" +
 		"«  a<i> = pkgs.mkShell { packages = [ pkgs.cudaPackages.cuda_nvcc pkgs.gcc9 ]; };\n»}"),
 
-	"nested-lib":      oneFile("{ stdenv }:\n«{ a = stdenv.lib.id; b =\n»1«; }»"),
-	"nested-lets":     oneFile("{ stdenv }:\n«let a<i> = stdenv.lib.id; in\n»1"),
-	"nested-paths":    oneFile("{ cudaPackages }:\n«{ a = \"${cudaPackages.cudnn}/include\"; b =\n»1«; }»"),
-	"nested-renamed":  oneFile("{ cudaPackages }:\n«[ cudaPackages.cudaVersion\n»«]»"),
-	"nested-argument": oneFile("{ cudnn ? null }:\n«[ cudnn\n»«]»"),
+	"nested-lib":       oneFile("{ stdenv }:\n«{ a = stdenv.lib.id; b =\n»1«; }»"),
+	"nested-lets":      oneFile("{ stdenv }:\n«let a<i> = stdenv.lib.id; in\n»1"),
+	"nested-paths":     oneFile("{ cudaPackages }:\n«{ a = \"${cudaPackages.cudnn}/include\"; b =\n»1«; }»"),
+	"nested-renamed":   oneFile("{ cudaPackages }:\n«[ cudaPackages.cudaVersion\n»«]»"),
+	"nested-argument":  oneFile("{ cudnn ? null }:\n«[ cudnn\n»«]»"),
+	"nested-inputs":    oneFile("{ cudnn }:\n«{ a = [ cudnn ]; b =\n»1«; }»"),
+	"nested-branches":  oneFile("{ cudnn, on }:\n«if on then [ cudnn ] else\n»[ ]"),
+	"nested-optionals": oneFile("{ lib, stdenv, cudnn, on }: stdenv.mkDerivation { name = \"p\"; buildInputs =\n«[ cudnn ] ++ lib.optionals on (\n»[ ]«)»; }"),
+
+	"inputs-list":  oneFile("{ stdenv, cudnn }: stdenv.mkDerivation { name = \"p\"; strictDeps = true; nativeBuildInputs = [\n«  cudnn\n»]; }"),
+	"inputs-chain": oneFile("{ stdenv, cudnn }:\nlet\n  a0 = [ ];\n«  a<j> = a<i> ++ [ cudnn ];\n»in stdenv.mkDerivation { name = \"p\"; buildInputs = a<i>; }"),
+	"inputs-misplaced": oneFile("{ stdenv, cudaPackages }: {\n" +
+		"«  a<i> = stdenv.mkDerivation { name = \"p\"; strictDeps = true; nativeBuildInputs = [ cudaPackages.libcublas ]; };\n»}"),
+	"drivers": oneFile("{ pkgs }: {\n«  a<i> = pkgs.mkShell { LD_LIBRARY_PATH = \"${pkgs.linuxPackages.nvidia_x11}/lib\"; };\n»}"),
+	"variables": oneFile("{ stdenv, cudaPackages }: {\n" +
+		"«  a<i> = stdenv.mkDerivation { name = \"p\"; CUDA_PATH = cudaPackages.cudatoolkit; buildPhase = \"ls $CUDA_PATH/lib64\"; };\n»}"),
+	"overrides": oneFile("{ pkgs }: {\n«  a<i> = pkgs.python3Packages.torch.override { cudatoolkit = pkgs.cudatoolkit; };\n»}"),
+	"python-packages": oneFile("{ buildPythonPackage, cudaPackages }: {\n" +
+		"«  a<i> = buildPythonPackage { name = \"p\"; buildInputs = [ cudaPackages.cudnn ]; };\n»}"),
+	"incomplete-joins": oneFile("{ symlinkJoin, cudaPackages }: {\n" +
+		"«  a<i> = symlinkJoin { name = \"cuda\"; paths = [ cudaPackages.cuda_nvcc cudaPackages.libcublas ]; };\n»}"),
+	"toolkit-inputs": oneFile("{ stdenv, cudaPackages }: {\n" +
+		"«  a<i> = stdenv.mkDerivation { name = \"p\"; buildInputs = [ cudaPackages.cudatoolkit ]; CUDA_PATH = \"${cudaPackages.cudatoolkit}/lib64\"; };\n»}"),
+	"rooted-joins": oneFile("{ stdenv, symlinkJoin, cudaPackages }: {\n" +
+		"«  a<i> = stdenv.mkDerivation { name = \"p\"; CUDA_HOME = symlinkJoin { name = \"cuda\"; paths = [ cudaPackages.libcublas ]; }; };\n»}"),
+	"joins-by-variable": oneFile("{ stdenv, symlinkJoin, cudaPackages }: {\n«  a<i> = stdenv.mkDerivation { name = \"p\"; " +
+		"CUDA = symlinkJoin { name = \"cuda\"; paths = [ cudaPackages.libcublas ]; }; buildPhase = \"ls $CUDA/include\"; };\n»}"),
+	"nccl-roots": oneFile("{ stdenv, cudaPackages }: {\n" +
+		"«  a<i> = stdenv.mkDerivation { name = \"p\"; TF_NCCL_VERSION = 2; TF_CUDA_PATHS = \"${cudaPackages.nccl},${cudaPackages.cudnn}\"; };\n»}"),
+	"capabilities": oneFile("{\n«  a<i> = (import <nixpkgs> { config.cudaCapabilities = [ \"3.0\" ]; }).cudaPackages.cuda_cudart;\n»}"),
+	"hooks": oneFile("{ pkgs }: {\n" +
+		"«  a<i> = pkgs.stdenv.mkDerivation { name = \"p\"; nativeBuildInputs = [ pkgs.addOpenGLRunpath ]; postFixup = \"addOpenGLRunpath $out\"; };\n»}"),
+	"removed": oneFile("{ pkgs }: {\n«  a<i> = pkgs.mkShell { packages = [ pkgs.cudaPackages_10.cudatoolkit pkgs.cudnn_cudatoolkit_10 ]; };\n»}"),
+	"bazel-packages": oneFile("{ buildBazelPackage, cudaPackages }: {\n" +
+		"«  a<i> = buildBazelPackage { name = \"p\"; bazelTarget = \"//p\"; buildInputs = [ cudaPackages.cudnn ]; };\n»}"),
+	"tensorflows": oneFile("{ buildPythonPackage, cudaPackages }: {\n" +
+		"«  a<i> = buildPythonPackage { pname = \"tensorflow\"; version = \"2.13.0\"; pyproject = true; buildInputs = [ cudaPackages.cudnn ]; };\n»}"),
+	"driver-inputs": oneFile("{ pkgs }: {\n«  a<i> = pkgs.stdenv.mkDerivation { name = \"p\"; buildInputs = [ pkgs.linuxPackages.nvidia_x11 pkgs.cudaPackages.cudatoolkit ]; " +
+		"NIX_LDFLAGS = \"-L${pkgs.linuxPackages.nvidia_x11}/lib -lcuda\"; };\n»}"),
+	"toolkit-script": oneFile("{ stdenv, cudaPackages }: stdenv.mkDerivation { name = \"p\"; buildPhase = ''\n«  ls ${cudaPackages.cudatoolkit}/lib64\n»''; }"),
+	"nested-drivers": oneFile("{ pkgs }:\n«{ LD_LIBRARY_PATH = \"${pkgs.linuxPackages.nvidia_x11}/lib\"; b =\n»1«; }»"),
+	"driver-script":  oneFile("{ pkgs }: pkgs.mkShell { shellHook = ''\n«  export LD_LIBRARY_PATH=${pkgs.linuxPackages.nvidia_x11}/lib\n»''; }"),
+	"join-members":   oneFile("{ symlinkJoin, cudaPackages }: symlinkJoin { name = \"cuda\"; paths = [\n«  cudaPackages.libcublas\n»]; }"),
+	"variable-reads": oneFile("{ stdenv, cudaPackages }: stdenv.mkDerivation { name = \"p\"; CUDA_PATH = cudaPackages.cudatoolkit; buildPhase = ''\n" +
+		"«  ls $CUDA_PATH/lib64\n»''; }"),
+	"compiler-list": oneFile("{ pkgs }: pkgs.mkShell { packages = [\n«  pkgs.cudaPackages.cuda_nvcc pkgs.gcc9\n»]; }"),
 
 	"chain-lib": {
 		"p<i>.nix":    "{ stdenv }: [ stdenv.lib.id (import ./p<j>.nix { inherit stdenv; }) ]\n",

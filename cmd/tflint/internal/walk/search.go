@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"golang.org/x/sync/semaphore"
 )
 
 // search is one descent from a folder.
@@ -15,9 +13,10 @@ type search struct {
 	skip   func(abs string, isDir bool) bool
 	// wide is set in a search for callers, where a file that is missed gets broken. In git it takes in
 	// hidden folders, and ignored files too, though no ignored folder.
-	wide    bool
-	group   sync.WaitGroup
-	helpers *semaphore.Weighted
+	wide  bool
+	group sync.WaitGroup
+	// helpers holds a token for each goroutine of the group.
+	helpers chan struct{}
 
 	// found is sorted. The other results are in no order.
 	found      []string
@@ -40,7 +39,7 @@ type branch struct {
 func (w *Walker) search(dir string, skip func(abs string, isDir bool) bool, wide bool) *search {
 	s := &search{walker: w, skip: skip, wide: wide}
 	// More goroutines than processors, so that one is always ready when another runs dry.
-	s.helpers = semaphore.NewWeighted(int64(2 * runtime.GOMAXPROCS(0)))
+	s.helpers = make(chan struct{}, 2*runtime.GOMAXPROCS(0))
 	var top branch
 	s.visit(dir, w.ignoresAbove(dir), &top)
 	s.group.Wait()
@@ -103,12 +102,14 @@ func (s *search) visitAll(folders []string, rules ignores, into []branch) {
 }
 
 func (s *search) handOver(folders []string, rules ignores, into []branch) bool {
-	if !s.helpers.TryAcquire(1) {
+	select {
+	case s.helpers <- struct{}{}:
+	default:
 		return false
 	}
 	s.group.Go(func() {
-		defer s.helpers.Release(1)
 		s.visitAll(folders, rules, into)
+		<-s.helpers
 	})
 	return true
 }
