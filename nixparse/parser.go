@@ -27,7 +27,8 @@ func (p *Parser) Release() { p.state.reset("") }
 // leaves the lexer at the token after it.
 type parser struct {
 	lexer
-	new slabs
+	new  slabs
+	file *File
 
 	opener  Span // the innermost bracket or let that is still open
 	depth   int  // the levels of nesting around the current token
@@ -71,7 +72,11 @@ func (p *parser) parse() (file *File, err error) {
 		p.unexpected("the end of the file")
 	}
 	p.checkAttributes()
-	return &File{Source: p.src, Root: root, Comments: p.comments, Vars: p.vars, Attrs: p.attrs, Merges: p.names.merges}, nil
+	if p.file == nil {
+		p.file = new(File)
+	}
+	*p.file = File{Source: p.src, Root: root, Comments: p.comments, Vars: p.vars, Attrs: p.attrs, Merges: p.names.merges}
+	return p.file, nil
 }
 
 // finish gives a node its span, from start to the end of the last token taken.

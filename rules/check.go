@@ -49,6 +49,8 @@ type Checker struct {
 	index   *resolve.Index
 	// ofCallers holds the suppressions of the files that fixes have asked to change, by path.
 	ofCallers map[string]*suppress.Set
+	// spare is the memory of a check that no finding refers to.
+	spare *fileCheck
 }
 
 // NewChecker returns a Checker for a project.
@@ -92,20 +94,22 @@ func (c *Checker) Examine(file *rewrite.File, target Target, rules []*Rule) Resu
 		target.Facts = catalog.BuiltIn(target.Release)
 	}
 	resolver, suppressions := resolve.New(c.index, known, target.Facts), suppress.Read(file, isRule)
-	against := func(target Target) *fileCheck {
-		code := &derivation.Analysis{File: known, Facts: target.Facts, Finder: c.finder, Resolver: resolver}
-		return &fileCheck{Checker: c, file: known, code: code, target: target, facts: target.Facts, rules: rules, suppressions: suppressions}
+	against := func(target Target, into *fileCheck) *fileCheck {
+		*into = fileCheck{Checker: c, file: known, target: target, facts: target.Facts, rules: rules, suppressions: suppressions}
+		into.analysis = derivation.Analysis{File: known, Facts: target.Facts, Finder: c.finder, Resolver: resolver}
+		into.code = &into.analysis
+		return into
 	}
-	main := against(target)
+	main := against(target, c.takeSpare())
 	if target.Checkout != nil && main.code.IsRelevant() {
 		target.Facts = target.Checkout.Facts()
 		resolver = resolve.New(c.index, known, target.Facts)
-		main = against(target)
+		against(target, main)
 	}
 	main.run(false)
 	for _, release := range main.releasesBeside() {
 		// What comes from a further nixpkgs is judged against the release of that one.
-		other := against(Target{Release: release, Facts: catalog.BuiltIn(release)})
+		other := against(Target{Release: release, Facts: catalog.BuiltIn(release)}, new(fileCheck))
 		other.isSecondary = true
 		other.run(false)
 		main.findings = append(main.findings, slices.DeleteFunc(other.findings, func(f Finding) bool {
@@ -113,6 +117,9 @@ func (c *Checker) Examine(file *rewrite.File, target Target, rules []*Rule) Resu
 		})...)
 	}
 	main.run(true)
+	if len(main.findings) == 0 {
+		c.spare = main
+	}
 
 	slices.SortStableFunc(main.findings, func(a, b Finding) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
 	slices.SortStableFunc(main.skipped, func(a, b Skipped) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
@@ -122,6 +129,14 @@ func (c *Checker) Examine(file *rewrite.File, target Target, rules []*Rule) Resu
 		Findings: slices.CompactFunc(main.findings, func(a, b Finding) bool { return a.Span == b.Span && a.Message == b.Message }),
 		Skipped:  slices.CompactFunc(main.skipped, func(a, b Skipped) bool { return a.Span == b.Span }),
 	}
+}
+
+func (c *Checker) takeSpare() *fileCheck {
+	spare := c.spare
+	if c.spare = nil; spare == nil {
+		return new(fileCheck)
+	}
+	return spare
 }
 
 // run runs either the selected rules that run last, or the others, in the order of the list.

@@ -20,6 +20,7 @@ type fileCheck struct {
 	*Checker
 	file         *origin.File
 	code         *derivation.Analysis
+	analysis     derivation.Analysis
 	target       Target
 	facts        *catalog.Facts
 	rules        []*Rule
