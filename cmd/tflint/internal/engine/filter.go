@@ -73,14 +73,12 @@ func (f wordFilter) place(hash uint64) (block, mask uint64) {
 	return block, 1<<(hash>>24&63) | 1<<(hash>>30&63) | 1<<(hash>>36&63)
 }
 
-// hashOf reads only six bytes of a word that is not empty, which takes a third of the time of maphash.
-// Words that differ in no other byte make the filter admit a few more files.
+// hashOf reads only the length and four bytes of a word that is not empty, which takes a third of the time of maphash.
+// Words that differ in nothing else make the filter admit a few more files.
 func hashOf(word string) uint64 {
-	last := len(word) - 1
-	sample := uint64(word[0]) | uint64(word[last/4])<<8 | uint64(word[last/2])<<16 |
-		uint64(word[last*3/4])<<24 | uint64(word[last*7/8])<<32 | uint64(word[last])<<40 | uint64(last)<<48
-	high, low := bits.Mul64(sample, 0x9e3779b97f4a7c15)
-	return low ^ high<<32 ^ low>>32
+	last := uint64(len(word) - 1)
+	sample := last<<32 | uint64(word[0])<<24 | uint64(word[last/2])<<16 | uint64(word[last*3/4])<<8 | uint64(word[last])
+	return sample * 0x9e3779b97f4a7c15
 }
 
 // firstWord returns the word that a text starts with, or "".
