@@ -66,6 +66,7 @@ var errorCases = []struct{ source, want string }{
 	{"{ x = let { }; x.y = 1; }", "1:16 the attribute 'x' is already defined"},
 	{"{ x.a = 1; x.${y} = { z = 1; z = 2; }; }", "1:30 the attribute 'z' is already defined"},
 	{`{ "\n" = 1; "\n" = 2; }`, `1:13 the attribute '\n' is already defined`},
+	{"{ x = 1;" + repeat(fewNames, " y%d = 1;") + "\n  x = 2; }", "2:3 the attribute 'x' is already defined at line 1, column 3"},
 	{"{ x, y, x ? 1 }: x", "1:9 the function argument 'x' is already declared at line 1, column 3"},
 	{"x @ { x }: x", "1:7 the function argument 'x' is already declared at line 1, column 1"},
 }

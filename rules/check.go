@@ -49,7 +49,7 @@ type Checker struct {
 	index   *resolve.Index
 	// ofCallers holds the suppressions of the files that fixes have asked to change, by path.
 	ofCallers map[string]*suppress.Set
-	// spare is the memory of a check that no finding refers to.
+	// spare is the memory of a check that no finding refers to. Most files have none, and so share one.
 	spare *fileCheck
 }
 
@@ -94,22 +94,21 @@ func (c *Checker) Examine(file *rewrite.File, target Target, rules []*Rule) Resu
 		target.Facts = catalog.BuiltIn(target.Release)
 	}
 	resolver, suppressions := resolve.New(c.index, known, target.Facts), suppress.Read(file, isRule)
-	against := func(target Target, into *fileCheck) *fileCheck {
-		*into = fileCheck{Checker: c, file: known, target: target, facts: target.Facts, rules: rules, suppressions: suppressions}
-		into.analysis = derivation.Analysis{File: known, Facts: target.Facts, Finder: c.finder, Resolver: resolver}
-		into.code = &into.analysis
-		return into
+	against := func(target Target) fileCheck {
+		code := derivation.Analysis{File: known, Facts: target.Facts, Finder: c.finder, Resolver: resolver}
+		return fileCheck{Checker: c, file: known, code: code, target: target, facts: target.Facts, rules: rules, suppressions: suppressions}
 	}
-	main := against(target, c.takeSpare())
+	main := c.takeSpare()
+	*main = against(target)
 	if target.Checkout != nil && main.code.IsRelevant() {
 		target.Facts = target.Checkout.Facts()
 		resolver = resolve.New(c.index, known, target.Facts)
-		against(target, main)
+		*main = against(target)
 	}
 	main.run(false)
 	for _, release := range main.releasesBeside() {
 		// What comes from a further nixpkgs is judged against the release of that one.
-		other := against(Target{Release: release, Facts: catalog.BuiltIn(release)}, new(fileCheck))
+		other := against(Target{Release: release, Facts: catalog.BuiltIn(release)})
 		other.isSecondary = true
 		other.run(false)
 		main.findings = append(main.findings, slices.DeleteFunc(other.findings, func(f Finding) bool {
@@ -117,18 +116,19 @@ func (c *Checker) Examine(file *rewrite.File, target Target, rules []*Rule) Resu
 		})...)
 	}
 	main.run(true)
-	if len(main.findings) == 0 {
-		c.spare = main
-	}
 
 	slices.SortStableFunc(main.findings, func(a, b Finding) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
 	slices.SortStableFunc(main.skipped, func(a, b Skipped) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
 	// Two ways can lead to one place, such as two joins of one list.
-	return Result{
+	result := Result{
 		AsksNix:  target.Facts.Answers != nil && main.code.IsRelevant(),
 		Findings: slices.CompactFunc(main.findings, func(a, b Finding) bool { return a.Span == b.Span && a.Message == b.Message }),
 		Skipped:  slices.CompactFunc(main.skipped, func(a, b Skipped) bool { return a.Span == b.Span }),
 	}
+	if len(result.Findings) == 0 {
+		*main, c.spare = fileCheck{}, main
+	}
+	return result
 }
 
 func (c *Checker) takeSpare() *fileCheck {

@@ -19,8 +19,7 @@ import (
 type fileCheck struct {
 	*Checker
 	file         *origin.File
-	code         *derivation.Analysis
-	analysis     derivation.Analysis
+	code         derivation.Analysis
 	target       Target
 	facts        *catalog.Facts
 	rules        []*Rule
@@ -104,7 +103,7 @@ func (p *pass) suppressed(n nixparse.Node) bool { return p.suppressions.Covers(p
 func (p *pass) emit() *emit.Writer {
 	if p.writer == nil {
 		p.writer = emit.New(&need.Planner{
-			Finder: p.finder, Resolver: p.code.Resolver, Code: p.code, Facts: p.facts,
+			Finder: p.finder, Resolver: p.code.Resolver, Code: &p.code, Facts: p.facts,
 			Assumed: p.target.Assumed, MovePins: p.target.MovePins, CUDA: p.target.CUDA,
 			Locked: p.locked, Suppressed: p.suppressed,
 		})

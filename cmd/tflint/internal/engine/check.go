@@ -91,7 +91,7 @@ func (o outcome) addTo(result *Result) {
 	result.Skipped = append(result.Skipped, o.skipped...)
 }
 
-// contain turns a panic into the failure of one file.
+// contain turns a panic into the failure of one file, unless it only cuts the first turn short.
 func contain(err *error) {
 	if cause := recover(); cause != nil && cause != errLacksProject { //nolint:errorlint // a panic is not wrapped
 		*err = fmt.Errorf("%w: %v\n%s", errBug, cause, debug.Stack())
@@ -104,7 +104,13 @@ var errBug = errors.New("this is a bug in tflint, and the file was left as it is
 func (w *worker) check(path string, d *digest) (o outcome) {
 	o.Path = path
 	defer contain(&o.err)
-	file, o := w.load(path, d != nil)
+	// In a later turn the file may be open already, as the caller of another.
+	file := w.opened[path]
+	if file != nil {
+		o.Source = file.Source
+	} else {
+		file, o = w.load(path, d != nil)
+	}
 	if d != nil {
 		*d = digest{paths: pathsIn(o.Source, abspath.Parent(path), o.names), words: o.names}
 	}
@@ -129,10 +135,6 @@ func (w *worker) check(path string, d *digest) (o outcome) {
 // load reads and parses a file, and if asked lists its names. If that fails, the outcome says why.
 func (w *worker) load(path string, listNames bool) (*rewrite.File, outcome) {
 	o := outcome{Report: Report{Path: path}}
-	if file := w.opened[path]; file != nil && !w.isolated && !w.fixesAlone {
-		o.Source = file.Source
-		return file, o
-	}
 	if o.Source, o.err = w.sourceForTurn(path); o.err != nil {
 		return nil, o
 	}

@@ -25,9 +25,12 @@ type index struct {
 // holders maps a path to the files that hold it.
 type holders map[string][]string
 
-func (h holders) add(target, file string) {
-	if known := h[target]; len(known) == 0 || known[len(known)-1] != file {
-		h[target] = append(known, file)
+// add takes the file as a list of one. Most paths have no other holder, and share that list.
+func (h holders) add(target string, file []string) {
+	if known := h[target]; known == nil {
+		h[target] = file
+	} else if known[len(known)-1] != file[0] {
+		h[target] = append(known, file[0])
 	}
 }
 
@@ -89,7 +92,7 @@ func (ix *index) fill(ws *workspace, project Project) {
 	var files []string
 	files, ix.links = ws.withNeighbours(project)
 	ix.words = sync.OnceValue(func() *wordIndex { return ws.wordsOf(files) })
-	ix.named, ix.extended, ix.floating, ix.floatingExtended = holders{}, holders{}, holders{}, holders{}
+	ix.named, ix.extended, ix.floating, ix.floatingExtended = make(holders, len(files)), holders{}, holders{}, holders{}
 	// Only projects with neighbours share files.
 	for i, uses := range ws.pathsOf(files, ix.links, project.Neighbours != nil) {
 		// nixpkgs' lib builds paths for whoever calls it, and its functions are known by name where they are called.
@@ -102,9 +105,9 @@ func (ix *index) fill(ws *workspace, project Project) {
 			if use.floating {
 				named, extended = ix.floating, ix.floatingExtended
 			}
-			named.add(use.target, files[i])
+			named.add(use.target, files[i:i+1:i+1])
 			if use.extended {
-				extended.add(use.target, files[i])
+				extended.add(use.target, files[i:i+1:i+1])
 			}
 		}
 	}

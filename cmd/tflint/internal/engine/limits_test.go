@@ -68,6 +68,16 @@ func TestNestingUpToTheLimit(t *testing.T) {
 	}
 }
 
+func TestWaysUpToTheLimit(t *testing.T) {
+	chain := oneFile("{ stdenv, cudaPackages }: let a0 = [ cudaPackages.libcublas ]; «a<j> = a<i>; »in " +
+		`stdenv.mkDerivation { name = "p"; strictDeps = true; nativeBuildInputs = a<i>; }`)
+	for links, want := range map[int]int{90: 1, 110: 0} {
+		if result := mustCheck(t, chain.tree(links).job()); len(result.Reports) != want || len(result.Failures) > 0 {
+			t.Errorf("%d links give %d reports and the failures %v, want %d reports", links, len(result.Reports), result.Failures, want)
+		}
+	}
+}
+
 // The stated length, two million, takes about a minute.
 var chainLength = flag.Int("chain", 3*nixparse.MaxDepth, "the length of the chains in TestLongChains")
 

@@ -23,13 +23,13 @@ var spareBuffers = sync.Pool{New: func() any { return new(readBuffer) }}
 // read returns a file's text, which lasts only until the next call.
 func (b *readBuffer) read(path string) (string, error) { return readFile(path, b.room) }
 
-// room returns the buffer, or for a huge file memory of its own.
+// room returns the buffer, or for a vast file memory of its own.
 func (b *readBuffer) room(size int) []byte {
-	if size > hugeSource {
+	if size > vastSource {
 		return newRoom(size)
 	}
 	if size > len(b.bytes) {
-		b.bytes = newRoom(max(size, min(4*len(b.bytes), hugeSource)))
+		b.bytes = newRoom(max(size, min(2*len(b.bytes), vastSource)))
 	}
 	return b.bytes[:size]
 }

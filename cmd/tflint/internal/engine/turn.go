@@ -12,7 +12,7 @@ type turn struct {
 	// A fix reads one tree while it makes the next, so two parsers alternate.
 	parsers [2]nixparse.Parser
 	latest  int
-	buffer  *readBuffer
+	buffer  *readBuffer // set by workspace.each
 	// hugeSize is the size of the file, if it is huge and so holds hugeTurn.
 	hugeSize int
 }

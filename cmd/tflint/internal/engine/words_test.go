@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -19,6 +20,20 @@ func TestMentioning(t *testing.T) {
 		}
 		if !ix.complete {
 			t.Error("there is no complete index")
+		}
+	}
+}
+
+func TestMentioningWithATest(t *testing.T) {
+	ix := wordsOfTexts(map[string]string{"a": "cudnn.out", "b": "cudnn", "c": "zlib.out"})
+	hasOutput := func(_, text string) bool { return strings.HasSuffix(text, ".out") }
+	// The test must not narrow what is remembered of the word.
+	for range 2 {
+		if got := ix.mentioning("cudnn", hasOutput); !slices.Equal(got, []string{"a"}) {
+			t.Errorf("with the test, cudnn is in %q", got)
+		}
+		if got := ix.mentioning("cudnn", nil); !slices.Equal(got, []string{"a", "b"}) {
+			t.Errorf("without the test, cudnn is in %q", got)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -95,6 +96,7 @@ func (w *Walker) list(dir string) *listing {
 				list.files = append(list.files, join(dir, name))
 			}
 		}
+		slices.SortFunc(list.folders, compareAsFolders)
 		if list.marks == 0 {
 			list.nearestMarked = w.NearestMarked(abspath.Parent(dir))
 		}

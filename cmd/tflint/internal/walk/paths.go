@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,6 +12,17 @@ import (
 // join is filepath.Join without the cleaning.
 func join(dir, name string) string {
 	return strings.TrimSuffix(dir, "/") + "/" + name
+}
+
+// compareAsFolders orders two paths as those of the files in them: a-b/ comes before a/.
+func compareAsFolders(a, b string) int {
+	if len(a) > len(b) {
+		return -compareAsFolders(b, a)
+	}
+	if len(a) < len(b) && strings.HasPrefix(b, a) {
+		return cmp.Compare('/', b[len(a)])
+	}
+	return strings.Compare(a, b)
 }
 
 // CommonFolder returns dir, or the nearest folder above it, that holds the path.

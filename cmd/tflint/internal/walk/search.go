@@ -3,7 +3,6 @@ package walk
 import (
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 )
 
@@ -18,7 +17,7 @@ type search struct {
 	// helpers holds a token for each goroutine of the group.
 	helpers chan struct{}
 
-	// found is sorted. The other results are in no order.
+	// found is all but sorted, which makes a sort ten times as fast. The other results are in no order.
 	found      []string
 	mu         sync.Mutex
 	links      []link
@@ -32,8 +31,8 @@ type failure struct {
 
 // branch holds the files that a search takes from one folder, and a branch for each folder in that.
 type branch struct {
-	files []string
-	below []branch
+	files, folders []string
+	below          []branch
 }
 
 func (w *Walker) search(dir string, skip func(abs string, isDir bool) bool, wide bool) *search {
@@ -43,24 +42,28 @@ func (w *Walker) search(dir string, skip func(abs string, isDir bool) bool, wide
 	var top branch
 	s.visit(dir, w.ignoresAbove(dir), &top)
 	s.group.Wait()
-	s.found = top.sorted()
+	s.found = top.appendTo(make([]string, 0, top.size()))
 	return s
 }
 
-// sorted returns all the files of a branch. Those of one folder stay together, so only the first of
-// each has to be compared, which takes a fifth of the time of sorting them all.
-func (b branch) sorted() []string {
-	if len(b.below) == 0 {
-		return b.files
-	}
-	runs := slices.AppendSeq(make([][]string, 0, len(b.files)+len(b.below)), slices.Chunk(b.files, 1))
-	for _, inner := range b.below {
-		if files := inner.sorted(); len(files) > 0 {
-			runs = append(runs, files)
+// appendTo appends all the files of a branch, in the order of their paths but for hidden folders.
+func (b *branch) appendTo(found []string) []string {
+	own := b.files
+	for i := range b.below {
+		for ; len(own) > 0 && compareAsFolders(own[0], b.folders[i]) < 0; own = own[1:] {
+			found = append(found, own[0])
 		}
+		found = b.below[i].appendTo(found)
 	}
-	slices.SortFunc(runs, func(a, b []string) int { return strings.Compare(a[0], b[0]) })
-	return slices.Concat(runs...)
+	return append(found, own...)
+}
+
+func (b *branch) size() int {
+	size := len(b.files)
+	for i := range b.below {
+		size += b.below[i].size()
+	}
+	return size
 }
 
 func (s *search) visit(dir string, outer ignores, into *branch) {
@@ -73,7 +76,7 @@ func (s *search) visit(dir string, outer ignores, into *branch) {
 	rules := s.walker.enter(outer, dir, list.marks)
 	wide, folders := s.wide && rules.repository != nil && !rules.trackedOnly, list.folders
 	if wide && len(list.hidden) > 0 {
-		folders = slices.Concat(folders, list.hidden)
+		folders = slices.Concat(list.hidden, folders)
 	}
 	if s.wide && len(list.links) > 0 {
 		links := rules.follow(list.links)
@@ -81,7 +84,7 @@ func (s *search) visit(dir string, outer ignores, into *branch) {
 		s.links = append(s.links, links...)
 		s.mu.Unlock()
 	}
-	into.files, into.below = list.files, make([]branch, len(folders))
+	*into = branch{list.files, folders, make([]branch, len(folders))}
 	isLeftOut := func(file string) bool { return rules.leavesOut(file) || s.leavesOut(file, false) }
 	if !wide && slices.ContainsFunc(list.files, isLeftOut) {
 		into.files = slices.DeleteFunc(slices.Clone(list.files), isLeftOut)
