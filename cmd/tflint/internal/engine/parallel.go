@@ -42,6 +42,7 @@ func (ws *workspace) each(ctx context.Context, count, workers int, do func(w *wo
 		w := newWorker(ws)
 		w.buffer = spareBuffers.Get().(*readBuffer)
 		defer spareBuffers.Put(w.buffer)
+		defer w.releaseTrees()
 		for i := range share {
 			if ctx.Err() != nil {
 				return

@@ -52,9 +52,15 @@ func (w *worker) endTurn() {
 		runtime.GC()
 	}
 	if w.hugeSize > 0 {
-		w.parsers[0].Release()
-		w.parsers[1].Release()
+		w.releaseTrees()
 		w.hugeSize = 0
 		hugeTurn.Unlock()
+	}
+}
+
+// releaseTrees hands the memory of the worker's latest trees on to other parsers.
+func (w *worker) releaseTrees() {
+	for i := range w.parsers {
+		w.parsers[i].Release()
 	}
 }
