@@ -24,6 +24,7 @@ func Check(ctx context.Context, job *Job) (Result, error) {
 	outcomes := make([]*outcome, len(job.Files))
 	waits, asks := make([]bool, len(job.Files)), make([]bool, len(job.Files))
 	digests := make([]digest, len(job.Files))
+	ws.collectGarbage()
 	ws.each(ctx, len(job.Files), ws.workers, func(w *worker, i int) {
 		// The longest files of nixpkgs sort last. Left to the end, they would keep the other workers waiting.
 		i = len(job.Files) - 1 - i
@@ -33,6 +34,7 @@ func Check(ctx context.Context, job *Job) (Result, error) {
 		outcomes[i], waits[i], asks[i] = o.orNil(), w.lackedProject, o.asks
 	})
 	ws.digests.ofJob = digests
+	ws.collectGarbage()
 	for isFirst := true; ctx.Err() == nil; isFirst = false {
 		learnt, err := job.learn(ctx)
 		if err != nil {
