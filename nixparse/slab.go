@@ -7,7 +7,7 @@ import (
 
 // A slab hands out zeroed values from chunks. Those of a small tree double in size, so that little
 // of its memory is unused. A large tree takes whole blocks, which parsers hand on to each other:
-// the twenty largest files of nixpkgs would otherwise make more garbage than all the rest.
+// in a run over nixpkgs, a few large trees would otherwise be a quarter of all garbage.
 type slab[T any] struct {
 	chunk []T
 	used  int

@@ -55,10 +55,15 @@ const (
 
 // Ends returns the settings and builders that an expression ends up in, or what starts at an offset in a string's text.
 func (a *Analysis) Ends(n nixparse.Node, offset int32) []usage.End {
+	return a.follow().Ends(n, offset)
+}
+
+func (a *Analysis) follow() *usage.Follower {
 	if a.follower == nil {
-		a.follower = usage.NewFollower(a.File, func(call *nixparse.Apply) bool { return makesDerivation(a.File, call) })
+		values := len(a.Packages()) + len(a.list().drivers)
+		a.follower = usage.NewFollower(a.File, values, func(call *nixparse.Apply) bool { return makesDerivation(a.File, call) })
 	}
-	return a.follower.Ends(n, offset)
+	return a.follower
 }
 
 // IsSearched reports whether e ends up where the dynamic loader looks, and not only the linker.

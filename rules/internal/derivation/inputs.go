@@ -25,8 +25,8 @@ func (w Way) IsConditional() bool { return len(w.conditions) > 0 }
 
 // WaysOf returns every way of a node into a derivation.
 func WaysOf(file *origin.File, n nixparse.Node) []Way {
-	r := wayFinder{file: file, steps: usage.MaxSteps}
-	r.climb(n, nil, usage.MaxStepsOnAWay)
+	r := wayFinder{file: file, steps: 2000}
+	r.climb(n, nil)
 	return r.ways
 }
 
@@ -36,9 +36,9 @@ type wayFinder struct {
 	ways  []Way
 }
 
-func (r *wayFinder) climb(n nixparse.Node, conditions []string, stepsLeft int) {
-	for ; n != nil && r.steps > 0 && stepsLeft > 0; n = n.Parent() {
-		r.steps, stepsLeft = r.steps-1, stepsLeft-1
+func (r *wayFinder) climb(n nixparse.Node, conditions []string) {
+	for ; n != nil && r.steps > 0; n = n.Parent() {
+		r.steps--
 		if call, ok := n.(*nixparse.Apply); ok && makesDerivation(r.file, call) {
 			r.ways = append(r.ways, Way{call, conditions})
 			return
@@ -52,7 +52,7 @@ func (r *wayFinder) climb(n nixparse.Node, conditions []string, stepsLeft int) {
 		}
 		owner := name.Parent().Parent()
 		if binding := r.file.Scopes.Declared(owner, name.Name); binding != nil {
-			r.follow(r.file.Scopes.Uses(binding), conditions, stepsLeft)
+			r.follow(r.file.Scopes.Uses(binding), conditions)
 		}
 		if _, inLet := owner.(*nixparse.Let); inLet {
 			return
@@ -64,9 +64,9 @@ func (r *wayFinder) climb(n nixparse.Node, conditions []string, stepsLeft int) {
 	r.ways = append(r.ways, Way{})
 }
 
-func (r *wayFinder) follow(uses []nixparse.Node, conditions []string, stepsLeft int) {
+func (r *wayFinder) follow(uses []nixparse.Node, conditions []string) {
 	for _, use := range uses {
-		if r.climb(use, conditions, stepsLeft); r.steps == 0 {
+		if r.climb(use, conditions); r.steps == 0 {
 			r.ways = append(r.ways, Way{})
 			return
 		}

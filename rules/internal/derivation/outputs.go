@@ -201,7 +201,7 @@ func (a *Analysis) SharedLists() []SharedList {
 	}
 	var shared []SharedList
 	for _, list := range lists {
-		for _, consumer := range usage.Consumers(a.File, list) {
+		for _, consumer := range a.follow().Consumers(list) {
 			if consumer.Kind != usage.Path && consumer.Kind != usage.Root {
 				continue
 			}

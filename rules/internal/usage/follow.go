@@ -15,32 +15,32 @@ import (
 
 // Follower follows the values of one file.
 type Follower struct {
-	file      *origin.File
-	isBuilder func(*nixparse.Apply) bool
+	file       *origin.File
+	isBuilder  func(*nixparse.Apply) bool
+	longestWay int
 	// expanded remembers expansionsOf.
 	expanded map[builderVariable][]expansion
 }
 
-// NewFollower returns a Follower whose ways stop at the first call that isBuilder.
-func NewFollower(file *origin.File, isBuilder func(*nixparse.Apply) bool) *Follower {
-	return &Follower{file, isBuilder, map[builderVariable][]expansion{}}
+// NewFollower returns a Follower for a file that has some number of values to follow. Its ways stop at the first call that isBuilder.
+func NewFollower(file *origin.File, values int, isBuilder func(*nixparse.Apply) bool) *Follower {
+	// The values share a number of steps, or a file of deep code or of long chains would cost the square of its size.
+	// No way in nixpkgs takes more than 25.
+	const shared, atLeast = 100_000, 100
+	return &Follower{file, isBuilder, max(atLeast, shared/max(1, values)), map[builderVariable][]expansion{}}
 }
 
 // Ends returns those of an expression, or of what starts at an offset in a string's text.
 func (f *Follower) Ends(n nixparse.Node, offset int32) []End {
-	search := endSearch{Follower: f, steps: MaxSteps}
+	search := endSearch{Follower: f, steps: maxSteps}
 	_, isText := n.(*nixparse.Text)
 	_, isString := n.(*nixparse.String)
 	search.climb(n, End{IsText: isText || isString, trail: []int32{offset}})
 	return search.ends
 }
 
-// A value that takes more steps than these, on all its ways or on one, cannot be followed. The second keeps a file of
-// deep code or of long chains from costing the square of its size. No way in nixpkgs takes more than 25.
-const (
-	MaxSteps       = 2000
-	MaxStepsOnAWay = 100
-)
+// maxSteps bounds all the ways of one value together. Past it the value cannot be followed.
+const maxSteps = 2000
 
 // endSearch is one call of Ends.
 type endSearch struct {
@@ -51,7 +51,7 @@ type endSearch struct {
 
 func (f *endSearch) climb(n nixparse.Node, e End) {
 	for ; n.Parent() != nil; n = n.Parent() {
-		if f.steps, e.steps = f.steps-1, e.steps+1; f.steps < 0 || e.steps > MaxStepsOnAWay {
+		if f.steps, e.steps = f.steps-1, e.steps+1; f.steps < 0 || e.steps > f.longestWay {
 			e.Fields = nil
 			break
 		}

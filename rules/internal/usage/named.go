@@ -59,7 +59,8 @@ func keepsElements(call *nixparse.Apply) bool {
 }
 
 // Consumers returns the uses of a named list, and of the lists that it goes into.
-func Consumers(file *origin.File, list *nixparse.Assign) []Consumer {
+func (f *Follower) Consumers(list *nixparse.Assign) []Consumer {
+	file := f.file
 	var consumers []Consumer
 	// Each list on the way to a consumer is a step.
 	steps := map[*nixparse.Assign]int{list: 1}
@@ -67,7 +68,7 @@ func Consumers(file *origin.File, list *nixparse.Assign) []Consumer {
 		for _, name := range namesOf(file, queue[0]) {
 			if outer := bindingOf(file, name); outer == nil {
 				consumers = append(consumers, Consumer{listed(file, name, 0, agreements{}), name})
-			} else if steps[outer] == 0 && steps[queue[0]] < MaxStepsOnAWay {
+			} else if steps[outer] == 0 && steps[queue[0]] < f.longestWay {
 				steps[outer], queue = steps[queue[0]]+1, append(queue, outer)
 			}
 		}

@@ -13,10 +13,10 @@ const bytesPerBlock = 128
 func newFilter(text string) wordFilter { return make(wordFilter, 1+len(text)/bytesPerBlock) }
 
 // filterOf returns the filter of a text that is not being parsed. For one that is, adding the
-// names that the parser meets takes a quarter of the time.
+// names that the parser meets is faster.
 func filterOf(text string) wordFilter {
 	filter := newFilter(text)
-	// The edges of the words are noted without a branch, which the processor could not foresee. That halves the time.
+	// The edges of the words are noted without a branch, which the processor could not foresee.
 	var edges [512]int
 	count, inWord := 0, byte(0)
 	for at := 0; at < len(text); {
@@ -73,7 +73,7 @@ func (f wordFilter) place(hash uint64) (block, mask uint64) {
 	return block, 1<<(hash>>24&63) | 1<<(hash>>30&63) | 1<<(hash>>36&63)
 }
 
-// hashOf reads only the length and four bytes of a word that is not empty, which takes a third of the time of maphash.
+// hashOf reads only the length and four bytes of a word that is not empty, since it runs for every name of every file.
 // Words that differ in nothing else make the filter admit a few more files.
 func hashOf(word string) uint64 {
 	last := uint64(len(word) - 1)

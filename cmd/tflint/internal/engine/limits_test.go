@@ -69,11 +69,12 @@ func TestNestingUpToTheLimit(t *testing.T) {
 }
 
 func TestWaysUpToTheLimit(t *testing.T) {
-	chain := oneFile("{ stdenv, cudaPackages }: let a0 = [ cudaPackages.libcublas ]; «a<j> = a<i>; »in " +
-		`stdenv.mkDerivation { name = "p"; strictDeps = true; nativeBuildInputs = a<i>; }`)
-	for links, want := range map[int]int{90: 1, 110: 0} {
-		if result := mustCheck(t, chain.tree(links).job()); len(result.Reports) != want || len(result.Failures) > 0 {
-			t.Errorf("%d links give %d reports and the failures %v, want %d reports", links, len(result.Reports), result.Failures, want)
+	for _, c := range []struct{ links, otherPackages, reports int }{{1900, 0, 1}, {2100, 0, 0}, {90, 2000, 1}, {110, 2000, 0}} {
+		files := oneFile("{ stdenv, cudaPackages }: let a0 = [ cudaPackages.libcublas ]; «a<j> = a<i>; »in " +
+			`stdenv.mkDerivation { name = "p"; strictDeps = true; nativeBuildInputs = a<i>; buildInputs = [` +
+			repeat(c.otherPackages, " cudaPackages.libcufft") + " ]; }").tree(c.links)
+		if result := mustCheck(t, files.job()); len(result.Reports) != c.reports || len(result.Failures) > 0 {
+			t.Errorf("%+v: got %d reports and the failures %v", c, len(result.Reports), result.Failures)
 		}
 	}
 }

@@ -19,22 +19,9 @@ type ignores struct {
 
 // ignoreFile is one source of patterns. It overrules those outside it.
 type ignoreFile struct {
-	dir string
-	// forNames holds, by the first byte of a name, the patterns that may match it, the last one first.
-	forNames [256][]*pattern
+	dir      string
+	patterns []pattern
 	outer    *ignoreFile
-}
-
-func newIgnoreFile(dir, text string, outer *ignoreFile) *ignoreFile {
-	f := &ignoreFile{dir: dir, outer: outer}
-	for _, p := range slices.Backward(parsePatterns(text)) {
-		for first := range f.forNames {
-			if p.nameStart == "" || p.nameStart[0] == byte(first) {
-				f.forNames[first] = append(f.forNames[first], &p)
-			}
-		}
-	}
-	return f
 }
 
 // withFile adds the patterns at path, which apply in dir. Like git, it goes on without
@@ -44,14 +31,14 @@ func (f *ignoreFile) withFile(path, dir string) *ignoreFile {
 	if err != nil {
 		return f
 	}
-	return newIgnoreFile(dir, string(text), f)
+	return &ignoreFile{dir, parsePatterns(string(text)), f}
 }
 
 func (f *ignoreFile) ignores(path string, isDir bool) bool {
 	name := path[strings.LastIndexByte(path, '/')+1:]
 	for ; f != nil; f = f.outer {
-		for _, p := range f.forNames[name[0]] {
-			if p.matches(p.subject(abspath.Below(f.dir, path), name), isDir) {
+		for i := range slices.Backward(f.patterns) {
+			if p := &f.patterns[i]; p.mayMatch(name) && p.matches(p.subject(abspath.Below(f.dir, path), name), isDir) {
 				return !p.negated
 			}
 		}

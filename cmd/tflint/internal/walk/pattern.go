@@ -86,6 +86,9 @@ func (p *pattern) subject(relative, name string) string {
 	return name
 }
 
+// mayMatch compares the first byte of the last name alone. It is small enough to be inlined, and spares most calls of matches.
+func (p *pattern) mayMatch(name string) bool { return p.nameStart == "" || name[0] == p.nameStart[0] }
+
 func (p *pattern) matches(subject string, isDir bool) bool {
 	return (isDir || !p.foldersOnly) &&
 		strings.HasPrefix(subject, p.prefix) && strings.HasSuffix(subject, p.suffix) &&

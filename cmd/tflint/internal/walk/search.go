@@ -17,7 +17,7 @@ type search struct {
 	// helpers holds a token for each goroutine of the group.
 	helpers chan struct{}
 
-	// found is all but sorted, which makes a sort ten times as fast. The other results are in no order.
+	// found is all but sorted, which leaves a sort little to do. The other results are in no order.
 	found      []string
 	mu         sync.Mutex
 	links      []link
