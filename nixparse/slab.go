@@ -11,7 +11,7 @@ import (
 type slab[T any] struct {
 	chunk []T
 	used  int
-	// blocks are those that the tree has taken. The last is the chunk, unless a long list came after it.
+	// blocks are those that the tree has taken from the pool. The chunk may be one of them.
 	blocks []*block[T]
 }
 

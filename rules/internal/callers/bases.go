@@ -38,12 +38,16 @@ func split(file *origin.File, e nixparse.Expr) (base nixparse.Expr, tail pathTex
 			tail.addParts(file, e.Parts[1:])
 		}
 	case *nixparse.Apply:
-		if len(e.Args) == 2 && strings.HasSuffix(file.Text(e.Func), "path.append") {
+		if isPathAppend(file, e) {
 			base, tail = e.Args[0], pathText{prefix: "/"}
 			tail.addExpr(file, e.Args[1])
 		}
 	}
 	return base, tail
+}
+
+func isPathAppend(file *origin.File, call *nixparse.Apply) bool {
+	return len(call.Args) == 2 && strings.HasSuffix(file.Text(call.Func), "path.append")
 }
 
 // isRootFolder reports whether an expression is /., which turns the string that is added to it into a path.

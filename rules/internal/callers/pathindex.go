@@ -88,7 +88,7 @@ func (f *Finder) indexPaths(file *origin.File) *pathIndex {
 		case *nixparse.Apply:
 			x.addCall(n)
 		}
-		if e, ok := n.(nixparse.Expr); ok && mayBuildPath(e) {
+		if e, ok := n.(nixparse.Expr); ok && mayBuildPath(file, e) {
 			joins = append(joins, e)
 		}
 		return true
@@ -112,8 +112,8 @@ func (f *Finder) indexPaths(file *origin.File) *pathIndex {
 	return index
 }
 
-// mayBuildPath is a quick look at the shape of an expression, which spares most the evaluation that split does.
-func mayBuildPath(e nixparse.Expr) bool {
+// mayBuildPath rules out most expressions by their shape alone. It must accept all that addBuilt would record.
+func mayBuildPath(file *origin.File, e nixparse.Expr) bool {
 	switch e := e.(type) {
 	case *nixparse.Operation:
 		return e.Op == nixparse.Add
@@ -124,7 +124,7 @@ func mayBuildPath(e nixparse.Expr) bool {
 		text, isText := e.Parts[1].(*nixparse.Text)
 		return !isText || text.Raw[0] == '/' && !strings.ContainsAny(text.Raw, " \n")
 	case *nixparse.Apply:
-		return len(e.Args) == 2 && origin.FunctionName(e) == "append"
+		return isPathAppend(file, e)
 	}
 	return false
 }
@@ -149,7 +149,7 @@ func (x pathIndexer) addCall(call *nixparse.Apply) {
 // add records a path, with whatever the code around it appends.
 func (x pathIndexer) add(e nixparse.Expr, text pathText, followVariable bool) {
 	file := x.file
-	if mayBuildPath(e) {
+	if mayBuildPath(file, e) {
 		x.recorded[e] = true
 	}
 	e = origin.Around(e)

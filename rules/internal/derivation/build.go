@@ -54,17 +54,18 @@ func (a *Analysis) Builds() []*Build {
 		}
 		return true
 	})
-	// What one list or script repeats has the same source and conditions each time, and counts once.
+	// What one list or script repeats has the same source and conditions each time. It counts once, and once more as an input.
 	type mention struct {
-		build  *Build
-		holder nixparse.Node
-		code   string
+		build   *Build
+		holder  nixparse.Node
+		code    string
+		isInput bool
 	}
 	counted := map[mention]bool{}
 	for _, pkg := range nvcc {
 		holder := a.File.Nearest(pkg.Expr, "whole list or string", isInNoListOrString)
 		for _, build := range a.buildsHolding(pkg.Expr) {
-			if key := (mention{build, holder, a.File.Text(pkg.Expr)}); !counted[key] && a.runsIn(build, pkg.Expr, maxWrappers) {
+			if key := (mention{build, holder, a.File.Text(pkg.Expr), isInput(a.File, pkg.Expr)}); !counted[key] && a.runsIn(build, pkg.Expr, maxWrappers) {
 				build.NVCC, counted[key] = append(build.NVCC, pkg), true
 			}
 		}

@@ -141,8 +141,7 @@ func (a *Analysis) hasStrictDeps(call *nixparse.Apply) bool {
 
 // isHidden reports whether a derivation keeps its native inputs from the compiler, and has a library in no other list.
 func (a *Analysis) isHidden(library delivery) bool {
-	return a.hasStrictDeps(library.call) &&
-		!a.isGiven(library.call, library.component, arrival.isLinked) && !a.isGiven(library.call, nil, arrival.isLinked)
+	return a.hasStrictDeps(library.call) && !a.mayBeLinked(library.call, library.component) && !a.mayBeLinked(library.call, nil)
 }
 
 // WheelsWithoutLibdevice returns the names of the wheels of TensorFlow and JAX that are given CUDA, and nothing that leads to libdevice.

@@ -33,6 +33,8 @@ type End struct {
 	IsPassed bool
 	// IsInspected is set if a function on the way tests the value or takes an attribute of it, so that only a package will do.
 	IsInspected bool
+	// IsCutShort is set if the way was too long to follow, so that the value may end up anywhere.
+	IsCutShort bool
 	// Call is the builder that gets the value, or nil.
 	Call *nixparse.Apply
 

@@ -24,10 +24,10 @@ type Follower struct {
 
 // NewFollower returns a Follower for a file that has some number of values to follow. Its ways stop at the first call that isBuilder.
 func NewFollower(file *origin.File, values int, isBuilder func(*nixparse.Apply) bool) *Follower {
-	// The values share a number of steps, or a file of deep code or of long chains would cost the square of its size.
-	// No way in nixpkgs takes more than 25.
-	const shared, atLeast = 100_000, 100
-	return &Follower{file, isBuilder, max(atLeast, shared/max(1, values)), map[builderVariable][]expansion{}}
+	// The more values, the shorter each way may be, or a file of deep code or of long chains would cost the
+	// square of its size. No way in nixpkgs takes more than 25 steps.
+	const stepsTimesValues, atLeast = 100_000, 100
+	return &Follower{file, isBuilder, max(atLeast, stepsTimesValues/max(1, values)), map[builderVariable][]expansion{}}
 }
 
 // Ends returns those of an expression, or of what starts at an offset in a string's text.
@@ -52,7 +52,7 @@ type endSearch struct {
 func (f *endSearch) climb(n nixparse.Node, e End) {
 	for ; n.Parent() != nil; n = n.Parent() {
 		if f.steps, e.steps = f.steps-1, e.steps+1; f.steps < 0 || e.steps > f.longestWay {
-			e.Fields = nil
+			e.Fields, e.IsCutShort = nil, true
 			break
 		}
 		e.Conditions = append(slices.Clip(e.Conditions), guard.On(n)...)

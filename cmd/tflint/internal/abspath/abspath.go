@@ -11,7 +11,7 @@ func Parent(path string) string {
 	return path[:max(1, strings.LastIndexByte(path, '/'))]
 }
 
-// Join is filepath.Join for a relative path. Its leading dots are taken apart, since cleaning them away would copy the path twice.
+// Join is filepath.Join for a relative path. A leading ./ or ../ is resolved first, since cleaning it away would copy the path twice.
 func Join(dir, relative string) string {
 	for relative = strings.TrimPrefix(relative, "./"); strings.HasPrefix(relative, "../"); relative = relative[len("../"):] {
 		dir = Parent(dir)

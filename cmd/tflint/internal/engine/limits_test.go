@@ -79,6 +79,14 @@ func TestWaysUpToTheLimit(t *testing.T) {
 	}
 }
 
+func TestAWayPastTheLimitProvesNothing(t *testing.T) {
+	files := oneFile("{ stdenv, cudaPackages }: let a0 = [ cudaPackages.libcublas ]; «a<j> = a<i>; »in " +
+		`stdenv.mkDerivation { name = "p"; strictDeps = true; nativeBuildInputs = [ cudaPackages.libcublas ]; buildInputs = a<i>; }`)
+	if result := mustCheck(t, files.tree(2100).job()); len(result.Reports) > 0 {
+		t.Errorf("a library that is among the buildInputs too is reported: %v", result.Reports[0].Findings)
+	}
+}
+
 // The stated length, two million, takes about a minute.
 var chainLength = flag.Int("chain", 3*nixparse.MaxDepth, "the length of the chains in TestLongChains")
 

@@ -46,7 +46,7 @@ func (w *worker) beginTurn(source string) {
 	}
 }
 
-// endTurn lets the next huge file begin, in the memory of this one.
+// endTurn lets the next huge file begin, in the memory of this one. A vast one had a parser of its own, which is collected first.
 func (w *worker) endTurn() {
 	if w.hugeSize > vastSource {
 		runtime.GC()
