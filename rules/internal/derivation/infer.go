@@ -51,10 +51,11 @@ func (a *Analysis) Infer(scan Scanner, toolkit nixparse.Expr, possible []catalog
 		return Inference{}, errors.New("the installed program gets the toolkit, and the sources do not say what it does with it; list the components by hand")
 	}
 	// Every use of the toolkit in a derivation asks the same.
-	question := fmt.Sprint(possible, forJoin)
+	var builders []nixparse.Span
 	for _, call := range calls {
-		question += fmt.Sprint(call.Span())
+		builders = append(builders, call.Span())
 	}
+	question := fmt.Sprint(builders, possible, forJoin)
 	answer, known := a.inferences[question]
 	if !known {
 		if a.inferences == nil {
