@@ -11,6 +11,7 @@ import (
 
 	"tflint/nixparse"
 	"tflint/rules/catalog"
+	"tflint/rules/internal/origin"
 	"tflint/rules/internal/usage"
 )
 
@@ -44,11 +45,10 @@ func (a *Analysis) evidenceIn(parts []nixparse.Node) []catalog.Evidence {
 			}
 			return true
 		})
-	}
-	for _, below := range a.VariablePaths() {
-		isToolkit := below.Package != nil && below.Package.IsToolkit() || below.Join != nil && below.Join.HoldsToolkit()
-		if isToolkit && slices.ContainsFunc(parts, func(part nixparse.Node) bool { return part.Span().Contains(below.Span()) }) {
-			add(catalog.ByPath, below.Path)
+		for _, below := range origin.Within(a.VariablePaths(), part) {
+			if below.Package != nil && below.Package.IsToolkit() || below.Join != nil && below.Join.HoldsToolkit() {
+				add(catalog.ByPath, below.Path)
+			}
 		}
 	}
 	evidence := slices.DeleteFunc(slices.Collect(maps.Keys(found)), func(e catalog.Evidence) bool { return !catalog.IsEvidence(e.Kind, e.Name) })

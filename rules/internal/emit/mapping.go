@@ -1,11 +1,13 @@
 package emit
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
 
 	"tflint/nixparse"
+	"tflint/nixparse/scope"
 	"tflint/rewrite"
 	"tflint/rules/internal/need"
 	"tflint/rules/internal/origin"
@@ -64,21 +66,33 @@ func (w *Writer) mapGetter(at nixparse.Node, lib, getter string) string {
 
 // pickerInScope returns the name of a function that a place sees and that takes the right outputs, or "".
 func (w *Writer) pickerInScope(at nixparse.Node) string {
-	for _, name := range w.File.Attrs {
-		if !strings.HasPrefix(name.Name, pickerName) {
-			continue
+	var seen []*scope.Binding
+	for _, name := range w.pickerNames() {
+		if binding := w.File.Scopes.Lookup(at, name).Binding; binding != nil {
+			seen = append(seen, binding)
 		}
-		binding := w.File.Scopes.Lookup(at, name.Name).Binding
-		if binding == nil || binding.Decl != name {
-			continue
-		}
+	}
+	slices.SortFunc(seen, func(a, b *scope.Binding) int { return cmp.Compare(a.Decl.Span().Start, b.Decl.Span().Start) })
+	for _, binding := range seen {
 		if picks := usage.PicksOf(w.File, origin.Definition(binding)); slices.EqualFunc(picks, w.joinOutputs(), func(tried []string, output string) bool {
 			return len(tried) > 0 && tried[0] == output
 		}) {
-			return name.Name
+			return binding.Name
 		}
 	}
 	return ""
+}
+
+// pickerNamesIn returns the distinct names of a file that an earlier fix may have given to such a function.
+func pickerNamesIn(file *origin.File) []string {
+	var names []string
+	for _, attr := range file.Attrs {
+		if strings.HasPrefix(attr.Name, pickerName) {
+			names = append(names, attr.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 var errNoLet = errors.New("no let can hold the function")

@@ -26,6 +26,7 @@ type Writer struct {
 	// These are worked out once, for all the fixes that ask.
 	variablePaths func() []derivation.VariablePath
 	mappedJoins   func() int
+	pickerNames   func() []string
 }
 
 // New returns the writer for a planner's file.
@@ -33,6 +34,7 @@ func New(planner *need.Planner) *Writer {
 	return &Writer{
 		File: planner.Code.File, Facts: planner.Facts, Code: planner.Code, Need: planner,
 		variablePaths: sync.OnceValue(planner.Code.VariablePaths), mappedJoins: sync.OnceValue(planner.Code.MappedJoins),
+		pickerNames: sync.OnceValue(func() []string { return pickerNamesIn(planner.Code.File) }),
 	}
 }
 
