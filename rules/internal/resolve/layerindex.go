@@ -13,6 +13,8 @@ type layerIndex struct {
 	byName map[string][]int
 	others []int
 	byBody map[bodyKey]int
+	// firstUnread is the lowest overlay whose code is out of view, or -1.
+	firstUnread int
 }
 
 // bodyKey is the place of a layer's body, in any copy of its file.
@@ -34,7 +36,7 @@ func indexLayers(layers []layer) *layerIndex {
 	if len(layers) <= few {
 		return nil
 	}
-	index := &layerIndex{byName: map[string][]int{}, byBody: map[bodyKey]int{}}
+	index := &layerIndex{byName: map[string][]int{}, byBody: map[bodyKey]int{}, firstUnread: slices.IndexFunc(layers, layer.isUnread)}
 	for i, l := range layers {
 		if _, known := index.byBody[l.key()]; !known {
 			index.byBody[l.key()] = i

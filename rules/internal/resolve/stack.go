@@ -56,8 +56,13 @@ type layer struct {
 
 // hasUnread reports whether a stack, which may be nil, has an overlay whose code is out of view.
 func (st *stack) hasUnread() bool {
-	return st != nil && slices.ContainsFunc(st.layers, func(l layer) bool { return l.isUnreadable || l.isOpaque || l.isForeign || l.isAside })
+	if st != nil && st.index != nil {
+		return 0 <= st.index.firstUnread && st.index.firstUnread < len(st.layers)
+	}
+	return st != nil && slices.ContainsFunc(st.layers, layer.isUnread)
 }
+
+func (l layer) isUnread() bool { return l.isUnreadable || l.isOpaque || l.isForeign || l.isAside }
 
 // merge evaluates `a // b // c`.
 func (s *search) merge(file *origin.File, at nixparse.Node, operands []nixparse.Expr) []term {
