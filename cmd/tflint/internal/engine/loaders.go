@@ -32,6 +32,9 @@ func (ws *workspace) loadersAmong(files []string) []string {
 			table.loads[file], unseen = false, append(unseen, file)
 		}
 	}
+	// As in Check, the longest files of nixpkgs go first.
+	slices.Sort(unseen)
+	slices.Reverse(unseen)
 	loads := make([]bool, len(unseen))
 	ws.each(context.Background(), len(unseen), ws.workers, func(w *worker, i int) {
 		var bug error

@@ -58,6 +58,9 @@ func (v projectView) Referrers(path string) []string {
 		return nil
 	}
 	found, building := v.indexOf(v.project()).referrers(path)
+	slices.Sort(found)
+	// One that names the file is opened anyway, and need not be parsed twice.
+	building = slices.DeleteFunc(building, func(file string) bool { _, names := slices.BinarySearch(found, file); return names })
 	found = append(found, v.loadersAmong(building)...)
 	slices.Sort(found)
 	return v.openAhead(slices.Compact(found))
