@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -15,6 +16,12 @@ type index struct {
 	build sync.Once
 	words func() *wordIndex
 	links linkTable
+	// tables share the files between them, so that they can be filled side by side.
+	tables []pathTable
+}
+
+// pathTable holds the paths that some files name.
+type pathTable struct {
 	// named maps a file or folder to the files that hold a path to it; extended, a folder to those
 	// that may append to such a path.
 	named, extended holders
@@ -92,18 +99,32 @@ func (ix *index) fill(ws *workspace, project Project) {
 	var files []string
 	files, ix.links = ws.withNeighbours(project)
 	ix.words = sync.OnceValue(func() *wordIndex { return ws.wordsOf(files) })
-	ix.named, ix.extended, ix.floating, ix.floatingExtended = make(holders, len(files)), holders{}, holders{}, holders{}
 	// Only projects with neighbours share files.
-	for i, uses := range ws.pathsOf(files, ix.links, project.Neighbours != nil) {
-		// nixpkgs' lib builds paths for whoever calls it, and its functions are known by name where they are called.
-		isLibrary := project.Nixpkgs != "" && strings.HasPrefix(files[i], project.Nixpkgs+"/lib/")
-		for _, use := range uses {
-			if use.floating && isLibrary {
-				continue
-			}
-			named, extended := ix.named, ix.extended
+	uses := ws.pathsOf(files, ix.links, project.Neighbours != nil)
+	const filesPerTable = 4096
+	count := min(ws.workers, 1+len(files)/filesPerTable)
+	ix.tables = make([]pathTable, count)
+	shareOut(count, count, func(share iter.Seq[int]) {
+		for i := range share {
+			from, to := len(files)*i/count, len(files)*(i+1)/count
+			ix.tables[i] = tableOf(files[from:to], uses[from:to], project.Nixpkgs)
+		}
+	})
+}
+
+// tableOf takes the paths of each file, and the root of the nixpkgs that they lie in, if there is one.
+func tableOf(files []string, uses [][]pathUse, nixpkgs string) pathTable {
+	t := pathTable{make(holders, len(files)), holders{}, holders{}, holders{}}
+	library := nixpkgs + "/lib/"
+	for i, file := range files {
+		for _, use := range uses[i] {
+			named, extended := t.named, t.extended
 			if use.floating {
-				named, extended = ix.floating, ix.floatingExtended
+				// nixpkgs' lib builds paths for whoever calls it, and its functions are known by name where they are called.
+				if nixpkgs != "" && strings.HasPrefix(file, library) {
+					continue
+				}
+				named, extended = t.floating, t.floatingExtended
 			}
 			named.add(use.target, files[i:i+1:i+1])
 			if use.extended {
@@ -111,23 +132,27 @@ func (ix *index) fill(ws *workspace, project Project) {
 			}
 		}
 	}
+	return t
 }
 
 // referrers returns the files that name a file or a folder above it, and those that only build a
 // path which could end up there. The lists are in no order, and may hold a file twice.
 func (ix *index) referrers(file string) (naming, building []string) {
-	building = slices.Clone(ix.floatingExtended[anyPath.target])
-	for _, name := range append(ix.links.pathsTo(file), file) {
-		naming = append(naming, ix.named[name]...)
-		if path.Base(name) == "default.nix" {
-			naming = append(naming, ix.named[path.Dir(name)]...)
-			building = ix.floating.ofEnds(ix.floating.ofEnds(building, name), path.Dir(name))
-		} else {
-			naming = ix.floating.ofEnds(naming, name)
-		}
-		for dir := path.Dir(name); len(dir) > 1; dir = path.Dir(dir) {
-			naming = append(naming, ix.extended[dir]...)
-			building = ix.floatingExtended.ofEnds(building, dir)
+	names := append(ix.links.pathsTo(file), file)
+	for _, t := range ix.tables {
+		building = append(building, t.floatingExtended[anyPath.target]...)
+		for _, name := range names {
+			naming = append(naming, t.named[name]...)
+			if path.Base(name) == "default.nix" {
+				naming = append(naming, t.named[path.Dir(name)]...)
+				building = t.floating.ofEnds(t.floating.ofEnds(building, name), path.Dir(name))
+			} else {
+				naming = t.floating.ofEnds(naming, name)
+			}
+			for dir := abspath.Parent(name); len(dir) > 1; dir = abspath.Parent(dir) {
+				naming = append(naming, t.extended[dir]...)
+				building = t.floatingExtended.ofEnds(building, dir)
+			}
 		}
 	}
 	return naming, building

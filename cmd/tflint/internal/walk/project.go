@@ -187,7 +187,9 @@ func (w *Walker) gather(roots []string, named []namedPath) contents {
 			files = append(files, n.path)
 		}
 	}
-	slices.Sort(files)
+	if len(files) > len(usual) {
+		slices.Sort(files)
+	}
 	slices.SortFunc(links, func(a, b link) int { return cmp.Compare(a.Path, b.Path) })
 	return contents{slices.Compact(files), slices.Compact(links)}
 }
