@@ -22,3 +22,16 @@ func TestBudgetIsGivenUpWhenOutgrown(t *testing.T) {
 		t.Errorf("the limit is still %d", limit)
 	}
 }
+
+func TestFitsBudget(t *testing.T) {
+	for run, want := range map[footprint]bool{
+		{live: 40, goal: 110}:                   true,
+		{live: 87, goal: 103, collecting: 0.06}: true,
+		{live: 81, goal: 104, collecting: 0.2}:  false,
+		{live: 108, goal: 109}:                  false,
+	} {
+		if got := run.fitsBudget(); got != want {
+			t.Errorf("%+v fits: %v, want %v", run, got, want)
+		}
+	}
+}
