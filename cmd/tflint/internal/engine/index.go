@@ -20,6 +20,9 @@ type index struct {
 	tables []pathTable
 }
 
+// filesPerTable is how many files are worth one more table.
+const filesPerTable = 4096
+
 // pathTable holds the paths that some files name.
 type pathTable struct {
 	// named maps a file or folder to the files that hold a path to it; extended, a folder to those
@@ -101,7 +104,6 @@ func (ix *index) fill(ws *workspace, project Project) {
 	ix.words = sync.OnceValue(func() *wordIndex { return ws.wordsOf(files) })
 	// Only projects with neighbours share files.
 	uses := ws.pathsOf(files, ix.links, project.Neighbours != nil)
-	const filesPerTable = 4096
 	count := min(ws.workers, 1+len(files)/filesPerTable)
 	ix.tables = make([]pathTable, count)
 	shareOut(count, count, func(share iter.Seq[int]) {

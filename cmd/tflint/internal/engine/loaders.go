@@ -32,7 +32,7 @@ func (ws *workspace) loadersAmong(files []string) []string {
 			table.loads[file], unseen = false, append(unseen, file)
 		}
 	}
-	// As in Check, the longest files of nixpkgs go first.
+	// The longest files of nixpkgs sort last. Left to the end, they would keep the other workers waiting.
 	slices.Sort(unseen)
 	slices.Reverse(unseen)
 	loads := make([]bool, len(unseen))
