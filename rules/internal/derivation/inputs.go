@@ -25,7 +25,7 @@ func (w Way) IsConditional() bool { return len(w.conditions) > 0 }
 
 // WaysOf returns every way of a node into a derivation.
 func WaysOf(file *origin.File, n nixparse.Node) []Way {
-	r := wayFinder{file: file, steps: 2000}
+	r := wayFinder{file: file, steps: usage.MaxSteps}
 	r.climb(n, nil)
 	return r.ways
 }

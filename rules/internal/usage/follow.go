@@ -32,15 +32,15 @@ func NewFollower(file *origin.File, values int, isBuilder func(*nixparse.Apply) 
 
 // Ends returns those of an expression, or of what starts at an offset in a string's text.
 func (f *Follower) Ends(n nixparse.Node, offset int32) []End {
-	search := endSearch{Follower: f, steps: maxSteps}
+	search := endSearch{Follower: f, steps: MaxSteps}
 	_, isText := n.(*nixparse.Text)
 	_, isString := n.(*nixparse.String)
 	search.climb(n, End{IsText: isText || isString, trail: []int32{offset}})
 	return search.ends
 }
 
-// maxSteps bounds all the ways of one value together. Past it the value cannot be followed.
-const maxSteps = 2000
+// MaxSteps bounds all the ways of one value together. Past it the value cannot be followed.
+const MaxSteps = 2000
 
 // endSearch is one call of Ends.
 type endSearch struct {
